@@ -1,0 +1,49 @@
+/* Inner products and norms. They take matrices as well as vectors, write nothing, and return the
+ * result to every lane. */
+
+/* The sum of (scale x_ij)(scale y_ij), by the lanes of r. */
+FRIT_FN Real PRIV(scaled_dot)(frit_team r, Real scale, View X, View Y)
+{
+    Real sum = PRIV(real)(0);
+    FRIT_FOR_2D (r, i, j, X.rows, X.cols)
+        sum = FN(fma)(r, scale * FN(get)(X, i, j), scale * FN(get)(Y, i, j), sum);
+    return FN(team_sum)(r, sum);
+}
+
+/* The sum of x_ij y_ij, for views of equal shape. */
+FRIT_FN Real FN(dot)(frit_team t, View X, View Y)
+{
+    FRITI_ASSERT(X.rows == Y.rows && X.cols == Y.cols);
+    PRIV(share)(t, X);
+    PRIV(share)(t, Y);
+    Real sum = PRIV(scaled_dot)(PRIV(reducers)(t), PRIV(real)(1), X, Y);
+    frit_finish(t);
+    return sum;
+}
+
+/* The greatest |x_ij|: 0 if X is empty, NaN if any element is. */
+FRIT_FN Real FN(amax)(frit_team t, View X)
+{
+    PRIV(share)(t, X);
+    frit_team r = PRIV(reducers)(t);
+    Real greatest = PRIV(real)(0);
+    FRIT_FOR_2D (r, i, j, X.rows, X.cols)
+        greatest = PRIV(combine)(FRITI_MAX, greatest, PRIV(abs)(FN(get)(X, i, j)));
+    greatest = FN(team_max)(r, greatest);
+    frit_finish(t);
+    return greatest;
+}
+
+/* The square root of the sum of x_ij^2. It overflows or underflows only if the result does. */
+FRIT_FN Real FN(nrm2)(frit_team t, View X)
+{
+    Real sum = FN(dot)(frit_nosync(t), X, X), norm = PRIV(sqrt)(sum);
+    Mask out_of_range = (PRIV(is_finite)(sum) & (sum >= TINY / EPSILON)) == 0;
+    if (PRIV(ever)(out_of_range)) {
+        Real scale = PRIV(unit_scale)(FN(amax)(frit_nosync(t), X));
+        sum = PRIV(scaled_dot)(PRIV(reducers)(t), scale, X, X);
+        norm = PRIV(select)(out_of_range, PRIV(sqrt)(sum) / scale, norm);
+    }
+    frit_finish(t);
+    return norm;
+}

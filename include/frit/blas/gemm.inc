@@ -1,0 +1,44 @@
+/* Products. The output may not overlap an input, and is not read when beta is 0. Marks count on
+ * every operand, so these are BLAS's trmm, symm, trmv and symv too. */
+
+/* c = alpha sum + beta c: the last step of every body. */
+FRIT_FN void PRIV(accumulate)(frit_team t, Scalar alpha, Real sum, Scalar beta, Real *c)
+{
+    Real product = FN(mul)(t, PRIV(real)(alpha), sum);
+    *c = beta == 0 ? product : FN(fma)(t, PRIV(real)(beta), *c, product);
+}
+
+FRIT_FN void PRIV(gemm_general)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C)
+{
+    FRIT_FOR_2D (t, i, j, C.rows, C.cols) {
+        if (!FN(stores)(C, i, j)) continue;
+        Real sum = PRIV(real)(0);
+        for (int k = 0; k < A.cols; k++)
+            sum = FN(fma)(t, FN(get)(A, i, k), FN(get)(B, k, j), sum);
+        PRIV(accumulate)(t, alpha, sum, beta, &FRIT_AT(C, i, j));
+    }
+}
+
+/* C = alpha A B + beta C. Writes C. */
+FRIT_FN void FN(gemm)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C)
+{
+    FRITI_ASSERT(A.rows == C.rows && A.cols == B.rows && B.cols == C.cols);
+    PRIV(share)(t, A);
+    PRIV(share)(t, B);
+    PRIV(share)(t, C);
+    PRIV(gemm_general)(t, alpha, A, B, beta, C);
+    frit_finish(t);
+}
+
+/* y = alpha A x + beta y. Writes y. */
+FRIT_FN void FN(gemv)(frit_team t, Scalar alpha, View A, View x, Scalar beta, View y)
+{
+    FRITI_ASSERT(x.cols == 1);
+    FN(gemm)(t, alpha, A, x, beta, y);
+}
+
+/* C = alpha A A' + beta C, for symmetric C. Writes C's triangle. */
+FRIT_FN void FN(syrk)(frit_team t, Scalar alpha, View A, Scalar beta, View C)
+{
+    FN(gemm)(t, alpha, A, FN(trans)(A), beta, PRIV(triangle)(C));
+}

@@ -1,0 +1,98 @@
+/* Triangular solves. Each reads only the triangle of A, and returns 0; or the 1-based index of the
+ * first diagonal element that is zero or not finite; or FRIT_NOT_FINITE if the solution is not.
+ * After a failure the right-hand sides hold nothing of use. */
+
+/* Forward substitution, in place, with the lanes sharing the elements still to be found. Row k
+ * stays undivided until the end, so that one barrier a step is enough. Returns whether this lane
+ * saw a solution that is not finite. */
+FRIT_FN Mask PRIV(substitute_together)(frit_team t, View L, View B)
+{
+    int n = L.rows;
+    for (int k = 0; k < n - 1; k++) {
+        FRIT_FOR_2D (t, below, j, n - 1 - k, B.cols) {
+            int i = k + 1 + below;
+            Real x = FRIT_AT(B, k, j) / FN(get)(L, k, k);
+            FRIT_AT(B, i, j) = FN(fma)(t, -FRIT_AT(L, i, k), x, FRIT_AT(B, i, j));
+        }
+        frit_sync(t);
+    }
+    Mask bad = PRIV(integer)(0);
+    FRIT_FOR_2D (t, i, j, n, B.cols) {
+        FRIT_AT(B, i, j) /= FN(get)(L, i, i);
+        bad |= PRIV(is_finite)(FRIT_AT(B, i, j)) == 0;
+    }
+    return bad;
+}
+
+/* The same sums in the same order, with a lane to each right-hand side and no barrier. */
+FRIT_FN Mask PRIV(substitute_apart)(frit_team t, View L, View B)
+{
+    Mask bad = PRIV(integer)(0);
+    FRIT_FOR (t, j, B.cols) {
+        for (int i = 0; i < L.rows; i++) {
+            Real x = FRIT_AT(B, i, j);
+            for (int k = 0; k < i; k++)
+                x = FN(fma)(t, -FRIT_AT(L, i, k), FRIT_AT(B, k, j), x);
+            if (!L.unit) x /= FRIT_AT(L, i, i);
+            FRIT_AT(B, i, j) = x;
+            bad |= PRIV(is_finite)(x) == 0;
+        }
+    }
+    return bad;
+}
+
+/* Reverses the order of the unknowns where that makes the triangle a lower one. */
+FRIT_FN View PRIV(forward_matrix)(View A)
+{
+    return A.part == FRIT_UPPER ? PRIV(reverse)(A) : FN(lower)(A);
+}
+
+FRIT_FN View PRIV(forward_sides)(View A, View B)
+{
+    return A.part == FRIT_UPPER ? PRIV(reverse_rows)(B) : FN(full)(B);
+}
+
+FRIT_FN Int PRIV(trsm_general)(frit_team t, View A, View B)
+{
+    Int info = PRIV(integer)(0);
+    for (int k = 0; k < A.rows && !A.unit; k++) {
+        Real d = FRIT_AT(A, k, k);
+        info = PRIV(first_failure)(info, (d == 0) | (PRIV(is_finite)(d) == 0), k + 1);
+    }
+    View L = PRIV(forward_matrix)(A), X = PRIV(forward_sides)(A, B);
+    Mask bad = friti_alone(t) || 2 * B.cols > frit_size(t) ? PRIV(substitute_apart)(t, L, X)
+                                                           : PRIV(substitute_together)(t, L, X);
+    return PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);
+}
+
+/* X = A^-1 B, where X is B or does not overlap it. */
+FRIT_FN Int PRIV(trsm_into)(frit_team t, View A, View B, View X)
+{
+    FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
+    PRIV(share)(t, A);
+    PRIV(share)(t, B);
+    PRIV(share)(t, X);
+    PRIV(adopt)(t, B, X);
+    Int info = PRIV(trsm_general)(t, A, X);
+    frit_finish(t);
+    return info;
+}
+
+/* B = A^-1 B, for triangular A. Writes B. */
+FRIT_FN Int FN(trsm)(frit_team t, View A, View B)
+{
+    return PRIV(trsm_into)(t, A, B, B);
+}
+
+/* B = B A^-1, for triangular A. Writes B. */
+FRIT_FN Int FN(trsm_right)(frit_team t, View A, View B)
+{
+    return FN(trsm)(t, FN(trans)(PRIV(triangle)(A)), FN(trans)(B));
+}
+
+/* x = A^-1 x, for triangular A. Writes x. */
+FRIT_FN Int FN(trsv)(frit_team t, View A, View x)
+{
+    FRITI_ASSERT(x.cols == 1);
+    return FN(trsm)(t, A, x);
+}

@@ -1,0 +1,10 @@
+/* The parts of the device library that do not depend on the precision. */
+#ifndef FRIT_CORE_BASE_H
+#define FRIT_CORE_BASE_H
+
+#include "platform.h"
+#include "info.h"
+#include "team.h"
+#include "view.h"
+
+#endif

@@ -1,0 +1,20 @@
+/* The status of one problem. 0 is success. A positive value is a failure: the 1-based index of the
+ * bad pivot, or one of the names below. A negative value is a warning, and the outputs are usable.
+ */
+#ifndef FRIT_CORE_INFO_H
+#define FRIT_CORE_INFO_H
+
+enum {
+    FRIT_NOT_FINITE = 1000000001, /* an input held NaN or infinity, or the result overflowed */
+    FRIT_BREAKDOWN = 1000000002,  /* an iteration cannot go on: the matrix is not definite */
+
+    FRIT_REGULARIZED = -1,     /* the matrix was changed to make it positive definite */
+    FRIT_RANK_DEFICIENT = -2,  /* the answer is the one of least norm */
+    FRIT_ITERATION_LIMIT = -3, /* the answer is the last iterate */
+    FRIT_FALLBACK = -4         /* the answer is the routine's stated fallback */
+};
+
+/* How the factors of an f32 product are rounded. Sums are always kept in f32. */
+typedef enum { FRIT_FULL_PRECISION, FRIT_TF32, FRIT_FP16, FRIT_BF16 } frit_precision;
+
+#endif

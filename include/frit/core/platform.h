@@ -1,0 +1,252 @@
+/* All that differs between compilers and targets. There are three targets: a CUDA device, a CPU,
+ * where a team is one thread, and a CPU that emulates a device (FRIT_EMULATE, frit/emulator.h). */
+#ifndef FRIT_CORE_PLATFORM_H
+#define FRIT_CORE_PLATFORM_H
+
+#ifndef __CUDACC_RTC__
+#include <assert.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+#endif
+
+/* ---- Language ---- */
+
+/* FRIT_FN declares a function of a team. It is always inlined, so that the constants inside teams
+ * and views fold away; builds made for a debugger keep their calls. */
+#if defined(__CUDACC_RTC__)
+#define FRIT_FN static __device__ __forceinline__
+#elif defined(__CUDACC_DEBUG__)
+#define FRIT_FN static __host__ __device__ inline
+#elif defined(__CUDACC__)
+#define FRIT_FN static __host__ __device__ __forceinline__
+#elif defined(__OPTIMIZE__) && !defined(FRIT_EMULATE) && !defined(FRIT_DEBUG)
+#define FRIT_FN static inline __attribute__((always_inline, unused))
+#else
+#define FRIT_FN static inline __attribute__((unused))
+#endif
+
+/* FRIT_UNROLL before a loop of constant length keeps the arrays it indexes in a GPU's registers. */
+#ifdef __CUDA_ARCH__
+#define FRIT_UNROLL _Pragma("unroll")
+#define FRITI_ROLLED _Pragma("unroll 1")
+#else
+#define FRIT_UNROLL
+#define FRITI_ROLLED
+#endif
+
+/* FRITI_CONSTANT(n, condition, message) is n, and compiles only if the condition is a constant and
+ * holds. */
+#ifdef __cplusplus
+template <bool holds> struct friti_require {
+    static_assert(holds,
+                  "frit: a size must not be negative; a tile has 1, 2, 4, 8, 16 or 32 lanes; "
+                  "frit_block_of takes a multiple of 32 up to 1024");
+};
+#define FRITI_CONSTANT(n, condition, message) ((void)sizeof(friti_require<(condition)>), (int)(n))
+#define FRITI_ALIGNED(bytes) alignas(bytes)
+#define FRITI_THREAD_LOCAL thread_local
+#else
+#define FRITI_CONSTANT(n, condition, message)                                                      \
+    ((void)sizeof(struct {                                                                         \
+         _Static_assert(condition, message);                                                       \
+         int unused;                                                                               \
+     }),                                                                                           \
+     (int)(n))
+#define FRITI_ALIGNED(bytes) _Alignas(bytes)
+#define FRITI_THREAD_LOCAL _Thread_local
+#endif
+
+#ifdef __CUDACC_RTC__
+#define FRITI_CAN_PUSH_MACROS 0
+#else
+#define FRITI_CAN_PUSH_MACROS 1
+#endif
+
+#define FRITI_JOIN(a, b) FRITI_PASTE(a, b)
+#define FRITI_PASTE(a, b) a##b
+
+/* Debug builds (FRIT_DEBUG, nvcc -G, the emulator) trap a misuse. */
+#if defined(FRIT_DEBUG) || defined(__CUDACC_DEBUG__) || defined(FRIT_EMULATE)
+#define FRITI_ASSERT(condition) assert(condition)
+#else
+#define FRITI_ASSERT(condition) ((void)sizeof(condition))
+#endif
+
+/* ---- Threads ----
+ *
+ * Threads are numbered through their block, whatever its shape, and blocks through their grid.
+ * Barrier 0 is the block's; a count of 0 means all of its threads. */
+
+#if defined(__CUDA_ARCH__)
+
+#define FRITI_TEAMS 1
+#define FRITI_SHARED_STORAGE __shared__
+
+FRIT_FN int friti_thread_index(void)
+{
+    return (int)(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z));
+}
+
+FRIT_FN int friti_thread_count(void)
+{
+    return (int)(blockDim.x * blockDim.y * blockDim.z);
+}
+
+FRIT_FN long long friti_block_index(void)
+{
+    return blockIdx.x + gridDim.x * (blockIdx.y + (long long)gridDim.y * blockIdx.z);
+}
+
+FRIT_FN void friti_warp_barrier(unsigned mask)
+{
+    __syncwarp(mask);
+}
+
+FRIT_FN unsigned friti_warp_ballot(unsigned mask, bool vote)
+{
+    return __ballot_sync(mask, vote);
+}
+
+/* The word held by lane source % width of this lane's aligned group of width lanes. */
+FRIT_FN unsigned friti_warp_shuffle(unsigned mask, unsigned word, int source, int width)
+{
+    return __shfl_sync(mask, word, source, width);
+}
+
+FRIT_FN void friti_block_barrier(int barrier, int count)
+{
+    if (count == 0)
+        __syncthreads();
+    else
+        asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(count) : "memory");
+}
+
+/* A barrier that also tells whether any thread voted true. */
+FRIT_FN bool friti_block_vote(int barrier, int count, bool vote)
+{
+    if (count == 0) return __syncthreads_or(vote);
+    int any;
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %3, 0; barrier.red.or.pred p, %1, %2, p;"
+                 "  selp.s32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"(barrier), "r"(count), "r"((int)vote)
+                 : "memory");
+    return any;
+}
+
+FRIT_FN bool friti_is_private(const void *p)
+{
+    return __isLocal(p);
+}
+
+/* Lets a pointer escape. A compiler may otherwise take __restrict__ as a promise that a barrier
+ * leaves its memory alone, and keep a value that another lane has since replaced. */
+FRIT_FN void friti_expose(const void *p)
+{
+    asm volatile("" ::"l"(p));
+}
+
+FRIT_FN int friti_count_bits(unsigned word)
+{
+    return __popc(word);
+}
+
+#elif defined(FRIT_EMULATE)
+
+#define FRITI_TEAMS 1
+#define FRITI_SHARED_STORAGE static FRITI_THREAD_LOCAL
+#include "../emulator.h"
+
+#else
+
+#define FRITI_TEAMS 0
+#define FRITI_SHARED_STORAGE
+
+#define friti_thread_index() 0
+#define friti_thread_count() 1
+#define friti_block_index() 0LL
+#define friti_warp_barrier(mask) ((void)(mask))
+#define friti_warp_ballot(mask, vote) ((void)(mask), (unsigned)(vote))
+#define friti_warp_shuffle(mask, word, source, width)                                              \
+    ((void)(mask), (void)(source), (void)(width), (word))
+#define friti_block_barrier(barrier, count) ((void)(barrier), (void)(count))
+#define friti_block_vote(barrier, count, vote) ((void)(barrier), (void)(count), (vote))
+#define friti_is_private(p) ((void)(p), false)
+
+#endif
+
+#ifndef __CUDA_ARCH__
+#define friti_expose(p) ((void)(p))
+#define friti_count_bits(word) __builtin_popcount(word)
+#endif
+
+/* ---- Arithmetic ----
+ *
+ * FRITI_FAST_FMA says that fma is one instruction. FRITI_PRODUCT is a multiplication that is never
+ * fused with a later addition; a build with -ffp-contract=off may say so by FRITI_NO_CONTRACT. */
+
+#if defined(__CUDA_ARCH__) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#define FRITI_FAST_FMA 1
+#else
+#define FRITI_FAST_FMA 0
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define FRITI_PRODUCT(result, a, b)                                                                \
+    ((result) = sizeof(a) == 4 ? __fmul_rn((float)(a), (float)(b)) : __dmul_rn(a, b))
+#elif defined(FRITI_NO_CONTRACT)
+#define FRITI_PRODUCT(result, a, b) ((result) = (a) * (b))
+#else
+#define FRITI_PRODUCT(result, a, b)                                                                \
+    do {                                                                                           \
+        (result) = (a) * (b);                                                                      \
+        __asm__("" : "+m"(result));                                                                \
+    } while (0)
+#endif
+
+/* 1/x and 1/sqrt(x) to about a unit of rounding, without a branch. Subnormal arguments and results
+ * may count as zero. */
+#ifdef __CUDA_ARCH__
+
+FRIT_FN float friti_quick_reciprocal_f32(float x)
+{
+    float r;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
+    return r;
+}
+
+FRIT_FN double friti_quick_reciprocal_f64(double x)
+{
+    double r;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+    double e = fma(-x, r, 1.0); /* one cubic step takes 20 bits to 60 */
+    return fma(r, fma(e, e, e), r);
+}
+
+FRIT_FN float friti_quick_rsqrt_f32(float x)
+{
+    float r;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(r) : "f"(x));
+    return fmaf(0.5f * r, fmaf(-x * r, r, 1.0f), r);
+}
+
+FRIT_FN double friti_quick_rsqrt_f64(double x)
+{
+    double r;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(r) : "d"(x));
+    double e = fma(-x * r, r, 1.0);
+    return fma(r * e, fma(0.375, e, 0.5), r);
+}
+
+#else
+
+#define friti_quick_reciprocal_f32(x) (1.0f / (x))
+#define friti_quick_reciprocal_f64(x) (1.0 / (x))
+#define friti_quick_rsqrt_f32(x) (1.0f / sqrtf(x))
+#define friti_quick_rsqrt_f64(x) (1.0 / sqrt(x))
+
+#endif
+
+#endif

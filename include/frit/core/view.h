@@ -1,0 +1,40 @@
+/* The parts of views (view.inc) that do not depend on the precision.
+ *
+ * The upper-case constructors refuse sizes that are not constants. The view remembers that its
+ * sizes are, and routines then keep the problem in registers. */
+#ifndef FRIT_CORE_VIEW_H
+#define FRIT_CORE_VIEW_H
+
+#include "platform.h"
+
+/* Which part of a view counts. */
+typedef enum { FRIT_FULL, FRIT_LOWER, FRIT_UPPER } frit_part;
+
+#define FRITI_SIZE(n) FRITI_CONSTANT(n, (n) >= 0, "a size must be a constant, and not negative")
+
+/* A packed column-major m x n matrix. */
+#define FRIT_MAT(p, m, n) friti_fixed(frit_mat(p, FRITI_SIZE(m), FRITI_SIZE(n)))
+
+/* A packed row-major m x n matrix. */
+#define FRIT_MAT_RM(p, m, n) friti_fixed(frit_mat_rm(p, FRITI_SIZE(m), FRITI_SIZE(n)))
+
+/* A packed column of n numbers. */
+#define FRIT_VEC(p, n) friti_fixed(frit_vec(p, FRITI_SIZE(n)))
+
+/* An m x n matrix with any strides, which need not be constants. */
+#define FRIT_STRIDED(p, m, n, row_stride, col_stride)                                              \
+    friti_fixed(frit_strided(p, FRITI_SIZE(m), FRITI_SIZE(n), row_stride, col_stride))
+
+/* The m x n block of A whose corner is (i, j), which need not be constants. */
+#define FRIT_SUB(A, i, j, m, n) friti_fixed(frit_sub(A, i, j, FRITI_SIZE(m), FRITI_SIZE(n)))
+
+/* The stored element (i, j) of a view, to read or assign, whatever the view's marks. */
+#define FRIT_AT(A, i, j) ((A).data[(i) * (A).row_stride + (j) * (A).col_stride])
+
+/* Whether (i, j) lies in a part. */
+FRIT_FN bool friti_in_part(int part, int i, int j)
+{
+    return part == FRIT_LOWER ? i >= j : part == FRIT_UPPER ? i <= j : true;
+}
+
+#endif

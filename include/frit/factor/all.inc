@@ -1,0 +1,3 @@
+/* Factorisations and the solvers built on them. */
+
+#include "cholesky.inc"

@@ -1,0 +1,175 @@
+/* Each routine's bare name, for either precision. Written by tools/names.py; do not edit. */
+/* clang-format off */
+#ifndef FRIT_NAMES_H
+#define FRIT_NAMES_H
+
+#ifdef __cplusplus
+
+FRIT_FN float frit_dot(frit_team t, frit_view_f32 X, frit_view_f32 Y) { return frit_dot_f32(t, X, Y); }
+FRIT_FN double frit_dot(frit_team t, frit_view_f64 X, frit_view_f64 Y) { return frit_dot_f64(t, X, Y); }
+FRIT_FN float frit_amax(frit_team t, frit_view_f32 X) { return frit_amax_f32(t, X); }
+FRIT_FN double frit_amax(frit_team t, frit_view_f64 X) { return frit_amax_f64(t, X); }
+FRIT_FN float frit_nrm2(frit_team t, frit_view_f32 X) { return frit_nrm2_f32(t, X); }
+FRIT_FN double frit_nrm2(frit_team t, frit_view_f64 X) { return frit_nrm2_f64(t, X); }
+FRIT_FN void frit_copy(frit_team t, frit_view_f32 X, frit_view_f32 Y) { return frit_copy_f32(t, X, Y); }
+FRIT_FN void frit_copy(frit_team t, frit_view_f64 X, frit_view_f64 Y) { return frit_copy_f64(t, X, Y); }
+FRIT_FN void frit_fill(frit_team t, float value, frit_view_f32 X) { return frit_fill_f32(t, value, X); }
+FRIT_FN void frit_fill(frit_team t, double value, frit_view_f64 X) { return frit_fill_f64(t, value, X); }
+FRIT_FN void frit_scal(frit_team t, float alpha, frit_view_f32 X) { return frit_scal_f32(t, alpha, X); }
+FRIT_FN void frit_scal(frit_team t, double alpha, frit_view_f64 X) { return frit_scal_f64(t, alpha, X); }
+FRIT_FN void frit_axpy(frit_team t, float alpha, frit_view_f32 X, frit_view_f32 Y) { return frit_axpy_f32(t, alpha, X, Y); }
+FRIT_FN void frit_axpy(frit_team t, double alpha, frit_view_f64 X, frit_view_f64 Y) { return frit_axpy_f64(t, alpha, X, Y); }
+FRIT_FN void frit_add_identity(frit_team t, float alpha, frit_view_f32 A) { return frit_add_identity_f32(t, alpha, A); }
+FRIT_FN void frit_add_identity(frit_team t, double alpha, frit_view_f64 A) { return frit_add_identity_f64(t, alpha, A); }
+FRIT_FN void frit_gemm(frit_team t, float alpha, frit_view_f32 A, frit_view_f32 B, float beta, frit_view_f32 C) { return frit_gemm_f32(t, alpha, A, B, beta, C); }
+FRIT_FN void frit_gemm(frit_team t, double alpha, frit_view_f64 A, frit_view_f64 B, double beta, frit_view_f64 C) { return frit_gemm_f64(t, alpha, A, B, beta, C); }
+FRIT_FN void frit_gemv(frit_team t, float alpha, frit_view_f32 A, frit_view_f32 x, float beta, frit_view_f32 y) { return frit_gemv_f32(t, alpha, A, x, beta, y); }
+FRIT_FN void frit_gemv(frit_team t, double alpha, frit_view_f64 A, frit_view_f64 x, double beta, frit_view_f64 y) { return frit_gemv_f64(t, alpha, A, x, beta, y); }
+FRIT_FN void frit_syrk(frit_team t, float alpha, frit_view_f32 A, float beta, frit_view_f32 C) { return frit_syrk_f32(t, alpha, A, beta, C); }
+FRIT_FN void frit_syrk(frit_team t, double alpha, frit_view_f64 A, double beta, frit_view_f64 C) { return frit_syrk_f64(t, alpha, A, beta, C); }
+FRIT_FN int frit_trsm(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_trsm_f32(t, A, B); }
+FRIT_FN int frit_trsm(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_trsm_f64(t, A, B); }
+FRIT_FN int frit_trsm_right(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_trsm_right_f32(t, A, B); }
+FRIT_FN int frit_trsm_right(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_trsm_right_f64(t, A, B); }
+FRIT_FN int frit_trsv(frit_team t, frit_view_f32 A, frit_view_f32 x) { return frit_trsv_f32(t, A, x); }
+FRIT_FN int frit_trsv(frit_team t, frit_view_f64 A, frit_view_f64 x) { return frit_trsv_f64(t, A, x); }
+FRIT_FN float frit_broadcast(frit_team t, float value, int source) { return frit_broadcast_f32(t, value, source); }
+FRIT_FN double frit_broadcast(frit_team t, double value, int source) { return frit_broadcast_f64(t, value, source); }
+FRIT_FN float frit_team_sum(frit_team t, float value) { return frit_team_sum_f32(t, value); }
+FRIT_FN double frit_team_sum(frit_team t, double value) { return frit_team_sum_f64(t, value); }
+FRIT_FN float frit_team_max(frit_team t, float value) { return frit_team_max_f32(t, value); }
+FRIT_FN double frit_team_max(frit_team t, double value) { return frit_team_max_f64(t, value); }
+FRIT_FN float frit_team_min(frit_team t, float value) { return frit_team_min_f32(t, value); }
+FRIT_FN double frit_team_min(frit_team t, double value) { return frit_team_min_f64(t, value); }
+FRIT_FN frit_view_f32 frit_input(const frit_item_f32 * item, int i) { return frit_input_f32(item, i); }
+FRIT_FN frit_view_f64 frit_input(const frit_item_f64 * item, int i) { return frit_input_f64(item, i); }
+FRIT_FN frit_view_f32 frit_output(const frit_item_f32 * item, int i) { return frit_output_f32(item, i); }
+FRIT_FN frit_view_f64 frit_output(const frit_item_f64 * item, int i) { return frit_output_f64(item, i); }
+FRIT_FN frit_stack_f32 frit_input_stack(const frit_item_f32 * item, int i) { return frit_input_stack_f32(item, i); }
+FRIT_FN frit_stack_f64 frit_input_stack(const frit_item_f64 * item, int i) { return frit_input_stack_f64(item, i); }
+FRIT_FN frit_stack_f32 frit_output_stack(const frit_item_f32 * item, int i) { return frit_output_stack_f32(item, i); }
+FRIT_FN frit_stack_f64 frit_output_stack(const frit_item_f64 * item, int i) { return frit_output_stack_f64(item, i); }
+FRIT_FN const int * frit_input_integers(const frit_item_f32 * item, int i) { return frit_input_integers_f32(item, i); }
+FRIT_FN const int * frit_input_integers(const frit_item_f64 * item, int i) { return frit_input_integers_f64(item, i); }
+FRIT_FN int * frit_output_integers(const frit_item_f32 * item, int i) { return frit_output_integers_f32(item, i); }
+FRIT_FN int * frit_output_integers(const frit_item_f64 * item, int i) { return frit_output_integers_f64(item, i); }
+FRIT_FN bool frit_is_wanted(const frit_item_f32 * item, int i) { return frit_is_wanted_f32(item, i); }
+FRIT_FN bool frit_is_wanted(const frit_item_f64 * item, int i) { return frit_is_wanted_f64(item, i); }
+FRIT_FN float frit_option(const frit_item_f32 * item, int i) { return frit_option_f32(item, i); }
+FRIT_FN double frit_option(const frit_item_f64 * item, int i) { return frit_option_f64(item, i); }
+FRIT_FN float * frit_work(const frit_item_f32 * item) { return frit_work_f32(item); }
+FRIT_FN double * frit_work(const frit_item_f64 * item) { return frit_work_f64(item); }
+FRIT_FN float frit_fma(frit_team t, float a, float b, float c) { return frit_fma_f32(t, a, b, c); }
+FRIT_FN double frit_fma(frit_team t, double a, double b, double c) { return frit_fma_f64(t, a, b, c); }
+FRIT_FN float frit_mul(frit_team t, float a, float b) { return frit_mul_f32(t, a, b); }
+FRIT_FN double frit_mul(frit_team t, double a, double b) { return frit_mul_f64(t, a, b); }
+FRIT_FN frit_view_f32 frit_strided(const float *p, int m, int n, ptrdiff_t row_stride, ptrdiff_t col_stride) { return frit_strided_f32(p, m, n, row_stride, col_stride); }
+FRIT_FN frit_view_f64 frit_strided(const double *p, int m, int n, ptrdiff_t row_stride, ptrdiff_t col_stride) { return frit_strided_f64(p, m, n, row_stride, col_stride); }
+FRIT_FN frit_view_f32 frit_mat(const float *p, int m, int n) { return frit_mat_f32(p, m, n); }
+FRIT_FN frit_view_f64 frit_mat(const double *p, int m, int n) { return frit_mat_f64(p, m, n); }
+FRIT_FN frit_view_f32 frit_mat_rm(const float *p, int m, int n) { return frit_mat_rm_f32(p, m, n); }
+FRIT_FN frit_view_f64 frit_mat_rm(const double *p, int m, int n) { return frit_mat_rm_f64(p, m, n); }
+FRIT_FN frit_view_f32 frit_vec(const float *p, int n) { return frit_vec_f32(p, n); }
+FRIT_FN frit_view_f64 frit_vec(const double *p, int n) { return frit_vec_f64(p, n); }
+FRIT_FN frit_view_f32 friti_fixed(frit_view_f32 A) { return friti_fixed_f32(A); }
+FRIT_FN frit_view_f64 friti_fixed(frit_view_f64 A) { return friti_fixed_f64(A); }
+FRIT_FN frit_view_f32 frit_mat_like(const float *p, int m, int n, frit_view_f32 like) { return frit_mat_like_f32(p, m, n, like); }
+FRIT_FN frit_view_f64 frit_mat_like(const double *p, int m, int n, frit_view_f64 like) { return frit_mat_like_f64(p, m, n, like); }
+FRIT_FN frit_view_f32 frit_full(frit_view_f32 A) { return frit_full_f32(A); }
+FRIT_FN frit_view_f64 frit_full(frit_view_f64 A) { return frit_full_f64(A); }
+FRIT_FN frit_view_f32 frit_lower(frit_view_f32 A) { return frit_lower_f32(A); }
+FRIT_FN frit_view_f64 frit_lower(frit_view_f64 A) { return frit_lower_f64(A); }
+FRIT_FN frit_view_f32 frit_upper(frit_view_f32 A) { return frit_upper_f32(A); }
+FRIT_FN frit_view_f64 frit_upper(frit_view_f64 A) { return frit_upper_f64(A); }
+FRIT_FN frit_view_f32 frit_unit(frit_view_f32 A) { return frit_unit_f32(A); }
+FRIT_FN frit_view_f64 frit_unit(frit_view_f64 A) { return frit_unit_f64(A); }
+FRIT_FN frit_view_f32 frit_symmetric(frit_view_f32 A) { return frit_symmetric_f32(A); }
+FRIT_FN frit_view_f64 frit_symmetric(frit_view_f64 A) { return frit_symmetric_f64(A); }
+FRIT_FN frit_view_f32 frit_trans(frit_view_f32 A) { return frit_trans_f32(A); }
+FRIT_FN frit_view_f64 frit_trans(frit_view_f64 A) { return frit_trans_f64(A); }
+FRIT_FN frit_view_f32 frit_sub(frit_view_f32 A, int i, int j, int m, int n) { return frit_sub_f32(A, i, j, m, n); }
+FRIT_FN frit_view_f64 frit_sub(frit_view_f64 A, int i, int j, int m, int n) { return frit_sub_f64(A, i, j, m, n); }
+FRIT_FN frit_view_f32 frit_col(frit_view_f32 A, int j) { return frit_col_f32(A, j); }
+FRIT_FN frit_view_f64 frit_col(frit_view_f64 A, int j) { return frit_col_f64(A, j); }
+FRIT_FN frit_view_f32 frit_row(frit_view_f32 A, int i) { return frit_row_f32(A, i); }
+FRIT_FN frit_view_f64 frit_row(frit_view_f64 A, int i) { return frit_row_f64(A, i); }
+FRIT_FN frit_view_f32 frit_diag(frit_view_f32 A) { return frit_diag_f32(A); }
+FRIT_FN frit_view_f64 frit_diag(frit_view_f64 A) { return frit_diag_f64(A); }
+FRIT_FN bool frit_stores(frit_view_f32 A, int i, int j) { return frit_stores_f32(A, i, j); }
+FRIT_FN bool frit_stores(frit_view_f64 A, int i, int j) { return frit_stores_f64(A, i, j); }
+FRIT_FN float frit_get(frit_view_f32 A, int i, int j) { return frit_get_f32(A, i, j); }
+FRIT_FN double frit_get(frit_view_f64 A, int i, int j) { return frit_get_f64(A, i, j); }
+FRIT_FN frit_stack_f32 frit_stack_of(frit_view_f32 first, int count, ptrdiff_t step) { return frit_stack_of_f32(first, count, step); }
+FRIT_FN frit_stack_f64 frit_stack_of(frit_view_f64 first, int count, ptrdiff_t step) { return frit_stack_of_f64(first, count, step); }
+FRIT_FN frit_view_f32 frit_stack_at(frit_stack_f32 s, int k) { return frit_stack_at_f32(s, k); }
+FRIT_FN frit_view_f64 frit_stack_at(frit_stack_f64 s, int k) { return frit_stack_at_f64(s, k); }
+FRIT_FN int frit_potrf(frit_team t, frit_view_f32 A) { return frit_potrf_f32(t, A); }
+FRIT_FN int frit_potrf(frit_team t, frit_view_f64 A) { return frit_potrf_f64(t, A); }
+FRIT_FN int frit_potrs(frit_team t, frit_view_f32 L, frit_view_f32 B) { return frit_potrs_f32(t, L, B); }
+FRIT_FN int frit_potrs(frit_team t, frit_view_f64 L, frit_view_f64 B) { return frit_potrs_f64(t, L, B); }
+FRIT_FN int frit_posv(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_posv_f32(t, A, B); }
+FRIT_FN int frit_posv(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_posv_f64(t, A, B); }
+
+#else
+
+#define FRITI_BY_VIEW(f, key) _Generic((key), frit_view_f32: f##_f32, frit_view_f64: f##_f64)
+#define FRITI_BY_STACK(f, key) _Generic((key), frit_stack_f32: f##_f32, frit_stack_f64: f##_f64)
+#define FRITI_BY_ITEM(f, key) _Generic((key), frit_item_f32 *: f##_f32, const frit_item_f32 *: f##_f32, frit_item_f64 *: f##_f64, const frit_item_f64 *: f##_f64)
+#define FRITI_BY_POINTER(f, key) _Generic((key), float *: f##_f32, const float *: f##_f32, double *: f##_f64, const double *: f##_f64)
+#define FRITI_BY_NUMBER(f, key) _Generic((key), float: f##_f32, double: f##_f64)
+
+#define frit_dot(t, X, ...) FRITI_BY_VIEW(frit_dot, X)(t, X, __VA_ARGS__)
+#define frit_amax(t, X) FRITI_BY_VIEW(frit_amax, X)(t, X)
+#define frit_nrm2(t, X) FRITI_BY_VIEW(frit_nrm2, X)(t, X)
+#define frit_copy(t, X, ...) FRITI_BY_VIEW(frit_copy, X)(t, X, __VA_ARGS__)
+#define frit_fill(t, value, X) FRITI_BY_VIEW(frit_fill, X)(t, value, X)
+#define frit_scal(t, alpha, X) FRITI_BY_VIEW(frit_scal, X)(t, alpha, X)
+#define frit_axpy(t, alpha, X, ...) FRITI_BY_VIEW(frit_axpy, X)(t, alpha, X, __VA_ARGS__)
+#define frit_add_identity(t, alpha, A) FRITI_BY_VIEW(frit_add_identity, A)(t, alpha, A)
+#define frit_gemm(t, alpha, A, ...) FRITI_BY_VIEW(frit_gemm, A)(t, alpha, A, __VA_ARGS__)
+#define frit_gemv(t, alpha, A, ...) FRITI_BY_VIEW(frit_gemv, A)(t, alpha, A, __VA_ARGS__)
+#define frit_syrk(t, alpha, A, ...) FRITI_BY_VIEW(frit_syrk, A)(t, alpha, A, __VA_ARGS__)
+#define frit_trsm(t, A, ...) FRITI_BY_VIEW(frit_trsm, A)(t, A, __VA_ARGS__)
+#define frit_trsm_right(t, A, ...) FRITI_BY_VIEW(frit_trsm_right, A)(t, A, __VA_ARGS__)
+#define frit_trsv(t, A, ...) FRITI_BY_VIEW(frit_trsv, A)(t, A, __VA_ARGS__)
+#define frit_broadcast(t, value, ...) FRITI_BY_NUMBER(frit_broadcast, value)(t, value, __VA_ARGS__)
+#define frit_team_sum(t, value) FRITI_BY_NUMBER(frit_team_sum, value)(t, value)
+#define frit_team_max(t, value) FRITI_BY_NUMBER(frit_team_max, value)(t, value)
+#define frit_team_min(t, value) FRITI_BY_NUMBER(frit_team_min, value)(t, value)
+#define frit_input(item, ...) FRITI_BY_ITEM(frit_input, item)(item, __VA_ARGS__)
+#define frit_output(item, ...) FRITI_BY_ITEM(frit_output, item)(item, __VA_ARGS__)
+#define frit_input_stack(item, ...) FRITI_BY_ITEM(frit_input_stack, item)(item, __VA_ARGS__)
+#define frit_output_stack(item, ...) FRITI_BY_ITEM(frit_output_stack, item)(item, __VA_ARGS__)
+#define frit_input_integers(item, ...) FRITI_BY_ITEM(frit_input_integers, item)(item, __VA_ARGS__)
+#define frit_output_integers(item, ...) FRITI_BY_ITEM(frit_output_integers, item)(item, __VA_ARGS__)
+#define frit_is_wanted(item, ...) FRITI_BY_ITEM(frit_is_wanted, item)(item, __VA_ARGS__)
+#define frit_option(item, ...) FRITI_BY_ITEM(frit_option, item)(item, __VA_ARGS__)
+#define frit_work(item) FRITI_BY_ITEM(frit_work, item)(item)
+#define frit_fma(t, a, ...) FRITI_BY_NUMBER(frit_fma, a)(t, a, __VA_ARGS__)
+#define frit_mul(t, a, ...) FRITI_BY_NUMBER(frit_mul, a)(t, a, __VA_ARGS__)
+#define frit_strided(p, ...) FRITI_BY_POINTER(frit_strided, p)(p, __VA_ARGS__)
+#define frit_mat(p, ...) FRITI_BY_POINTER(frit_mat, p)(p, __VA_ARGS__)
+#define frit_mat_rm(p, ...) FRITI_BY_POINTER(frit_mat_rm, p)(p, __VA_ARGS__)
+#define frit_vec(p, ...) FRITI_BY_POINTER(frit_vec, p)(p, __VA_ARGS__)
+#define friti_fixed(A) FRITI_BY_VIEW(friti_fixed, A)(A)
+#define frit_mat_like(p, m, n, like) FRITI_BY_VIEW(frit_mat_like, like)(p, m, n, like)
+#define frit_full(A) FRITI_BY_VIEW(frit_full, A)(A)
+#define frit_lower(A) FRITI_BY_VIEW(frit_lower, A)(A)
+#define frit_upper(A) FRITI_BY_VIEW(frit_upper, A)(A)
+#define frit_unit(A) FRITI_BY_VIEW(frit_unit, A)(A)
+#define frit_symmetric(A) FRITI_BY_VIEW(frit_symmetric, A)(A)
+#define frit_trans(A) FRITI_BY_VIEW(frit_trans, A)(A)
+#define frit_sub(A, ...) FRITI_BY_VIEW(frit_sub, A)(A, __VA_ARGS__)
+#define frit_col(A, ...) FRITI_BY_VIEW(frit_col, A)(A, __VA_ARGS__)
+#define frit_row(A, ...) FRITI_BY_VIEW(frit_row, A)(A, __VA_ARGS__)
+#define frit_diag(A) FRITI_BY_VIEW(frit_diag, A)(A)
+#define frit_stores(A, ...) FRITI_BY_VIEW(frit_stores, A)(A, __VA_ARGS__)
+#define frit_get(A, ...) FRITI_BY_VIEW(frit_get, A)(A, __VA_ARGS__)
+#define frit_stack_of(first, ...) FRITI_BY_VIEW(frit_stack_of, first)(first, __VA_ARGS__)
+#define frit_stack_at(s, ...) FRITI_BY_STACK(frit_stack_at, s)(s, __VA_ARGS__)
+#define frit_potrf(t, A) FRITI_BY_VIEW(frit_potrf, A)(t, A)
+#define frit_potrs(t, L, ...) FRITI_BY_VIEW(frit_potrs, L)(t, L, __VA_ARGS__)
+#define frit_posv(t, A, ...) FRITI_BY_VIEW(frit_posv, A)(t, A, __VA_ARGS__)
+
+#endif
+#endif

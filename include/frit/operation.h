@@ -1,0 +1,90 @@
+/* A row of the operation table: all that frit needs to check, compile, place, tune and run an
+ * operation over a batch. frit's own operations are rows, and so can a caller's function be. */
+#ifndef FRIT_OPERATION_H
+#define FRIT_OPERATION_H
+
+#include "device.h"
+#include "frit.h"
+
+enum { FRIT_MAX_OPERANDS = 10 }; /* inputs, and again outputs */
+
+/* Flags of an operand. */
+enum {
+    FRIT_OPERAND_OPTIONAL = 1 << 0,  /* may be left out; optional operands come last */
+    FRIT_OPERAND_INTEGER = 1 << 1,   /* a vector of int32, whose elements are adjacent */
+    FRIT_OPERAND_TRIANGLE = 1 << 2,  /* only the half that the option `triangle` names counts */
+    FRIT_OPERAND_SIDES = 1 << 3,     /* right-hand sides: a vector may stand for the matrix */
+    FRIT_OPERAND_TIMES_BETA = 1 << 4 /* an input that is needed, and read, only if beta is not 0 */
+};
+
+typedef struct {
+    const char *name;
+
+    /* Up to three sizes with commas between, as NumPy would see one item: "" is a number, "n" a
+     * vector, "m,n" a matrix and "K,d,d" a stack. A size is an integer, a letter, or an expression
+     * in these with + - * min(,) and max(,). Each letter stands alone in some input. */
+    const char *shape;
+
+    unsigned flags;
+
+    /* For an output, the name of an input of the same shape whose memory it may share. */
+    const char *over;
+} frit_operand;
+
+typedef enum {
+    FRIT_OPTION_REAL,    /* a double, which may change without a new kernel */
+    FRIT_OPTION_INTEGER, /* an int that is not negative, likewise */
+    FRIT_OPTION_FLAG,    /* an int, zero or not; a constant in the kernel */
+    FRIT_OPTION_CHOICE   /* an int that indexes `choices`; a constant in the kernel */
+} frit_option_kind;
+
+typedef struct {
+    const char *name, *summary;
+    frit_option_kind kind;
+    size_t offset;              /* of its field in frit_options */
+    const char *const *choices; /* ends with NULL; "" is a value without a name */
+    bool required;              /* the value without a name is refused */
+} frit_option;
+
+/* The sizes of one item of an operand. count is 1 but for a stack; one left out is all zeros. */
+typedef struct {
+    int count, rows, cols;
+} frit_item_shape;
+
+/* Flags of an operation. */
+enum {
+    FRIT_OPERATION_INFALLIBLE = 1 << 0,   /* the info is always 0 */
+    FRIT_OPERATION_KEEPS_FAILED = 1 << 1, /* outputs are of use after a bad pivot, and stay */
+    FRIT_OPERATION_ONE_THREAD = 1 << 2    /* the function is for a team of one thread only */
+};
+
+/* The function that does one problem (frit/core/item.inc). */
+typedef int frit_item_function_f32(frit_team t, const frit_item_f32 *item);
+typedef int frit_item_function_f64(frit_team t, const frit_item_f64 *item);
+
+/* Lists end at the first empty entry. A row must outlive the contexts it is used with, unchanged.
+ */
+struct frit_operation {
+    size_t size; /* sizeof(frit_operation), as the caller was compiled */
+    const char *name, *summary;
+    unsigned flags;
+    frit_operand inputs[FRIT_MAX_OPERANDS], outputs[FRIT_MAX_OPERANDS];
+    const frit_option *options[FRIT_MAX_PARAMETERS];
+
+    /* The numbers of workspace that one item needs. NULL means none. */
+    size_t (*work)(const frit_item_shape *inputs);
+
+    /* Fills one item's inputs, packed column-major, with numbers fit for tuning on. They arrive
+     * random in [-1, 1), with square matrices symmetric and diagonally dominant, and integers
+     * counting up from 0. NULL leaves them so. */
+    void (*sample)(const frit_item_shape *shapes, double *const *inputs);
+
+    /* For the CPU: the compiled function, in each precision that it has. */
+    frit_item_function_f32 *f32;
+    frit_item_function_f64 *f64;
+
+    /* For a GPU: C source that defines NAME_f32, NAME_f64 or both, after frit/device.h. */
+    const char *source;
+};
+
+#endif
