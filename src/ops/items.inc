@@ -1,0 +1,5 @@
+/* The function behind each of frit's own operations, for one number type. Operation NAME's is
+ * PRIV(item_NAME). Kernels include this too, so it is device code. */
+
+#include "products.inc"
+#include "cholesky.inc"

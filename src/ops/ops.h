@@ -1,0 +1,22 @@
+/* frit's own rows of the operation table. A family has its rows and named calls in FAMILY.c, their
+ * item functions in FAMILY.inc, and a line for each in list.h. The back ends find the functions by
+ * name, so these rows leave f32, f64 and source empty. */
+#ifndef FRIT_OPS_OPS_H
+#define FRIT_OPS_OPS_H
+
+#include <frit/operation.h>
+
+#define OPERATION(name, cpu) extern const frit_operation friti_operation_##name;
+#include "list.h"
+
+/* Where an operation stands in list.h, or -1 if it is the caller's own. */
+int friti_operation_index(const frit_operation *operation);
+
+/* Options that several families take. */
+extern const frit_option friti_option_alpha, friti_option_beta, friti_option_triangle,
+    friti_option_keep_other;
+
+/* The arrays of a named call, for frit_run. */
+#define ARRAYS(...) ((const frit_array *const[]){__VA_ARGS__})
+
+#endif
