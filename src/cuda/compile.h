@@ -1,0 +1,22 @@
+/* From a problem and a placement to machine code. Needs no GPU, and is safe from many threads. */
+#ifndef FRIT_CUDA_COMPILE_H
+#define FRIT_CUDA_COMPILE_H
+
+#include "generate.h"
+
+/* A compiled kernel. The caller frees `bytes`. */
+typedef struct {
+    void *bytes;
+    size_t size;
+} friti_cubin;
+
+/* The kernel for a problem on a GPU: from a bundle or the disk cache, else from NVRTC, and then it
+ * is cached. */
+frit_status friti_compile(const friti_problem *problem, const friti_placement *placement,
+                          const friti_gpu *gpu, friti_cubin *cubin);
+
+/* Likewise for any CUDA source, which may include frit's headers as generated source does. `exact`
+ * keeps the compiler from fusing products and sums. */
+frit_status friti_compile_source(const char *source, int arch, bool exact, friti_cubin *cubin);
+
+#endif
