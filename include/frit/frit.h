@@ -2,8 +2,9 @@
  *
  *     frit_context *context;
  *     frit_context_create("auto", &context);
- *     frit_array A = frit_matrices(a, FRIT_F32, count, 7, 7), x = frit_vectors(b, FRIT_F32, count,
- * 7); frit_batch_solve_spd(context, NULL, &A, &x, &x, NULL, info, NULL);
+ *     frit_array A = frit_matrices(a, FRIT_F32, count, 7, 7);
+ *     frit_array x = frit_vectors(b, FRIT_F32, count, 7);
+ *     frit_batch_solve_spd(context, NULL, &A, &x, &x, NULL, info, NULL);
  *
  * Calls return a status, never print or exit, and are safe from many threads and streams. */
 #ifndef FRIT_FRIT_H
@@ -120,7 +121,7 @@ typedef enum { FRIT_F32 = 1, FRIT_F64, FRIT_I32 } frit_dtype;
 
 enum {
     FRIT_MAX_AXES = 12,  /* of an array */
-    FRIT_MAX_SIZE = 4096 /* rows or columns of one matrix; a vector may be as long as its square */
+    FRIT_MAX_SIZE = 4096 /* rows or columns; a vector or a stack holds up to its square */
 };
 
 /* The last two axes are rows and columns; a vector is a matrix of one column. A stack of matrices,

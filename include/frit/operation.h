@@ -41,7 +41,7 @@ typedef enum {
 typedef struct {
     const char *name, *summary;
     frit_option_kind kind;
-    size_t offset;              /* of its field in frit_options */
+    size_t offset;              /* of its field in frit_options; `parameters` serves every kind */
     const char *const *choices; /* ends with NULL; "" is a value without a name */
     bool required;              /* the value without a name is refused */
 } frit_option;

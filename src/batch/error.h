@@ -16,4 +16,11 @@ __attribute__((format(printf, 1, 2))) void friti_set_error(const char *format, .
         if (status_ != FRIT_OK) return status_;                                                    \
     } while (0)
 
+/* Refuses an argument of a public function that is NULL. */
+#define FRITI_REQUIRE(argument)                                                                    \
+    do {                                                                                           \
+        if (!(argument))                                                                           \
+            return friti_fail(FRIT_ERROR_ARGUMENT, "%s: `%s` is NULL", __func__, #argument);       \
+    } while (0)
+
 #endif

@@ -11,6 +11,10 @@ enum {
     FRITI_NONE = -1
 };
 
+/* The most items in a batch, and the most elements between the ends of an axis. Offsets in bytes,
+ * summed over all axes, then fit in 64 bits. */
+#define FRITI_MAX_REACH (INT64_C(1) << 56)
+
 /* How consecutive items lie along the last batch axis. */
 typedef enum {
     FRITI_PITCH_ANY,

@@ -1,0 +1,100 @@
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "row.h"
+
+/* No version of frit_options is this large, so such a size was never set. */
+enum { MAX_OPTIONS_BYTES = 4096 };
+
+frit_status friti_complete_options(const frit_options **options, frit_options *space)
+{
+    static const frit_options defaults = FRIT_OPTIONS_INIT;
+    if (!*options) *options = &defaults;
+    size_t size = (*options)->size;
+    if (size == sizeof *space) return FRIT_OK;
+    if (size < offsetof(frit_options, alpha) || size > MAX_OPTIONS_BYTES)
+        return friti_fail(FRIT_ERROR_ARGUMENT,
+                          "the options give their size as %zu: start from FRIT_OPTIONS_INIT", size);
+
+    /* Fields from a later version do no harm while they hold their default, zero. */
+    const unsigned char *bytes = (const unsigned char *)*options;
+    for (size_t i = sizeof *space; i < size; i++)
+        if (bytes[i])
+            return friti_fail(FRIT_ERROR_ARGUMENT, "an option is set that frit %s does not know",
+                              frit_version());
+    *space = defaults;
+    memcpy(space, bytes, size < sizeof *space ? size : sizeof *space);
+    space->size = sizeof *space;
+    *options = space;
+    return FRIT_OK;
+}
+
+static double option_value(const frit_option *option, const frit_options *options)
+{
+    size_t from_parameters = option->offset - offsetof(frit_options, parameters);
+    if (from_parameters < sizeof options->parameters)
+        return options->parameters[from_parameters / sizeof(double)];
+    const void *field = (const char *)options + option->offset;
+    return option->kind == FRIT_OPTION_REAL ? *(const double *)field : *(const int *)field;
+}
+
+static bool is_count(double value)
+{
+    return value >= 0 && value <= INT_MAX && value == (int)value;
+}
+
+static frit_status check_choice(const frit_operation *operation, const frit_option *option,
+                                double value)
+{
+    const char *const *choices = option->choices;
+    bool unnamed = false;
+    for (int i = 0; choices[i] && !unnamed; i++) {
+        if (value != i) continue;
+        if (*choices[i] || !option->required) return FRIT_OK;
+        unnamed = true;
+    }
+
+    char names[256] = "";
+    for (int i = 0; choices[i]; i++) {
+        size_t used = strlen(names);
+        const char *joint = !used ? "" : choices[i + 1] ? ", " : " or ";
+        if (*choices[i]) snprintf(names + used, sizeof names - used, "%s%s", joint, choices[i]);
+    }
+    if (unnamed) return friti_refuse(operation, "option %s must be named: %s", option->name, names);
+    return friti_refuse(operation, "option %s must be %s, not %g", option->name, names, value);
+}
+
+frit_status friti_bind_options(const frit_options *options, friti_problem *problem,
+                               friti_call *call, frit_part *triangle)
+{
+    const frit_operation *operation = problem->operation;
+    problem->exact = options->exact != 0;
+    problem->keep_failed = options->keep_failed && !(operation->flags & FRIT_OPERATION_INFALLIBLE);
+    *triangle = FRIT_LOWER;
+
+    int i = 0;
+    for (; i < FRIT_MAX_PARAMETERS && operation->options[i]; i++) {
+        const frit_option *option = operation->options[i];
+        double value = option_value(option, options);
+        if (option->kind == FRIT_OPTION_INTEGER && !is_count(value))
+            return friti_refuse(operation, "option %s must be a whole number from 0, not %g",
+                                option->name, value);
+        if (option->kind == FRIT_OPTION_CHOICE) FRITI_TRY(check_choice(operation, option, value));
+        if (option->kind == FRIT_OPTION_FLAG) value = value != 0;
+        if (option->kind == FRIT_OPTION_FLAG || option->kind == FRIT_OPTION_CHOICE)
+            problem->constants[i] = (int)value;
+        call->option[i] = value;
+
+        /* These three shape the kernel around the item function too. */
+        int constant = problem->constants[i];
+        if (option->offset == offsetof(frit_options, triangle) && constant == FRIT_TRIANGLE_UPPER)
+            *triangle = FRIT_UPPER;
+        if (option->offset == offsetof(frit_options, keep_other)) problem->keep_other = constant;
+        if (option->offset == offsetof(frit_options, precision) && problem->dtype == FRIT_F32 &&
+            !problem->exact)
+            problem->precision = (frit_precision)constant;
+    }
+    problem->options = i;
+    return FRIT_OK;
+}
