@@ -215,17 +215,23 @@ FRIT_FN bool friti_spans_warps(frit_team t)
     return FRITI_TEAMS && (t.kind == FRITI_WARPS || t.kind == FRITI_BLOCK);
 }
 
+/* The threads from one team of a block to the next. A coalesced group counts as its warp. */
+FRIT_FN unsigned friti_team_pitch(frit_team t)
+{
+    return t.kind == FRITI_LANES ? (unsigned)FRIT_WARP_SIZE : (unsigned)t.size;
+}
+
 /* The team's place among those of its block. */
 FRIT_FN int frit_team_in_block(frit_team t)
 {
-    return t.kind == FRITI_BLOCK ? 0 : (int)((unsigned)friti_thread_index() / (unsigned)t.size);
+    return t.kind == FRITI_BLOCK ? 0 : (int)((unsigned)friti_thread_index() / friti_team_pitch(t));
 }
 
 /* The team's place among those of the whole launch: the problem it should take. 0 on a CPU. */
 FRIT_FN long long frit_team_index(frit_team t)
 {
-    int teams =
-        t.kind == FRITI_BLOCK ? 1 : (int)((unsigned)friti_thread_count() / (unsigned)t.size);
+    unsigned pitch = friti_team_pitch(t), threads = (unsigned)friti_thread_count();
+    int teams = t.kind == FRITI_BLOCK ? 1 : (int)((threads + pitch - 1) / pitch);
     return friti_block_index() * teams + frit_team_in_block(t);
 }
 
