@@ -28,6 +28,8 @@ foreach(folder batch ops cpu cuda tune)
   add_subdirectory(src/${folder})
 endforeach()
 
+add_subdirectory(src/emulator)
+
 add_library(frit_shared SHARED $<TARGET_OBJECTS:frit_objects>)
 add_library(frit_static STATIC $<TARGET_OBJECTS:frit_objects>)
 foreach(library frit_shared frit_static)

@@ -1,0 +1,175 @@
+"""Compiles routines with NVRTC, and runs them through CuPy.
+
+One kernel for each routine and precision serves every team and size. Only a fixed team gets a
+kernel of its own, in which the team and the layouts are constants.
+"""
+
+import contextlib
+import ctypes
+import functools
+import os
+import shutil
+import struct
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .call import HERE, ROOT, Call, Failure, Launch, cache_path, preamble
+from .teams import Team
+
+if TYPE_CHECKING:
+    from .routine import Routine
+
+SAMPLED_SIZES = [range(3, 8), range(8, 34)]
+
+KERNEL = """
+extern "C" __global__ void __launch_bounds__({threads})
+kernel(const long long *header, int *infos{pointers})
+{{
+    extern __shared__ __align__(16) char shared[];
+    const bool fixed = {fixed};
+    const team_spec spec = {spec};
+    const long long problems = header[sizeof spec / 8];
+    const operand *given = (const operand *)(header + sizeof spec / 8 + 1);
+    operand o[] = {{{operands}}};
+    {layouts}
+    if (!takes_part(spec)) return;
+    frit_team t = make_team(spec, shared);
+    long long p = frit_team_index(t);
+    if (p >= problems) return;
+    infos[p * frit_size(t) + frit_rank(t)] = {invocation};
+}}
+"""
+
+
+@functools.cache
+def nvrtc() -> ctypes.CDLL | None:
+    """The library beside nvcc, or else the one that the loader finds."""
+    nvcc = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve()
+    beside = sorted(nvcc.parents[1].glob("lib*/libnvrtc.so*"))
+    for name in [*beside, "libnvrtc.so.13", "libnvrtc.so.12"]:
+        with contextlib.suppress(OSError):
+            return ctypes.CDLL(str(name))
+    return None
+
+
+def cubin(source: str, architecture: str, flags: list[str]) -> Path:
+    """Compiles for an architecture such as "sm_90", which needs no GPU."""
+    path = cache_path(source, architecture, flags).with_suffix(".cubin")
+    if path.exists():
+        return path
+    library = nvrtc()
+    if library is None:
+        raise Failure("NVRTC was not found")
+    program = ctypes.c_void_p()
+
+    def fetch(what: str) -> bytes:
+        size = ctypes.c_size_t()
+        getattr(library, f"nvrtcGet{what}Size")(program, ctypes.byref(size))
+        content = ctypes.create_string_buffer(size.value)
+        getattr(library, f"nvrtcGet{what}")(program, content)
+        return content.raw
+
+    options = [f"-arch={architecture}", f"-I{ROOT / 'include'}", f"-I{HERE}", "-lineinfo", *flags]
+    array = (ctypes.c_char_p * len(options))(*(option.encode() for option in options))
+    library.nvrtcCreateProgram(ctypes.byref(program), source.encode(), b"test.cu", 0, None, None)
+    try:
+        if library.nvrtcCompileProgram(program, len(options), array):
+            raise Failure(f"NVRTC failed:\n{fetch('ProgramLog').decode()}")
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(fetch("CUBIN"))
+        return partial.replace(path)
+    finally:
+        library.nvrtcDestroyProgram(ctypes.byref(program))
+
+
+def braces(values: Any) -> str:
+    return "{" + ", ".join(map(str, values)) + "}"
+
+
+def source(routine: "Routine", launch: Launch, call: Call, fixed: bool) -> str:
+    indices = range(len(call.operands))
+    restrict = "" if call.aliased else "__restrict__"
+    layouts = [f"o[{i}].at = layout{braces(call.operands[i].layout)};" for i in indices]
+    kernel = KERNEL.format(
+        threads=launch.threads if fixed else max(launch.threads, 256),
+        pointers="".join(f", char *{restrict} p{i}" for i in indices),
+        fixed=str(fixed).lower(),
+        spec=braces(launch.team_fields()) if fixed else "*(const team_spec *)header",
+        operands=", ".join([*(f"given[{i}]" for i in indices), "{}"]),
+        layouts=" ".join(layouts) if fixed else "",
+        invocation=routine.invocation("routine", "p{i} + p * o[{i}].step"),
+    )
+    return "\n".join([preamble(call.dtype), routine.prelude, routine.definition("routine"), kernel])
+
+
+def is_sample(routine: "Routine", launch: Launch, call: Call) -> bool:
+    """Whether this is the first call in its range of sizes to have come, in any process."""
+    largest = max((max(o.layout[:2]) for o in call.operands), default=0)
+    for sizes in SAMPLED_SIZES:
+        if largest in sizes and not launch.team.is_exact:
+            claim = cache_path(routine.body, routine.prelude, call.dtype, sizes)
+            name = cache_path(source(routine, launch, call, True)).name
+            with contextlib.suppress(FileExistsError):
+                claim.symlink_to(name)
+            return claim.readlink().name == name
+    return False
+
+
+@functools.cache
+def load(text: str, flags: tuple[str, ...]) -> Any:
+    import cupy
+
+    path = cubin(text, f"sm_{cupy.cuda.Device().compute_capability}", list(flags))
+    return cupy.RawModule(path=str(path)).get_function("kernel")
+
+
+def plan(team: Team, call: Call) -> Launch:
+    """Unless the call is a map, two blocks of teams all solve the problem, in their own memory."""
+    if team.kind in ("block", "block_of"):
+        teams = 1
+    else:
+        teams = 2 if team.kind in ("warps", "lanes") else 64 // team.size
+        if team.scratch:
+            teams = min(teams, 4)
+    return Launch(team, call.dtype, teams, call.rows or teams + 1)
+
+
+def run(routine: "Routine", team: Team, call: Call) -> np.ndarray:
+    import cupy
+
+    launch = plan(team, call)
+    fixed = team.is_fixed or (team.is_sampled and is_sample(routine, launch, call))
+    kernel = load(source(routine, launch, call, fixed), tuple(routine.gpu_flags))
+
+    # One allocation: the header, the infos, and the copies of each buffer, with NaN between.
+    copies = launch.problems if call.rows is None else 1
+    buffers = [buffer.read() for buffer in call.buffers]
+    slots = [buffer + b"\xff" * (16 + -len(buffer) % 16) for buffer in buffers]
+    fields = [*launch.team_fields(), launch.problems]
+    header = struct.pack(f"{len(fields)}q", *fields) + b"".join(
+        o.pack(0, len(slots[o.buffer]) if copies > 1 and o.buffer >= 0 else o.step)
+        for o in call.operands
+    )
+    parts = [header, b"\x7f" * (4 * launch.problems * team.size), *(s * copies for s in slots)]
+    parts = [part + bytes(-len(part) % 16) for part in parts]
+    _, infos_at, *starts, _ = np.cumsum([0, *map(len, parts)]).tolist()
+    memory = cupy.asarray(np.frombuffer(bytearray().join(parts), np.uint8))
+
+    base = memory.data.ptr
+    addresses = [base + starts[o.buffer] + o.offset if o.buffer >= 0 else 0 for o in call.operands]
+    block = team.shape if team.kind == "block" else (launch.threads,)
+    arguments = tuple(np.uint64(address) for address in (base, base + infos_at, *addresses))
+    kernel((launch.blocks,), block, arguments, shared_mem=launch.shared_bytes)
+    after = memory.get().tobytes()
+
+    results: list[list[bytes]] = [[] for _ in range(copies)]
+    for start, slot, buffer in zip(starts, slots, buffers, strict=True):
+        for copy, result in enumerate(results):
+            written = after[start + copy * len(slot) : start + (copy + 1) * len(slot)]
+            if written[len(buffer) :] != slot[len(buffer) :]:
+                raise Failure("the routine wrote outside an array")
+            result.append(written[: len(buffer)])
+    infos = np.frombuffer(after, np.int32, launch.problems * team.size, infos_at)
+    return call.finish(team, results, infos)
