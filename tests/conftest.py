@@ -1,0 +1,98 @@
+"""Fixtures for all tests. FRIT_BUILD_DIR names the build, and FRIT_TEST_DATA the reference data."""
+
+import ctypes
+import functools
+import os
+import sys
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+TESTS = Path(__file__).resolve().parent
+ROOT = TESTS.parent
+BUILD = Path(os.environ.get("FRIT_BUILD_DIR", ROOT / "build")).resolve()
+
+# Any test may import the helper modules of any folder. Kernels stay out of the user's cache.
+sys.path += [str(folder) for folder in sorted(TESTS.iterdir()) if folder.is_dir()]
+os.environ.setdefault("FRIT_CACHE_DIR", str(BUILD / "test-cache"))
+
+
+@functools.cache
+def has_gpu():
+    """Asks the driver itself, so that a fault in frit cannot turn into skipped tests."""
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return False
+    count = ctypes.c_int()
+    failed = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(count))
+    return not failed and count.value > 0
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-gpu", action="store_true", help="fail at once without a GPU")
+
+
+def pytest_configure(config):
+    if config.getoption("--require-gpu") and not has_gpu():
+        raise pytest.UsageError("no GPU was found")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not has_gpu():
+        pytest.skip("needs a GPU")
+
+
+@pytest.fixture(scope="session")
+def source_dir():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build_dir():
+    return BUILD
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    if not os.environ.get("FRIT_TEST_DATA"):
+        pytest.skip("FRIT_TEST_DATA does not name the reference data")
+    return Path(os.environ["FRIT_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def data(data_dir):
+    """data("talos_M") loads an array of the reference data."""
+    return lambda name: np.load(data_dir / f"{name}.npy")
+
+
+@pytest.fixture(params=[np.float32, np.float64], ids=["f32", "f64"])
+def dtype(request):
+    return request.param
+
+
+@pytest.fixture
+def rng(request):
+    """Random numbers that depend on the test's name alone."""
+    return np.random.default_rng(zlib.crc32(request.node.name.encode()))
+
+
+@pytest.fixture(scope="session")
+def open_device():
+    """open_device(name) gives this process's one library.Device of that name."""
+    import library
+
+    return functools.cache(lambda name: library.open_device(BUILD, name))
+
+
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request, open_device):
+    """Each device that the batch library runs on."""
+    return open_device(request.param)
+
+
+@pytest.fixture
+def cpu(open_device):
+    return open_device("cpu")
