@@ -8,9 +8,10 @@
 typedef struct {
     void *bytes;
     size_t size;
+    int cuda_major; /* of the compiler; the driver's may not be less */
 } friti_cubin;
 
-/* The kernel for a problem on a GPU: from a bundle or the disk cache, else from NVRTC, and then it
+/* The kernel for a problem on a GPU: from the disk cache, else from NVRTC, and then it
  * is cached. */
 frit_status friti_compile(const friti_problem *problem, const friti_placement *placement,
                           const friti_gpu *gpu, friti_cubin *cubin);

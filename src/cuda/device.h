@@ -12,6 +12,7 @@ typedef struct {
     friti_gpu gpu;
     int handle;
     CUcontext context; /* the primary one */
+    CUmemoryPool pool; /* for borrowed memory; NULL if the driver has none for this GPU */
 } friti_cuda_device;
 
 typedef struct {

@@ -10,6 +10,7 @@ typedef struct CUevent_st *CUevent;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUgraph_st *CUgraph;
 typedef struct CUgraphExec_st *CUgraphExec;
+typedef struct CUmemPoolHandle_st *CUmemoryPool;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUstream_st *CUstream;
 typedef unsigned long long CUdeviceptr;
@@ -21,14 +22,10 @@ typedef unsigned friti_cu_result;
 enum {
     FRITI_CUDA_ERROR_OUT_OF_MEMORY = 2,
     FRITI_CUDA_ERROR_NOT_INITIALIZED = 3,
-    FRITI_CUDA_ERROR_STUB_LIBRARY = 34,
-    FRITI_CUDA_ERROR_NO_DEVICE = 100,
-    FRITI_CUDA_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
 
     FRITI_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
     FRITI_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
     FRITI_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
-    FRITI_CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO = 87,
     FRITI_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
 
     FRITI_CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK = 0,
@@ -38,11 +35,23 @@ enum {
 
     FRITI_CU_MEMHOSTALLOC_PORTABLE = 1,
     FRITI_CU_MEMHOSTALLOC_DEVICEMAP = 2,
+    FRITI_CU_MEM_ALLOCATION_TYPE_PINNED = 1,
+    FRITI_CU_MEM_LOCATION_TYPE_DEVICE = 1,
+    FRITI_CU_MEMPOOL_ATTR_RELEASE_THRESHOLD = 4,
+
     FRITI_CU_STREAM_NON_BLOCKING = 1,
     FRITI_CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1,
     FRITI_CU_STREAM_CAPTURE_MODE_RELAXED = 2,
     FRITI_CU_STREAM_CAPTURE_STATUS_NONE = 0
 };
+
+/* Passed where the driver takes a struct CUmemPoolProps_st. */
+struct CUmemPoolProps_st;
+typedef struct {
+    unsigned allocation_type, handle_types, location_type;
+    int device;
+    uint64_t zeros[9];
+} friti_pool_properties;
 
 /* X(our name, the driver's symbol, parameters) */
 #define FRITI_DRIVER_FUNCTIONS(X)                                                                  \
@@ -67,11 +76,14 @@ enum {
       (CUfunction, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,            \
        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream, void **arguments,      \
        void **extra))                                                                              \
-    X(mem_info, cuMemGetInfo_v2, (size_t *available, size_t *total))                               \
+    X(mem_info, cuMemGetInfo_v2, (size_t * available, size_t * total))                             \
     X(mem_alloc, cuMemAlloc_v2, (CUdeviceptr *, size_t))                                           \
     X(mem_free, cuMemFree_v2, (CUdeviceptr))                                                       \
-    X(mem_alloc_async, cuMemAllocAsync, (CUdeviceptr *, size_t, CUstream))                         \
-    X(mem_free_async, cuMemFreeAsync, (CUdeviceptr, CUstream))                                     \
+    X(pool_create, cuMemPoolCreate, (CUmemoryPool *, const struct CUmemPoolProps_st *))            \
+    X(pool_destroy, cuMemPoolDestroy, (CUmemoryPool))                                              \
+    X(pool_set_attribute, cuMemPoolSetAttribute, (CUmemoryPool, unsigned attribute, void *))       \
+    X(pool_alloc, cuMemAllocFromPoolAsync, (CUdeviceptr *, size_t, CUmemoryPool, CUstream))        \
+    X(pool_free, cuMemFreeAsync, (CUdeviceptr, CUstream))                                          \
     X(host_alloc, cuMemHostAlloc, (void **, size_t, unsigned flags))                               \
     X(host_free, cuMemFreeHost, (void *))                                                          \
     X(memcpy_async, cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t, CUstream))           \
@@ -107,7 +119,7 @@ extern friti_driver friti_cu;
 /* Opens and initialises the driver on first use. Fails in the child of a process that had. */
 frit_status friti_driver_open(void);
 
-/* The CUDA version that the open driver supports: 13000 for 13.0. */
+/* The CUDA version that the driver supports, 13000 for 13.0, or 0 if it has not been opened. */
 int friti_driver_version(void);
 
 /* Turns a result into a status, with the message "cannot DOING: the driver's words". */

@@ -1,0 +1,38 @@
+#include "compile.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "batch/error.h"
+#include "cache.h"
+#include "embedded.h"
+#include "rtc.h"
+
+frit_status friti_compile_source(const char *source, int arch, bool exact, friti_cubin *cubin)
+{
+    /* The key is all that the compiler is told. It leaves out the compiler's own version, which
+     * takes longer to learn than a cached kernel takes to load. */
+    friti_compile_mode mode = exact ? FRITI_COMPILE_EXACT : FRITI_COMPILE_FAST;
+    char options[FRITI_NVRTC_OPTIONS], *key;
+    friti_nvrtc_options(arch, mode, options);
+    if (asprintf(&key, "%s\n%s\n%s", friti_headers_hash, options, source) < 0)
+        return friti_fail(FRIT_ERROR_MEMORY, "no memory for a kernel's source");
+
+    frit_status status = FRIT_OK;
+    if (!friti_cache_load(key, cubin)) {
+        status = friti_nvrtc_compile(source, arch, mode, cubin);
+        if (status == FRIT_OK) friti_cache_store(key, cubin);
+    }
+    free(key);
+    return status;
+}
+
+frit_status friti_compile(const friti_problem *problem, const friti_placement *placement,
+                          const friti_gpu *gpu, friti_cubin *cubin)
+{
+    char *source;
+    FRITI_TRY(friti_generate(problem, placement, gpu, &source));
+    frit_status status = friti_compile_source(source, gpu->arch, problem->exact, cubin);
+    free(source);
+    return status;
+}

@@ -1,0 +1,76 @@
+#include "library.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Opens the first file that matches ROOT/FOLDERS/SONAME and loads. */
+static void *open_under(const char *root, const char *folders, const char *soname)
+{
+    char pattern[PATH_MAX];
+    if (!root || !*root) return NULL;
+    if (snprintf(pattern, sizeof pattern, "%s/%s/%s", root, folders, soname) >= PATH_MAX)
+        return NULL;
+
+    glob_t found;
+    void *library = NULL;
+    if (glob(pattern, GLOB_BRACE, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc && !library; i++)
+            library = dlopen(found.gl_pathv[i], RTLD_NOW | RTLD_LOCAL);
+    globfree(&found);
+    return library;
+}
+
+static bool folder_of(const void *address, char folder[PATH_MAX])
+{
+    Dl_info place;
+    if (!dladdr(address, &place) || !strchr(place.dli_fname, '/')) return false;
+    if (!realpath(place.dli_fname, folder)) return false;
+    *strrchr(folder, '/') = '\0';
+    return true;
+}
+
+/* Where frit is a wheel itself, NVIDIA's lie in the same site-packages. */
+static void *open_sibling_wheel(const char *soname)
+{
+    static const char in_frit = 0;
+    char folder[PATH_MAX];
+    if (!folder_of(&in_frit, folder)) return NULL;
+    char *packages = strstr(folder, "-packages/");
+    if (!packages) return NULL;
+    *strchr(packages, '/') = '\0';
+    return open_under(folder, "nvidia/*/lib", soname);
+}
+
+void *friti_library_find(const char *soname)
+{
+    static const char folders[] = "{lib64,lib,lib/python3*/site-packages/nvidia/*/lib}";
+    static const char *const roots[] = {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"};
+
+    void *library = dlopen(soname, RTLD_NOW | RTLD_LOCAL);
+    if (!library) library = open_sibling_wheel(soname);
+    for (size_t i = 0; i < sizeof roots / sizeof *roots && !library; i++)
+        library = open_under(secure_getenv(roots[i]), folders, soname);
+    return library ? library : open_under("{/usr/local,/opt}/cuda*", folders, soname);
+}
+
+void *friti_library_beside(const void *address, const char *name)
+{
+    char folder[PATH_MAX], path[PATH_MAX];
+    if (!folder_of(address, folder)) return NULL;
+    if (snprintf(path, sizeof path, "%s/%s", folder, name) >= PATH_MAX) return NULL;
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+const char *friti_library_bind(void *library, const friti_symbol *symbols, void *table)
+{
+    for (; symbols->name; symbols++) {
+        void *function = dlsym(library, symbols->name);
+        if (!function) return symbols->name;
+        memcpy((char *)table + symbols->offset, &function, sizeof function);
+    }
+    return NULL;
+}

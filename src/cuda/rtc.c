@@ -1,0 +1,189 @@
+#include "rtc.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "batch/error.h"
+#include "driver.h"
+#include "embedded.h"
+#include "library.h"
+
+enum { MAX_ARCHS = 128 };
+
+typedef struct {
+#define MEMBER(name, symbol, parameters) unsigned(*name) parameters;
+    FRITI_NVRTC_FUNCTIONS(MEMBER)
+#undef MEMBER
+    int major, minor; /* 0 if there is no such library */
+    int supported[MAX_ARCHS];
+} compiler;
+
+/* ---- Finding a compiler ---- */
+
+static void adopt(compiler *nvrtc, void *library)
+{
+#define SYMBOL(name, symbol, parameters) {#symbol, offsetof(compiler, name)},
+    static const friti_symbol symbols[] = {FRITI_NVRTC_FUNCTIONS(SYMBOL){0}};
+#undef SYMBOL
+
+    int count;
+    if (!library || friti_library_bind(library, symbols, nvrtc)) return;
+    if (nvrtc->arch_count(&count) || count >= MAX_ARCHS || nvrtc->archs(nvrtc->supported)) return;
+    if (nvrtc->version(&nvrtc->major, &nvrtc->minor)) return;
+
+    /* NVRTC opens its other half by name alone, which finds it only if it is on the linker's path
+     * or already loaded. */
+    char builtins[64];
+    snprintf(builtins, sizeof builtins, "libnvrtc-builtins.so.%d.%d", nvrtc->major, nvrtc->minor);
+    friti_library_beside(dlsym(library, "nvrtcVersion"), builtins);
+}
+
+static const char *named_library(void)
+{
+    const char *name = secure_getenv("FRIT_NVRTC");
+    return name && *name ? name : NULL;
+}
+
+static compiler named, cuda_13, cuda_12;
+
+static void open_named(void)
+{
+    adopt(&named, dlopen(named_library(), RTLD_NOW | RTLD_LOCAL));
+}
+
+static void open_13(void)
+{
+    adopt(&cuda_13, friti_library_find("libnvrtc.so.13"));
+}
+
+static void open_12(void)
+{
+    adopt(&cuda_12, friti_library_find("libnvrtc.so.12"));
+}
+
+static const char *wheel_for(int cuda_major)
+{
+    return cuda_major == 12 ? "nvidia-cuda-nvrtc-cu12" : "nvidia-cuda-nvrtc";
+}
+
+static frit_status check_serves(const compiler *nvrtc, int arch)
+{
+    int driver = friti_driver_version() / 1000;
+    if (driver && nvrtc->major > driver)
+        return friti_fail(FRIT_ERROR_UNAVAILABLE,
+                          "NVRTC %d.%d is newer than the driver, which is for CUDA %d: update the "
+                          "driver, or install that CUDA's NVRTC (pip install %s)",
+                          nvrtc->major, nvrtc->minor, driver, wheel_for(driver));
+
+    for (const int *supported = nvrtc->supported; *supported; supported++)
+        if (*supported == arch) return FRIT_OK;
+    return friti_fail(FRIT_ERROR_UNAVAILABLE,
+                      "NVRTC %d.%d cannot compile for sm_%d: install %s one, or name one in "
+                      "FRIT_NVRTC",
+                      nvrtc->major, nvrtc->minor, arch,
+                      arch < nvrtc->supported[0] ? "an older" : "a newer");
+}
+
+/* The one that FRIT_NVRTC names, or else the newest that serves. */
+static frit_status choose(int arch, const compiler **nvrtc)
+{
+    static pthread_once_t once_named = PTHREAD_ONCE_INIT, once_13 = PTHREAD_ONCE_INIT,
+                          once_12 = PTHREAD_ONCE_INIT;
+
+    if (named_library()) {
+        pthread_once(&once_named, open_named);
+        if (!named.major)
+            return friti_fail(FRIT_ERROR_UNAVAILABLE,
+                              "FRIT_NVRTC names %s, which does not load as NVRTC 12 or later",
+                              named_library());
+        return check_serves(*nvrtc = &named, arch);
+    }
+
+    pthread_once(&once_13, open_13);
+    if (cuda_13.major && check_serves(*nvrtc = &cuda_13, arch) == FRIT_OK) return FRIT_OK;
+    pthread_once(&once_12, open_12);
+    if (cuda_12.major) return check_serves(*nvrtc = &cuda_12, arch);
+    if (cuda_13.major) return check_serves(&cuda_13, arch);
+    return friti_fail(FRIT_ERROR_UNAVAILABLE,
+                      "a kernel must be compiled and NVRTC was not found: install the CUDA toolkit "
+                      "or `pip install %s`, name the library in FRIT_NVRTC, or bring a bundle "
+                      "from `frit compile`",
+                      wheel_for(friti_driver_version() / 1000));
+}
+
+frit_status friti_nvrtc_open(int arch, int *cuda_major)
+{
+    const compiler *nvrtc;
+    FRITI_TRY(choose(arch, &nvrtc));
+    *cuda_major = nvrtc->major;
+    return FRIT_OK;
+}
+
+/* ---- Compiling ---- */
+
+void friti_nvrtc_options(int arch, friti_compile_mode mode, char options[FRITI_NVRTC_OPTIONS])
+{
+    static const char *const extra[] = {[FRITI_COMPILE_FAST] = "",
+                                        [FRITI_COMPILE_EXACT] = " --fmad=false",
+                                        [FRITI_COMPILE_LINKABLE] = " -dlto -rdc=true"};
+
+    /* Without warnings, a log starts with its first error. */
+    snprintf(options, FRITI_NVRTC_OPTIONS, "-arch=sm_%d -std=c++17 -default-device -w%s", arch,
+             extra[mode]);
+}
+
+static frit_status report_log(const compiler *nvrtc, nvrtcProgram program, unsigned result)
+{
+    size_t size;
+    char *log = nvrtc->log_size(program, &size) ? NULL : calloc(size + 1, 1);
+    if (log) nvrtc->log(program, log);
+    friti_set_error("NVRTC %d.%d did not compile the kernel (error %u):\n%s", nvrtc->major,
+                    nvrtc->minor, result, log ? log : "");
+    free(log);
+    return FRIT_ERROR_COMPILE;
+}
+
+static frit_status build(const compiler *nvrtc, nvrtcProgram program, int arch,
+                         friti_compile_mode mode, friti_cubin *code)
+{
+    char line[FRITI_NVRTC_OPTIONS], *rest = line;
+    const char *options[FRITI_NVRTC_OPTIONS / 2];
+    int count = 0;
+    friti_nvrtc_options(arch, mode, line);
+    while (rest)
+        options[count++] = strsep(&rest, " ");
+
+    bool linkable = mode == FRITI_COMPILE_LINKABLE;
+    size_t size;
+    unsigned result = nvrtc->compile(program, count, options);
+    if (!result) result = (linkable ? nvrtc->ltoir_size : nvrtc->cubin_size)(program, &size);
+    if (result) return report_log(nvrtc, program, result);
+
+    char *bytes = malloc(size);
+    if (!bytes) return friti_fail(FRIT_ERROR_MEMORY, "no memory for a kernel of %zu bytes", size);
+    result = (linkable ? nvrtc->ltoir : nvrtc->cubin)(program, bytes);
+    if (result) {
+        free(bytes);
+        return report_log(nvrtc, program, result);
+    }
+    *code = (friti_cubin){bytes, size, nvrtc->major};
+    return FRIT_OK;
+}
+
+frit_status friti_nvrtc_compile(const char *source, int arch, friti_compile_mode mode,
+                                friti_cubin *code)
+{
+    const compiler *nvrtc;
+    nvrtcProgram program;
+    FRITI_TRY(choose(arch, &nvrtc));
+    if (nvrtc->create(&program, source, "kernel.cu", friti_header_count, friti_header_texts,
+                      friti_header_names))
+        return friti_fail(FRIT_ERROR_MEMORY, "NVRTC has no memory for a program");
+
+    frit_status status = build(nvrtc, program, arch, mode, code);
+    nvrtc->destroy(&program);
+    return status;
+}
