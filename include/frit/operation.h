@@ -55,7 +55,8 @@ typedef struct {
 enum {
     FRIT_OPERATION_INFALLIBLE = 1 << 0,   /* the info is always 0 */
     FRIT_OPERATION_KEEPS_FAILED = 1 << 1, /* outputs are of use after a bad pivot, and stay */
-    FRIT_OPERATION_ONE_THREAD = 1 << 2    /* the function is for a team of one thread only */
+    FRIT_OPERATION_ONE_THREAD = 1 << 2,   /* the function is for a team of one thread only */
+    FRIT_OPERATION_LOCKSTEP = 1 << 3 /* it calls the same routines whatever the numbers: faster */
 };
 
 /* The function that does one problem (frit/core/item.inc). */

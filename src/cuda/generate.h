@@ -17,7 +17,7 @@ typedef struct {
 
 /* A kernel takes one argument: a struct of up to this many words. */
 enum {
-    FRITI_MAX_ARGUMENT_WORDS = 3 + FRIT_MAX_PARAMETERS + FRITI_MAX_BATCH_AXES +
+    FRITI_MAX_ARGUMENT_WORDS = 4 + FRIT_MAX_PARAMETERS + FRITI_MAX_BATCH_AXES +
                                FRITI_MAX_OPERANDS * (1 + FRITI_MAX_BATCH_AXES)
 };
 

@@ -22,7 +22,7 @@ typedef struct {
     bool stage_inputs, stage_outputs; /* through shared memory, where they fit */
 } friti_placement;
 
-enum { FRITI_MAX_CANDIDATES = 96, FRITI_PLACEMENT_NAME = 64 };
+enum { FRITI_MAX_CANDIDATES = 96, FRITI_PLACEMENT_NAME = 64, FRITI_MAX_TILE_THREADS = 256 };
 
 /* The placements worth timing for a problem at any batch size. Returns their number. */
 int friti_candidates(const friti_problem *problem, const friti_gpu *gpu,

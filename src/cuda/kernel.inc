@@ -1,0 +1,115 @@
+/* What a generated kernel does around its item function: it moves operands between the caller's
+ * arrays and faster memory, and tidies the outputs. Everything here but pointers and indices is a
+ * constant, and folds away. The text is also valid C for the emulator. */
+
+#ifdef __CUDA_ARCH__
+
+#define FRITI_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define FRITI_THREAD_X ((int)threadIdx.x)
+#define FRITI_THREADS_X blockDim.x
+#define FRITI_BLOCK_X ((long long)blockIdx.x)
+
+extern __shared__ __align__(16) char friti_dynamic_shared[];
+
+#else
+
+#define FRITI_KERNEL(threads) void
+#define FRITI_THREAD_X friti_thread_index()
+#define FRITI_THREADS_X ((unsigned)friti_thread_count())
+#define FRITI_BLOCK_X friti_block_index()
+
+#define friti_dynamic_shared ((char *)frit_emulated_shared())
+
+#endif
+
+/* Moves 4, 8 or 16 bytes between addresses that are multiples of as many. */
+FRIT_FN void friti_move(char *to, const char *from, int bytes)
+{
+#ifdef __CUDA_ARCH__
+    if (bytes == 4) *(unsigned *)to = *(const unsigned *)from;
+    if (bytes == 8) *(uint2 *)to = *(const uint2 *)from;
+    if (bytes == 16) *(uint4 *)to = *(const uint4 *)from;
+#else
+    assert((size_t)to % bytes == 0 && (size_t)from % bytes == 0);
+    memcpy(to, from, bytes);
+#endif
+}
+
+/* The same from global to shared memory, complete only after friti_await_moves. */
+FRIT_FN void friti_start_move(char *to, const char *from, int bytes)
+{
+#if __CUDA_ARCH__ >= 800
+    unsigned shared = (unsigned)__cvta_generic_to_shared(to);
+    if (bytes == 4)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared), "l"(from));
+    if (bytes == 8)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(shared), "l"(from));
+    if (bytes == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from));
+#else
+    friti_move(to, from, bytes);
+#endif
+}
+
+FRIT_FN void friti_await_moves(void)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/* Strides in elements, between items and along the three axes of one. */
+typedef struct {
+    long long item, matrix, line, element;
+} friti_strides;
+
+/* A copy between an array and its stand-in, in lines along which the array is most compact. */
+typedef struct {
+    int bytes; /* of an element */
+    int run;   /* elements moved at once */
+    int items, matrices, lines, length;
+    int part; /* taking an element as the row and its line as the column */
+    friti_strides array, copy;
+} friti_transfer;
+
+/* Run number index of a transfer. Items from live on do not exist, and repeat the last that does.
+ */
+FRIT_FN void friti_transfer_run(friti_transfer x, bool inward, unsigned index, int live,
+                                char *array, char *copy)
+{
+    unsigned runs = x.length / x.run;
+    int i = (int)(index % runs) * x.run, j = (int)(index / runs % x.lines);
+    int k = (int)(index / runs / x.lines % x.matrices);
+    int item = x.items == 1 ? 0 : (int)(index / runs / x.lines / x.matrices);
+    array += x.bytes * ((x.items == 1 ? 0 : friti_min(item, live - 1)) * x.array.item +
+                        k * x.array.matrix + j * x.array.line + i * x.array.element);
+    copy += x.bytes * (item * (int)x.copy.item + k * (int)x.copy.matrix + j * (int)x.copy.line +
+                       i * (int)x.copy.element);
+
+    bool first = friti_in_part(x.part, i, j), last = friti_in_part(x.part, i + x.run - 1, j);
+    if (inward) {
+        if (first || last) friti_start_move(copy, array, x.run * x.bytes);
+    } else if (item < live) {
+        if (first && last) friti_move(array, copy, x.run * x.bytes);
+        if (first == last) return;
+        FRITI_UNROLLED (e, 0, x.run)
+            if (friti_in_part(x.part, i + e, j))
+                friti_move(array + e * x.bytes, copy + e * x.bytes, x.bytes);
+    }
+}
+
+/* The crew makes the transfer, neighbouring lanes moving neighbouring runs. */
+FRIT_FN void friti_transfer_all(frit_team crew, friti_transfer x, bool inward, int live,
+                                const void *array, void *copy)
+{
+    int total = x.items * x.matrices * x.lines * (x.length / x.run);
+    int rounds = friti_ceil_div(total, crew.lanes), together = rounds <= 16 ? rounds : 8;
+    FRITI_ROLLED
+    for (int round = 0; round < rounds; round += together) {
+        FRITI_UNROLLED (r, 0, together) {
+            int index = crew.rank + (round + r) * crew.lanes;
+            if (total % (together * crew.lanes) == 0 || index < total)
+                friti_transfer_run(x, inward, index, live, (char *)array, (char *)copy);
+        }
+    }
+}

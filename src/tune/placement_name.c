@@ -1,0 +1,51 @@
+#include "placement.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void friti_placement_name(const friti_placement *p, char name[FRITI_PLACEMENT_NAME])
+{
+    char variant[16] = "", parts[32] = "";
+    if (p->variant) snprintf(variant, sizeof variant, "_v%d", p->variant);
+    if (p->row_parts * p->col_parts > 1)
+        snprintf(parts, sizeof parts, "_cut%dx%d", p->row_parts, p->col_parts);
+    snprintf(name, FRITI_PLACEMENT_NAME, "lanes%d_t%d%.8s%.12s%s%s%s", p->lanes, p->threads,
+             variant, parts, p->scratch ? "_scratch" : "", p->stage_inputs ? "_in" : "",
+             p->stage_outputs ? "_out" : "");
+}
+
+/* Steps over a word, if the text goes on with it. */
+static bool take(const char **text, const char *word)
+{
+    size_t length = strlen(word);
+    if (strncmp(*text, word, length) != 0) return false;
+    *text += length;
+    return true;
+}
+
+/* Steps over a word and the number of up to four digits that follows it. */
+static bool take_number(const char **text, const char *word, int *number)
+{
+    const char *rest = *text;
+    if (!take(&rest, word)) return false;
+    size_t digits = strspn(rest, "0123456789");
+    if (digits < 1 || digits > 4) return false;
+    *number = (int)strtol(rest, NULL, 10);
+    *text = rest + digits;
+    return true;
+}
+
+bool friti_placement_parse(const char *name, friti_placement *p)
+{
+    *p = (friti_placement){.row_parts = 1, .col_parts = 1};
+    if (!take_number(&name, "lanes", &p->lanes) || !take_number(&name, "_t", &p->threads))
+        return false;
+    take_number(&name, "_v", &p->variant);
+    if (take_number(&name, "_cut", &p->row_parts) && !take_number(&name, "x", &p->col_parts))
+        return false;
+    p->scratch = take(&name, "_scratch");
+    p->stage_inputs = take(&name, "_in");
+    p->stage_outputs = take(&name, "_out");
+    return *name == '\0';
+}
