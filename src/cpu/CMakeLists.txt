@@ -1,2 +1,27 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 target_sources(frit_objects PRIVATE ${sources})
+
+# Every operation is compiled for each instruction set and precision, once for single problems and
+# once for vectors of them. code.c chooses among these at run time.
+set(sets baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND sets avx2 avx512)
+endif()
+set(flags_avx2 -mavx2 -mfma)
+set(flags_avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl)
+
+foreach(set ${sets})
+  foreach(loop plain packed)
+    foreach(bits 32 64)
+      set(name ${loop}_${set}_f${bits})
+      set(source ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+      file(CONFIGURE OUTPUT ${source} CONTENT
+           "#define CODE friti_${name}\n#define BITS ${bits}\n#include \"cpu/${loop}.h\"\n")
+      target_sources(frit_objects PRIVATE ${source})
+      set(options ${flags_${set}} -ffp-contract=off -fno-math-errno -fno-strict-aliasing
+                  $<$<CONFIG:Release>:-O2>)
+      set_source_files_properties(${source} TARGET_DIRECTORY frit_objects PROPERTIES
+        COMPILE_OPTIONS "${options}" COMPILE_DEFINITIONS "FRITI_NO_CONTRACT;FRITI_KEEP_CALLS")
+    endforeach()
+  endforeach()
+endforeach()

@@ -14,17 +14,27 @@
 /* ---- Language ---- */
 
 /* FRIT_FN declares a function of a team. It is always inlined, so that the constants inside teams
- * and views fold away; builds made for a debugger keep their calls. */
+ * and views fold away. Builds made for a debugger keep their calls, and one whose sizes are never
+ * constants may leave the choice to the compiler by FRITI_KEEP_CALLS. */
 #if defined(__CUDACC_RTC__)
 #define FRIT_FN static __device__ __forceinline__
 #elif defined(__CUDACC_DEBUG__)
 #define FRIT_FN static __host__ __device__ inline
 #elif defined(__CUDACC__)
 #define FRIT_FN static __host__ __device__ __forceinline__
-#elif defined(__OPTIMIZE__) && !defined(FRIT_EMULATE) && !defined(FRIT_DEBUG)
+#elif defined(__OPTIMIZE__) && !defined(FRIT_EMULATE) && !defined(FRIT_DEBUG) &&                   \
+    !defined(FRITI_KEEP_CALLS)
 #define FRIT_FN static inline __attribute__((always_inline, unused))
 #else
 #define FRIT_FN static inline __attribute__((unused))
+#endif
+
+/* For a CPU's inner loops: a function that is always inlined, one that never is, and a loop of at
+ * most 16 turns, whose count is a constant, that is unrolled. */
+#ifndef __CUDACC__
+#define FRITI_INLINE static inline __attribute__((always_inline, unused))
+#define FRITI_OUTLINED static __attribute__((noinline, unused))
+#define FRITI_STRAIGHT(i, from, to) _Pragma("GCC unroll 16") for (int i = (from); i < (to); i++)
 #endif
 
 /* FRIT_UNROLL before a loop of constant length keeps the arrays it indexes in a GPU's registers. */

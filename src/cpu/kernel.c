@@ -1,0 +1,224 @@
+#include "kernel.h"
+#include "pool.h"
+
+#include "batch/error.h"
+#include "ops/ops.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    MAX_STACK_BYTES = 160 << 10,     /* a larger staging area lies in the workspace */
+    MAX_PACKED_BYTES = 512 << 10,    /* a larger one would not stay in a core's own caches */
+    MAX_WORKSPACE_BYTES = 256 << 20, /* unless one thread needs more */
+    THREAD_NS = 25000,               /* the least work that pays for waking a thread */
+    SHARE_NS = 10000                 /* the least that a thread takes at a time */
+};
+
+static size_t round_up(size_t n, size_t multiple)
+{
+    return (n + multiple - 1) / multiple * multiple;
+}
+
+/* ---- Staging ---- */
+
+/* The input whose slot output o can take, or FRITI_NONE. */
+static int input_under(const friti_problem *problem, int o)
+{
+    int over = o < problem->inputs ? FRITI_NONE : problem->operand[o].over;
+    if (over == FRITI_NONE || !problem->operand[over].present) return FRITI_NONE;
+    for (int earlier = problem->inputs; earlier < o; earlier++)
+        if (problem->operand[earlier].over == over) return FRITI_NONE;
+    return over;
+}
+
+static void lay_out(const friti_problem *problem, friti_loop *loop)
+{
+    bool packed = loop->code->lanes > 1;
+    size_t bytes = friti_dtype_bytes(problem->dtype) * (size_t)loop->code->lanes;
+    size_t used = 0, per_line = FRITI_CACHE_LINE / bytes;
+    for (int o = 0; o < problem->inputs + problem->outputs; o++) {
+        const friti_layout *layout = &problem->operand[o];
+        bool staged = o < problem->inputs ? packed && layout->present
+                                          : packed || !layout->present || layout->deferred;
+        if (!staged) continue;
+        if (packed && input_under(problem, o) != FRITI_NONE) {
+            loop->slot[o] = loop->slot[input_under(problem, o)];
+            continue;
+        }
+        /* Columns a multiple of 512 bytes apart would crowd a row into a few sets of the cache. */
+        size_t height = (size_t)layout->shape.rows;
+        if (layout->shape.cols > 8 && height * bytes % 512 == 0) height += per_line;
+        size_t step = height * (size_t)layout->shape.cols;
+        loop->slot[o] = (friti_slot){true, (ptrdiff_t)used, (ptrdiff_t)height, (ptrdiff_t)step};
+        used += round_up(step * (size_t)layout->shape.count, per_line);
+    }
+    loop->work = (ptrdiff_t)used;
+    loop->bytes = round_up((used + problem->work) * bytes, FRITI_CACHE_LINE);
+}
+
+static frit_status plan_routes(friti_cpu_kernel *kernel)
+{
+    const friti_problem *problem = &kernel->base.problem;
+    for (int o = 0; o < problem->inputs + problem->outputs; o++) {
+        const friti_layout *layout = &problem->operand[o];
+        if (!layout->present || layout->integer) continue;
+        bool input = o < problem->inputs;
+        frit_part needed = input ? (frit_part)layout->part : friti_written_part(problem, layout);
+        FRITI_TRY(friti_route_create(layout, &kernel->packed.slot[o], needed,
+                                     input ? FRIT_FULL : needed, friti_dtype_bytes(problem->dtype),
+                                     kernel->packed.code->lanes, &kernel->route[o]));
+    }
+    return FRIT_OK;
+}
+
+/* ---- Choosing ---- */
+
+/* Takes the work to grow with the cube of the size, as a factorisation's does. */
+static void estimate_costs(friti_cpu_kernel *kernel)
+{
+    const friti_problem *problem = &kernel->base.problem;
+    double ns = 0;
+    for (int o = 0; o < problem->inputs + problem->outputs; o++) {
+        frit_item_shape shape = problem->operand[o].shape;
+        ns += (double)shape.count * shape.rows * shape.cols *
+              (0.2 + 0.005 * friti_min(shape.rows, shape.cols));
+    }
+    kernel->packed.item_ns = 1 + ns;
+    kernel->plain.item_ns = 40 + ns;
+}
+
+static int threads_for(const friti_cpu_kernel *kernel, const friti_loop *loop, int64_t items)
+{
+    double threads = fmin((double)items * loop->item_ns / THREAD_NS,
+                          (double)(items + loop->code->lanes - 1) / loop->code->lanes);
+    return threads < 2 ? 1 : threads < kernel->threads ? (int)threads : kernel->threads;
+}
+
+static const friti_loop *loop_for(const friti_cpu_kernel *kernel, int64_t items)
+{
+    return kernel->packed.function && items >= kernel->packed_from ? &kernel->packed
+                                                                   : &kernel->plain;
+}
+
+static frit_status choose_loops(const friti_instruction_set *set, friti_cpu_kernel *kernel)
+{
+    const friti_problem *problem = &kernel->base.problem;
+    const frit_operation *operation = problem->operation;
+    int index = friti_operation_index(operation), wide = problem->dtype == FRIT_F64;
+
+    kernel->plain.code = set->plain[wide];
+    kernel->plain.function = index >= 0 ? set->plain[wide]->functions[index]
+                             : wide     ? (friti_function *)operation->f64
+                                        : (friti_function *)operation->f32;
+    if (!kernel->plain.function)
+        return friti_fail(FRIT_ERROR_UNAVAILABLE, "%s has no %s function for the CPU",
+                          operation->name, wide ? "f64" : "f32");
+    lay_out(problem, &kernel->plain);
+    estimate_costs(kernel);
+
+    if (index < 0 || !set->packed[wide]->functions[index]) return FRIT_OK;
+    kernel->packed.code = set->packed[wide];
+    lay_out(problem, &kernel->packed);
+    if (kernel->packed.bytes > MAX_PACKED_BYTES) return FRIT_OK;
+    kernel->packed.function = set->packed[wide]->functions[index];
+    kernel->packed_from = friti_max(2, kernel->packed.code->lanes / 2);
+    return plan_routes(kernel);
+}
+
+/* Gives each thread a slice of the workspace, if its staging area is too large for its stack. */
+static void reserve_workspace(friti_cpu_kernel *kernel, int expected_threads)
+{
+    size_t bytes = kernel->plain.bytes;
+    if (kernel->packed.function && kernel->packed.bytes > bytes) bytes = kernel->packed.bytes;
+    if (bytes <= MAX_STACK_BYTES) return;
+    kernel->slice = bytes;
+    kernel->threads = friti_max(1, friti_min(expected_threads, (int)(MAX_WORKSPACE_BYTES / bytes)));
+    kernel->base.workspace_bytes = bytes * (size_t)kernel->threads + FRITI_CACHE_LINE;
+}
+
+frit_status friti_cpu_kernel_create(const friti_instruction_set *set, int threads,
+                                    const friti_problem *problem, friti_cpu_kernel **created)
+{
+    friti_cpu_kernel *kernel = calloc(1, sizeof *kernel);
+    if (!kernel) return friti_fail(FRIT_ERROR_MEMORY, "no memory for a kernel");
+    memcpy(&kernel->base.problem, problem, friti_problem_bytes(problem));
+    atomic_init(&kernel->owners, 1);
+    kernel->threads = threads;
+    for (int i = 0; i < problem->outputs; i++)
+        kernel->wanted |= (unsigned)problem->operand[problem->inputs + i].present << i;
+
+    frit_status status = choose_loops(set, kernel);
+    if (status != FRIT_OK) {
+        friti_cpu_kernel_release(kernel);
+        return status;
+    }
+    int64_t expected = INT64_C(1) << friti_max(0, friti_min(problem->batch_log2, 62));
+    const friti_loop *loop = loop_for(kernel, expected);
+    reserve_workspace(kernel, threads_for(kernel, loop, expected));
+    threads = threads_for(kernel, loop, expected);
+    friti_pool_grow(threads);
+
+    int lanes = loop->code->lanes;
+    snprintf(kernel->base.placement, sizeof kernel->base.placement,
+             "%d problem%s at a time (%s) on %d thread%s", lanes, lanes > 1 ? "s" : "", set->name,
+             threads, threads > 1 ? "s" : "");
+    *created = kernel;
+    return FRIT_OK;
+}
+
+friti_cpu_kernel *friti_cpu_kernel_retain(const friti_cpu_kernel *kernel)
+{
+    friti_cpu_kernel *owned = (friti_cpu_kernel *)kernel;
+    atomic_fetch_add(&owned->owners, 1);
+    return owned;
+}
+
+void friti_cpu_kernel_release(friti_cpu_kernel *kernel)
+{
+    if (atomic_fetch_sub(&kernel->owners, 1) > 1) return;
+    for (int o = 0; o < FRITI_MAX_OPERANDS; o++)
+        free(kernel->route[o].moves);
+    free(kernel);
+}
+
+/* ---- Running ---- */
+
+typedef struct {
+    const friti_cpu_kernel *kernel;
+    const friti_loop *loop;
+    const friti_call *call;
+    int64_t share;        /* how many items a thread takes at a time */
+    _Atomic int64_t next; /* the first item that none has taken */
+} job;
+
+static void run_items(const job *j, int seat, int64_t first, int64_t end)
+{
+    size_t slice = j->kernel->slice;
+    char stack[(slice ? 0 : j->loop->bytes) + FRITI_CACHE_LINE];
+    char *stage = slice ? (char *)j->call->workspace + slice * (size_t)seat : stack;
+    stage += -(uintptr_t)stage % FRITI_CACHE_LINE;
+    j->loop->code->run(j->kernel, j->call, first, end, stage);
+}
+
+static void run_shares(void *argument, int seat)
+{
+    job *j = argument;
+    int64_t first, items = j->call->items;
+    while ((first = atomic_fetch_add(&j->next, j->share)) < items)
+        run_items(j, seat, first, items - first < j->share ? items : first + j->share);
+}
+
+void friti_cpu_kernel_run(const friti_cpu_kernel *kernel, const friti_call *call)
+{
+    job j = {kernel, loop_for(kernel, call->items), call};
+    if ((double)call->items * j.loop->item_ns < 2 * THREAD_NS || kernel->threads == 1) {
+        run_items(&j, 0, 0, call->items);
+        return;
+    }
+    /* Several shares to a thread, so that one that wakes late or is held up delays nobody. */
+    int threads = threads_for(kernel, j.loop, call->items);
+    double share = fmax(SHARE_NS / j.loop->item_ns, (double)call->items / (16 * threads));
+    j.share = (int64_t)round_up((size_t)ceil(share), (size_t)j.loop->code->lanes);
+    friti_pool_run(run_shares, &j, threads);
+}

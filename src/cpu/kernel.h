@@ -1,0 +1,102 @@
+/* The CPU's kernel for a problem. It has two loops over the batch. The plain one does an item at a
+ * time where it lies. The packed one interleaves a group of items in a staging area, one to each
+ * lane of a vector, and does them all with the instructions of one. */
+#ifndef FRIT_CPU_KERNEL_H
+#define FRIT_CPU_KERNEL_H
+
+#include "batch/backend.h"
+
+#include <stdatomic.h>
+
+enum { FRITI_CACHE_LINE = 64, FRITI_PIECE_BYTES = 16 };
+
+typedef struct friti_cpu_kernel friti_cpu_kernel;
+
+/* An item function, of the type that its loop knows. */
+typedef void friti_function(void);
+
+/* One loop, compiled for one instruction set and precision. */
+typedef struct {
+    int lanes;
+
+    /* Does the items from first up to end, with a staging area of its own. */
+    void (*run)(const friti_cpu_kernel *kernel, const friti_call *call, int64_t first, int64_t end,
+                void *stage);
+
+    /* frit's own operations, as in ops/list.h. NULL for those that this loop cannot do. */
+    friti_function *const *functions;
+} friti_code;
+
+typedef struct {
+    const char *name;
+    const friti_code *plain[2], *packed[2]; /* f32, f64 */
+} friti_instruction_set;
+
+/* The best set that the processor has, up to the one that FRIT_CPU_ISA names. */
+frit_status friti_choose_instruction_set(const friti_instruction_set **set);
+
+/* Where an operand lies in the staging area, column-major. All count numbers, or vectors of them. */
+typedef struct {
+    bool staged;
+    ptrdiff_t offset, col_stride, step;
+} friti_slot;
+
+typedef struct {
+    const friti_code *code;
+    friti_function *function;
+    friti_slot slot[FRITI_MAX_OPERANDS];
+    ptrdiff_t work; /* the offset of the function's workspace */
+    size_t bytes;   /* of the staging area */
+    double item_ns; /* a rough cost, for sharing out a batch */
+} friti_loop;
+
+/* Neighbours in an item, from `element` on, and the byte offset of each in the staging area. */
+typedef struct {
+    int64_t element;
+    uint32_t stage[FRITI_PIECE_BYTES / sizeof(float)];
+} friti_move;
+
+/* How an operand enters or leaves the packed loop's staging area: first pieces of
+ * FRITI_PIECE_BYTES, which may overlap, and then single elements. */
+typedef struct {
+    friti_move *moves;
+    int pieces, singles;
+} friti_route;
+
+struct friti_cpu_kernel {
+    friti_kernel base;
+    atomic_int owners; /* its plan, and recordings */
+    unsigned wanted;   /* a bit for each output that is present */
+    int threads;       /* at most */
+    size_t slice;      /* each thread's bytes of the workspace, or 0 if it stages on its stack */
+    friti_loop plain, packed;
+    int64_t packed_from; /* the least batch that is worth packing */
+    friti_route route[FRITI_MAX_OPERANDS];
+};
+
+frit_status friti_cpu_kernel_create(const friti_instruction_set *set, int threads,
+                                    const friti_problem *problem, friti_cpu_kernel **kernel);
+friti_cpu_kernel *friti_cpu_kernel_retain(const friti_cpu_kernel *kernel);
+void friti_cpu_kernel_release(friti_cpu_kernel *kernel);
+
+/* Does a call, on several threads if it is large. Neither allocates nor locks. */
+void friti_cpu_kernel_run(const friti_cpu_kernel *kernel, const friti_call *call);
+
+/* Plans the moves of the elements in `needed` of an operand. Those in `allowed` may move too. */
+frit_status friti_route_create(const friti_layout *layout, const friti_slot *slot, frit_part needed,
+                               frit_part allowed, size_t number_bytes, int lanes,
+                               friti_route *route);
+
+/* The part of an output that a call writes. */
+static inline frit_part friti_written_part(const friti_problem *problem, const friti_layout *output)
+{
+    return problem->keep_other ? (frit_part)output->part : FRIT_FULL;
+}
+
+/* The least info that makes an item's outputs worthless. */
+static inline int friti_least_failure(const friti_problem *problem)
+{
+    return problem->operation->flags & FRIT_OPERATION_KEEPS_FAILED ? FRIT_NOT_FINITE : 1;
+}
+
+#endif

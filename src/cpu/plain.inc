@@ -1,0 +1,78 @@
+/* The loop that does one item at a time, where it lies. Only the outputs that are left out or
+ * deferred are staged. */
+
+#include "ops/items.inc"
+#include "setting.inc"
+
+static void write_failure(const friti_problem *problem, const friti_layout *layout, Real *data)
+{
+    if (layout->integer) {
+        memset(data, 0, (size_t)layout->shape.rows * sizeof(int32_t));
+        return;
+    }
+    Stack given = given_stack(layout, data);
+    given.first.part = friti_written_part(problem, layout);
+    for (int k = 0; k < given.count; k++)
+        FN(fill)(frit_thread(), PRIV(nan)(), FN(stack_at)(given, k));
+}
+
+static void write_result(const friti_problem *problem, const friti_layout *layout, Stack result,
+                         Real *data)
+{
+    if (result.first.data != data && layout->integer) {
+        memcpy(data, result.first.data, (size_t)layout->shape.rows * sizeof(int32_t));
+    } else if (result.first.data != data) {
+        for (int k = 0; k < result.count; k++)
+            FN(copy)(frit_thread(), FN(stack_at)(result, k),
+                     FN(stack_at)(given_stack(layout, data), k));
+    }
+    if (layout->part != friti_written_part(problem, layout))
+        zero_other_half(given_stack(layout, data));
+}
+
+static inline Real *item_data(const friti_problem *problem, const friti_cursor *cursor, int o)
+{
+    void *data = cursor->call->operand[o].data;
+    if (!data) return NULL;
+    if (problem->operand[o].integer) return (Real *)((int32_t *)data + cursor->offset[o]);
+    return (Real *)data + cursor->offset[o];
+}
+
+static void run(const friti_cpu_kernel *kernel, const friti_call *call, int64_t first, int64_t end,
+                void *stage)
+{
+    const friti_problem *problem = &kernel->base.problem;
+    const friti_loop *loop = &kernel->plain;
+    int operands = problem->inputs + problem->outputs, least_failure = friti_least_failure(problem);
+    setting s;
+    friti_cursor cursor;
+    set_up(&s, kernel, loop, call, stage);
+    friti_cursor_start(&cursor, problem, call, first);
+
+    for (int64_t item = first; item < end; item++, friti_cursor_advance(&cursor, 1)) {
+        for (int o = 0; o < operands; o++)
+            if (problem->operand[o].present && !loop->slot[o].staged)
+                s.operand[o].first.data = item_data(problem, &cursor, o);
+
+        int info = ((item_function *)loop->function)(s.team, &s.item);
+        if (call->info) call->info[item] = info;
+
+        for (int o = problem->inputs; o < operands; o++) {
+            const friti_layout *layout = &problem->operand[o];
+            Real *data = layout->present ? item_data(problem, &cursor, o) : NULL;
+            if (!data) continue;
+            if (info >= least_failure) {
+                if (!problem->keep_failed) write_failure(problem, layout, data);
+            } else if (loop->slot[o].staged || layout->part != FRIT_FULL) {
+                write_result(problem, layout, s.operand[o], data);
+            }
+        }
+    }
+}
+
+static friti_function *const functions[] = {
+#define OPERATION(name, cpu) (friti_function *)PRIV(item_##name),
+#include "ops/list.h"
+};
+
+const friti_code CODE = {1, run, functions};

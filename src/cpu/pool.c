@@ -1,0 +1,167 @@
+#include "pool.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    OPEN = 1 << 30, /* in `gate`: helpers may still join the task */
+    SPINS = 1000    /* some tens of microseconds, so that calls in a row find the helpers awake */
+};
+
+/* Starting and stopping. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_t helper[FRITI_MAX_THREADS];
+static int users;
+static atomic_int helpers;
+static atomic_bool stopping;
+
+/* The one task at a time. Its owner writes it only while no helper is inside the gate. */
+static struct {
+    atomic_bool taken;
+    void (*function)(void *argument, int seat);
+    void *argument;
+    int threads;
+    atomic_int next_seat;
+    atomic_int number; /* changes when there is news for the helpers */
+    atomic_int gate;   /* OPEN, plus the number of helpers inside */
+    atomic_int sleeping_helpers, sleeping_owners;
+} task;
+
+static void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
+static void await_change(atomic_int *word, int old, atomic_int *sleepers)
+{
+    for (int spin = 0; spin < SPINS; spin++) {
+        if (*word != old) return;
+        relax();
+    }
+    ++*sleepers;
+    while (*word == old)
+        syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, old, NULL, NULL, 0);
+    --*sleepers;
+}
+
+static void wake(atomic_int *word, const atomic_int *sleepers, int count)
+{
+    if (*sleepers > 0) syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count, NULL, NULL, 0);
+}
+
+static bool pass_gate(void)
+{
+    int gate = task.gate;
+    while (gate & OPEN)
+        if (atomic_compare_exchange_weak(&task.gate, &gate, gate + 1)) return true;
+    return false;
+}
+
+static void *help(void *unused)
+{
+    for (;;) {
+        int number = task.number;
+        if (stopping) return unused;
+        if (pass_gate()) {
+            int seat = task.next_seat++;
+            if (seat < task.threads) task.function(task.argument, seat);
+            if (--task.gate == 0) wake(&task.gate, &task.sleeping_owners, 1);
+        }
+        await_change(&task.number, number, &task.sleeping_helpers);
+    }
+}
+
+void friti_pool_run(void (*function)(void *argument, int seat), void *argument, int threads)
+{
+    if (threads < 2 || helpers == 0 || atomic_exchange(&task.taken, true)) {
+        function(argument, 0);
+        return;
+    }
+    task.function = function;
+    task.argument = argument;
+    task.threads = threads;
+    task.next_seat = 1;
+    task.gate = OPEN;
+    task.number++;
+    wake(&task.number, &task.sleeping_helpers, threads - 1);
+
+    function(argument, 0);
+
+    for (int inside = task.gate -= OPEN; inside > 0; inside = task.gate)
+        await_change(&task.gate, inside, &task.sleeping_owners);
+    task.taken = false;
+}
+
+/* ---- Starting, stopping and forking ---- */
+
+static void hold(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void let_go(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* A child has only the thread that forked. It starts helpers of its own when it next plans. */
+static void forget_helpers(void)
+{
+    helpers = 0;
+    task.gate = task.sleeping_helpers = task.sleeping_owners = 0;
+    task.taken = false;
+    let_go();
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(hold, let_go, forget_helpers);
+}
+
+void friti_pool_enter(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    hold();
+    users++;
+    let_go();
+}
+
+void friti_pool_leave(void)
+{
+    hold();
+    if (--users == 0) {
+        stopping = true;
+        task.number++;
+        wake(&task.number, &task.sleeping_helpers, INT_MAX);
+        while (helpers > 0)
+            pthread_join(helper[--helpers], NULL);
+        stopping = false;
+    }
+    let_go();
+}
+
+void friti_pool_grow(int threads)
+{
+    if (helpers >= threads - 1) return;
+
+    /* Helpers inherit the mask, so the program's signals go to its own threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    hold();
+    while (helpers < threads - 1 && pthread_create(&helper[helpers], NULL, help, NULL) == 0)
+        helpers++;
+    let_go();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
