@@ -1,7 +1,13 @@
 cmake_minimum_required(VERSION 3.18)
-project(frit VERSION 0.1.0 LANGUAGES C)
+project(frit VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Small dense linear algebra and robotics mathematics for GPUs")
 
-if(NOT CMAKE_BUILD_TYPE)
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(FRIT_BUILD_EXTRAS "Build the examples, the benchmarks and the tests' programs" ${top_level})
+option(FRIT_WERROR "Make warnings errors" OFF)
+set(FRIT_SANITIZE "" CACHE STRING "Sanitizers for all C code, such as address,undefined")
+
+if(top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
@@ -9,14 +15,26 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options($<$<COMPILE_LANGUAGE:C>:-Wall> $<$<COMPILE_LANGUAGE:C>:-Wextra>
-                    $<$<COMPILE_LANGUAGE:C>:-Wno-missing-field-initializers>)
+
+set(c_options -Wall -Wextra -Wno-missing-field-initializers)
+if(FRIT_WERROR)
+  list(APPEND c_options -Werror)
+endif()
+if(FRIT_SANITIZE)
+  list(APPEND c_options -fsanitize=${FRIT_SANITIZE} -fno-sanitize-recover=all -g)
+  add_link_options(-fsanitize=${FRIT_SANITIZE})
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>")
+
+include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 
 # The device library: headers only.
 add_library(frit_device INTERFACE)
+add_library(frit::device ALIAS frit_device)
+set_target_properties(frit_device PROPERTIES EXPORT_NAME device)
 target_include_directories(frit_device INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-                                                 $<INSTALL_INTERFACE:include>)
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(frit_device INTERFACE m)
 
 # The batch library. Each folder under src adds its sources to frit_objects.
@@ -28,11 +46,28 @@ foreach(folder batch ops cpu cuda tune)
   add_subdirectory(src/${folder})
 endforeach()
 
-add_subdirectory(src/emulator)
-
 add_library(frit_shared SHARED $<TARGET_OBJECTS:frit_objects>)
 add_library(frit_static STATIC $<TARGET_OBJECTS:frit_objects>)
+add_library(frit::frit ALIAS frit_shared)
+add_library(frit::frit_static ALIAS frit_static)
 foreach(library frit_shared frit_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME frit)
   target_link_libraries(${library} PUBLIC frit_device PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()
+set_target_properties(frit_shared PROPERTIES EXPORT_NAME frit VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_subdirectory(src/emulator)
+set(folders cli)
+if(FRIT_BUILD_EXTRAS)
+  file(GLOB tests RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS tests/*/CMakeLists.txt)
+  list(TRANSFORM tests REPLACE "/CMakeLists.txt$" "")
+  list(APPEND folders examples bench ${tests})
+endif()
+foreach(folder ${folders})
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+include(cmake/install.cmake)

@@ -1,0 +1,4 @@
+# Defines frit::device, frit::frit, frit::frit_static and frit::emulator.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+include(${CMAKE_CURRENT_LIST_DIR}/frit-targets.cmake)
