@@ -1,0 +1,43 @@
+/* What the files of the command share. */
+#ifndef FRIT_CLI_CLI_H
+#define FRIT_CLI_CLI_H
+
+#include <frit/operation.h>
+
+/* Exit statuses. */
+enum { CLI_OK, CLI_ITEMS_FAILED, CLI_BAD_INPUT };
+
+/* A subcommand is one file, a line here and a row in main.c. It gets the words after its name,
+ * ending with NULL, and returns the exit status. main.c answers --help for it. */
+int cli_ops(char **words);
+int cli_info(char **words);
+
+/* `frit OPERATION ...`, and its --help. */
+int cli_run(const frit_operation *operation, char **words);
+void cli_describe(const frit_operation *operation);
+
+/* Prints "frit: " and a line on standard error. */
+__attribute__((format(printf, 1, 2))) void cli_say(const char *format, ...);
+
+/* `return cli_fail(format, ...)` refuses the command line. */
+#define cli_fail(...) (cli_say(__VA_ARGS__), CLI_BAD_INPUT)
+
+/* Whether two names are the same, when - and _ are not told apart. */
+bool cli_same_name(const char *a, size_t a_length, const char *b);
+
+/* These look at the word **words. If it is the option --NAME they move *words past it and its value
+ * and return true. A value that is missing or malformed ends the program with CLI_BAD_INPUT. */
+
+/* --NAME VALUE or --NAME=VALUE. */
+bool cli_take_value(char ***words, const char *name, const char **value);
+
+/* --NAME, with or without one of true, false, yes, no, on, off, 1 and 0. */
+bool cli_take_flag(char ***words, const char *name, bool *value);
+
+/* Any option of the operation, or --exact. */
+bool cli_take_option(char ***words, const frit_operation *operation, frit_options *options);
+
+/* The named values of a choice, as "lower|upper". Valid until the next call. */
+const char *cli_choices(const frit_option *option);
+
+#endif

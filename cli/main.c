@@ -1,0 +1,103 @@
+/* The frit command: finds the subcommand or the operation, and hands over. */
+#include "cli.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    int (*run)(char **words);
+    const char *arguments, *summary;
+    const char *details; /* more lines for its --help, or NULL */
+} command;
+
+static const command commands[] = {
+    {"ops", cli_ops, "", "list the operations and their shapes"},
+    {"info", cli_info, "", "show the devices that were found"},
+};
+
+enum { COMMANDS = sizeof commands / sizeof commands[0] };
+
+void cli_say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("frit: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+static void print_usage(FILE *to)
+{
+    fputs("usage: frit OPERATION IN.npy... -o OUT.npy... [--device auto|cpu|cuda[:N]] [--exact]\n"
+          "                      [--OPTION VALUE]\n"
+          "       frit COMMAND ...\n\n"
+          "Runs small dense linear algebra over a batch, on a GPU or the CPU.\n\n"
+          "commands:\n",
+          to);
+    for (int i = 0; i < COMMANDS; i++)
+        fprintf(to, "  %-10s %s\n", commands[i].name, commands[i].summary);
+    fputs("\n'frit OPERATION --help' and 'frit COMMAND --help' say more; --version gives the "
+          "version.\n"
+          "Exit status: 0 on success, 1 if some items failed, 2 for bad input.\n",
+          to);
+}
+
+static void describe(const command *c)
+{
+    printf("usage: frit %s%s%s\n\n%s\n", c->name, *c->arguments ? " " : "", c->arguments,
+           c->summary);
+    if (c->details) printf("\n%s", c->details);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static int dispatch(char **words)
+{
+    if (!*words) {
+        print_usage(stderr);
+        return CLI_BAD_INPUT;
+    }
+    if (strcmp(*words, "--version") == 0) {
+        printf("frit %s\n", frit_version());
+        return CLI_OK;
+    }
+    bool help = asks_for_help(*words) || strcmp(*words, "help") == 0;
+    if (help && !*++words) {
+        print_usage(stdout);
+        return CLI_OK;
+    }
+    const char *name = *words++;
+    for (char **word = words; *word && strcmp(*word, "--") != 0; word++)
+        help |= asks_for_help(*word);
+
+    for (int i = 0; i < COMMANDS; i++) {
+        if (strcmp(name, commands[i].name) != 0) continue;
+        if (!help) return commands[i].run(words);
+        describe(&commands[i]);
+        return CLI_OK;
+    }
+    const frit_operation *operation;
+    for (int i = 0; (operation = frit_operation_at(i)); i++) {
+        if (!cli_same_name(name, strlen(name), operation->name)) continue;
+        if (!help) return cli_run(operation, words);
+        cli_describe(operation);
+        return CLI_OK;
+    }
+    if (name[0] == '-') return cli_fail("the operation comes before '%s'; see 'frit --help'", name);
+    return cli_fail("no operation or command is called '%s'; 'frit ops' lists the operations",
+                    name);
+}
+
+int main(int argc, char **argv)
+{
+    int status = dispatch(argv + (argc > 0));
+    if (fflush(stdout) != 0) return cli_fail("standard output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,28 @@
+/* NumPy's .npy files, for the command and the examples. Needs only frit's public header.
+ *
+ * Each function returns NULL on success, and otherwise one line that names the file and the cause,
+ * valid until this thread's next call. */
+#ifndef FRIT_CLI_NPY_H
+#define FRIT_CLI_NPY_H
+
+#include <frit/frit.h>
+
+/* Reads a file or a pipe: versions 1 to 3, either byte order, C or Fortran order. The array has
+ * NumPy's shape, is packed in C order, and is FRIT_F32 if the file is, and otherwise FRIT_F64:
+ * integers are converted. The caller frees its data. */
+const char *npy_read(const char *path, frit_array *array);
+
+/* Changes the type of an array from npy_read. For FRIT_I32 each number must be a whole one that
+ * fits. `path` serves the message. */
+const char *npy_convert(const char *path, frit_array *array, frit_dtype dtype);
+
+/* Writes arrays that are packed in C order. No file is replaced until all have been written in
+ * full. Links are followed, an existing file keeps its permissions, and what is not a regular file,
+ * such as a pipe, is written directly. */
+const char *npy_write(int count, const char *const *paths, const frit_array *arrays);
+
+/* The elements of an array, and the bytes that they take when packed. */
+size_t npy_elements(const frit_array *array);
+size_t npy_bytes(const frit_array *array);
+
+#endif

@@ -1,0 +1,258 @@
+/* frit OPERATION: from files, through the device, to files. */
+#include "cli.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "batch/error.h"
+#include "batch/numpy.h"
+#include "npy.h"
+
+enum {
+    INFO = FRIT_MAX_OPERANDS, /* its place among the outputs */
+    MAX_REPORTED = 10
+};
+
+/* An operand that is left out has no path and no data. */
+typedef struct {
+    int count;
+    const char *path[FRIT_MAX_OPERANDS + 1];
+    frit_array array[FRIT_MAX_OPERANDS + 1];
+    void *on_device[FRIT_MAX_OPERANDS + 1];
+} files;
+
+typedef struct {
+    const char *device;
+    frit_context *context;
+    friti_numpy_call call;
+    files in, out;
+} job;
+
+/* ---- The command line ---- */
+
+static const char *path_of(const char *word, bool output)
+{
+    if (strcmp(word, "-") == 0) return output ? "/dev/stdout" : "/dev/stdin";
+    return strcmp(word, "none") == 0 ? NULL : word;
+}
+
+static int check_files(const char *name, const frit_operand *list, const files *f, bool output)
+{
+    int count = friti_count_operands(list);
+    if (f->count > count)
+        return cli_fail("%s takes at most %d %s%s, not %d; see 'frit %s --help'", name, count,
+                        output ? "output" : "input", count == 1 ? "" : "s", f->count, name);
+    for (int i = 0; i < count; i++)
+        if (!f->path[i] && !(list[i].flags & FRIT_OPERAND_OPTIONAL))
+            return cli_fail("%s needs a file for the %s %s, %s -o; see 'frit %s --help'", name,
+                            output ? "output" : "input", list[i].name, output ? "after" : "before",
+                            name);
+    return CLI_OK;
+}
+
+static int parse(job *j, char **words)
+{
+    const frit_operation *operation = j->call.operation;
+    files *list = &j->in;
+    for (bool only_files = false; *words;) {
+        const char *word = *words, *info;
+        if (only_files || word[0] != '-' || !word[1]) {
+            if (list->count < FRIT_MAX_OPERANDS)
+                list->path[list->count] = path_of(word, list == &j->out);
+            list->count++;
+            words++;
+        } else if (strcmp(word, "--") == 0) {
+            only_files = true;
+            words++;
+        } else if (strcmp(word, "-o") == 0) {
+            list = &j->out;
+            words++;
+        } else if (cli_take_value(&words, "info", &info)) {
+            j->out.path[INFO] = path_of(info, true);
+        } else if (!cli_take_value(&words, "device", &j->device) &&
+                   !cli_take_option(&words, operation, &j->call.options) &&
+                   !(friti_numpy_takes_vector(operation) &&
+                     cli_take_flag(&words, "vector", &j->call.vector))) {
+            return cli_fail("%s has no option %s; see 'frit %s --help'", operation->name, word,
+                            operation->name);
+        }
+    }
+    int status = check_files(operation->name, operation->inputs, &j->in, false);
+    return status ? status : check_files(operation->name, operation->outputs, &j->out, true);
+}
+
+/* ---- Arrays on the host ---- */
+
+static int read_inputs(job *j)
+{
+    const frit_operand *operands = j->call.operation->inputs;
+    frit_dtype dtype = FRIT_F32;
+    for (int i = 0; i < j->in.count; i++) {
+        if (!j->in.path[i]) continue;
+        const char *error = npy_read(j->in.path[i], &j->in.array[i]);
+        if (error) return cli_fail("%s", error);
+        if (!(operands[i].flags & FRIT_OPERAND_INTEGER) && j->in.array[i].dtype == FRIT_F64)
+            dtype = FRIT_F64;
+    }
+    for (int i = 0; i < j->in.count; i++) {
+        if (!j->in.path[i]) continue;
+        const char *error =
+            npy_convert(j->in.path[i], &j->in.array[i],
+                        operands[i].flags & FRIT_OPERAND_INTEGER ? FRIT_I32 : dtype);
+        if (error) return cli_fail("%s", error);
+        j->call.given[i] = &j->in.array[i];
+    }
+    return CLI_OK;
+}
+
+static frit_status allocate(frit_array *array, const char *name)
+{
+    size_t bytes = friti_dtype_bytes(array->dtype);
+    bool overflows = false;
+    for (int a = 0; a < array->axes; a++)
+        overflows |= __builtin_mul_overflow(bytes, array->shape[a], &bytes);
+    array->data = overflows ? NULL : calloc(bytes + 1, 1);
+    if (array->data) return FRIT_OK;
+    return friti_fail(FRIT_ERROR_MEMORY, "out of memory for %s, of shape %s", name,
+                      friti_format_shape(array->axes, array->shape).text);
+}
+
+static frit_status make_outputs(job *j)
+{
+    for (int o = 0; o < j->out.count; o++) {
+        if (!j->out.path[o]) continue;
+        j->out.array[o] = friti_numpy_output(&j->call, o);
+        FRITI_TRY(allocate(&j->out.array[o], j->out.path[o]));
+    }
+    j->out.array[INFO] = friti_numpy_info(&j->call);
+    return allocate(&j->out.array[INFO], "the items' status");
+}
+
+static int write_outputs(const files *out)
+{
+    const char *paths[INFO + 1];
+    frit_array arrays[INFO + 1];
+    int count = 0;
+    for (int o = 0; o <= INFO; o++) {
+        if (!out->path[o]) continue;
+        paths[count] = out->path[o];
+        arrays[count++] = out->array[o];
+    }
+    signal(SIGXFSZ, SIG_IGN); /* a quota is then an error like a full disk */
+    const char *error = npy_write(count, paths, arrays);
+    return error ? cli_fail("%s", error) : CLI_OK;
+}
+
+/* ---- The device ---- */
+
+/* The CPU works on the arrays themselves, and a GPU on copies. */
+static frit_status upload(frit_context *context, files *f)
+{
+    bool is_cpu = strcmp(frit_context_device(context), "cpu") == 0;
+    for (int i = 0; i <= INFO && !is_cpu; i++) {
+        size_t bytes = npy_bytes(&f->array[i]);
+        if (!f->array[i].data || bytes == 0) continue;
+        FRITI_TRY(frit_alloc(context, FRIT_MEMORY_DEVICE, bytes, &f->on_device[i]));
+        FRITI_TRY(frit_memcpy(context, NULL, f->on_device[i], f->array[i].data, bytes));
+    }
+    return FRIT_OK;
+}
+
+static void *device_data(const files *f, int i)
+{
+    return f->on_device[i] ? f->on_device[i] : f->array[i].data;
+}
+
+static frit_status compute(job *j)
+{
+    friti_numpy_call *call = &j->call;
+    FRITI_TRY(friti_numpy_infer(call));
+    FRITI_TRY(make_outputs(j));
+    FRITI_TRY(frit_context_create(j->device, &j->context));
+    FRITI_TRY(upload(j->context, &j->in));
+    FRITI_TRY(upload(j->context, &j->out));
+
+    frit_array lifted[FRIT_MAX_OPERANDS];
+    const frit_array *outputs[FRIT_MAX_OPERANDS] = {NULL};
+    for (int i = 0; i < FRIT_MAX_OPERANDS; i++) {
+        call->lifted[i].data = device_data(&j->in, i);
+        if (!j->out.path[i]) continue;
+        lifted[i] = j->out.array[i];
+        lifted[i].data = device_data(&j->out, i);
+        friti_numpy_lift_output(call, i, &lifted[i]);
+        outputs[i] = &lifted[i];
+    }
+    FRITI_TRY(frit_run(j->context, NULL, call->operation, call->inputs, outputs,
+                       device_data(&j->out, INFO), &call->options));
+
+    for (int o = 0; o <= INFO; o++)
+        if (j->out.on_device[o])
+            FRITI_TRY(frit_memcpy(j->context, NULL, j->out.array[o].data, j->out.on_device[o],
+                                  npy_bytes(&j->out.array[o])));
+    return frit_stream_wait(j->context, NULL);
+}
+
+static void release(frit_context *context, files *f)
+{
+    for (int i = 0; i <= INFO; i++) {
+        if (f->on_device[i]) frit_free(context, FRIT_MEMORY_DEVICE, f->on_device[i]);
+        free(f->array[i].data);
+    }
+}
+
+/* ---- The items' status ---- */
+
+static void report_item(const frit_array *info, size_t item)
+{
+    int64_t index[FRIT_MAX_AXES];
+    for (int a = 0; a < info->axes; a++)
+        index[a] = item / info->strides[a] % info->shape[a];
+    int32_t code = ((const int32_t *)info->data)[item];
+    if (info->axes > 1)
+        fprintf(stderr, "  item %s", friti_format_shape(info->axes, index).text);
+    else
+        fprintf(stderr, "  item %zu", item);
+    fprintf(stderr, ": %s", frit_info_message(code));
+    if (code > 0 && code < FRIT_NOT_FINITE) fprintf(stderr, " (pivot %" PRId32 ")", code);
+    fputc('\n', stderr);
+}
+
+/* Says which items failed, or which have warnings, and returns their number. */
+static size_t report(const char *name, const frit_array *info, bool failures)
+{
+    const int32_t *code = info->data;
+    size_t items = npy_elements(info), count = 0, first[MAX_REPORTED];
+    for (size_t i = 0; i < items; i++)
+        if ((failures ? code[i] > 0 : code[i] < 0) && count++ < MAX_REPORTED) first[count - 1] = i;
+    if (count == 0) return 0;
+
+    cli_say("%s: %zu of %zu items %s", name, count, items, failures ? "failed" : "had warnings");
+    for (size_t k = 0; k < count && k < MAX_REPORTED; k++)
+        report_item(info, first[k]);
+    if (count > MAX_REPORTED)
+        fprintf(stderr, "  and %zu more; --info FILE saves every status\n", count - MAX_REPORTED);
+    return count;
+}
+
+int cli_run(const frit_operation *operation, char **words)
+{
+    job j = {.call = {.operation = operation,
+                      .options = FRIT_OPTIONS_INIT,
+                      .sources = j.in.path,
+                      .vector_spelling = "--vector"}};
+    int status = parse(&j, words);
+    if (status == CLI_OK) status = read_inputs(&j);
+    if (status == CLI_OK && compute(&j) != FRIT_OK) status = cli_fail("%s", frit_last_error());
+    if (status == CLI_OK) status = write_outputs(&j.out);
+    if (status == CLI_OK) {
+        report(operation->name, &j.out.array[INFO], false);
+        if (report(operation->name, &j.out.array[INFO], true)) status = CLI_ITEMS_FAILED;
+    }
+    release(j.context, &j.in);
+    release(j.context, &j.out);
+    frit_context_destroy(j.context);
+    return status;
+}
