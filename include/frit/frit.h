@@ -166,6 +166,7 @@ typedef struct {
     int unit_diagonal; /* the triangle has ones on its diagonal, which is not read */
     int precision;     /* a frit_precision, for f32 products on a GPU */
     double parameters[FRIT_MAX_PARAMETERS]; /* for the caller's own operations */
+    double least_eigenvalue;
 } frit_options;
 
 #ifdef __cplusplus
@@ -237,5 +238,6 @@ FRIT_API frit_status frit_plan_run(const frit_plan *plan, frit_stream stream, in
 
 #include "batch/products.h"
 #include "batch/cholesky.h"
+#include "batch/spectral.h"
 
 #endif

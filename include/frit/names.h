@@ -109,6 +109,12 @@ FRIT_FN int frit_potrs(frit_team t, frit_view_f32 L, frit_view_f32 B) { return f
 FRIT_FN int frit_potrs(frit_team t, frit_view_f64 L, frit_view_f64 B) { return frit_potrs_f64(t, L, B); }
 FRIT_FN int frit_posv(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_posv_f32(t, A, B); }
 FRIT_FN int frit_posv(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_posv_f64(t, A, B); }
+FRIT_FN int frit_gesvd(frit_team t, frit_view_f32 A, frit_view_f32 U, frit_view_f32 s, frit_view_f32 V, float *work) { return frit_gesvd_f32(t, A, U, s, V, work); }
+FRIT_FN int frit_gesvd(frit_team t, frit_view_f64 A, frit_view_f64 U, frit_view_f64 s, frit_view_f64 V, double *work) { return frit_gesvd_f64(t, A, U, s, V, work); }
+FRIT_FN int frit_syev(frit_team t, frit_view_f32 A, frit_view_f32 w, frit_view_f32 V, float *work) { return frit_syev_f32(t, A, w, V, work); }
+FRIT_FN int frit_syev(frit_team t, frit_view_f64 A, frit_view_f64 w, frit_view_f64 V, double *work) { return frit_syev_f64(t, A, w, V, work); }
+FRIT_FN int frit_eig_clamp(frit_team t, frit_view_f32 A, float least, float *work) { return frit_eig_clamp_f32(t, A, least, work); }
+FRIT_FN int frit_eig_clamp(frit_team t, frit_view_f64 A, double least, double *work) { return frit_eig_clamp_f64(t, A, least, work); }
 
 #else
 
@@ -170,6 +176,9 @@ FRIT_FN int frit_posv(frit_team t, frit_view_f64 A, frit_view_f64 B) { return fr
 #define frit_potrf(t, A) FRITI_BY_VIEW(frit_potrf, A)(t, A)
 #define frit_potrs(t, L, ...) FRITI_BY_VIEW(frit_potrs, L)(t, L, __VA_ARGS__)
 #define frit_posv(t, A, ...) FRITI_BY_VIEW(frit_posv, A)(t, A, __VA_ARGS__)
+#define frit_gesvd(t, A, ...) FRITI_BY_VIEW(frit_gesvd, A)(t, A, __VA_ARGS__)
+#define frit_syev(t, A, ...) FRITI_BY_VIEW(frit_syev, A)(t, A, __VA_ARGS__)
+#define frit_eig_clamp(t, A, ...) FRITI_BY_VIEW(frit_eig_clamp, A)(t, A, __VA_ARGS__)
 
 #endif
 #endif

@@ -7,3 +7,4 @@
 
 #include "blas/all.inc"
 #include "factor/all.inc"
+#include "spectral/all.inc"

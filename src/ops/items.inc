@@ -3,3 +3,4 @@
 
 #include "products.inc"
 #include "cholesky.inc"
+#include "spectral.inc"

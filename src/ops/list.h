@@ -11,4 +11,8 @@ OPERATION(solve_spd, PACKED)
 OPERATION(cho_solve, PACKED)
 OPERATION(solve_triangular, PACKED)
 
+OPERATION(eigh, PACKED)
+OPERATION(svd, PACKED)
+OPERATION(eig_clamp, PACKED)
+
 #undef OPERATION

@@ -328,6 +328,12 @@ FRIT_FN bool friti_has_warp(frit_team t)
     return friti_spans_warps(t) && t.size >= FRIT_WARP_SIZE;
 }
 
+/* The narrowest tile that has a lane for each of count things, or else a warp. */
+FRIT_FN int friti_tile_for(int count)
+{
+    return count > 16 ? 32 : count > 8 ? 16 : count > 4 ? 8 : count > 2 ? 4 : count > 1 ? 2 : 1;
+}
+
 /* The calling thread's warp within a wider team; it must be whole. */
 FRIT_FN frit_team friti_own_warp(frit_team t)
 {

@@ -1,0 +1,25 @@
+/* Batched eigenvalues and singular values. Part of frit/frit.h; arguments are as for frit_run. An
+ * item fails with FRIT_NOT_FINITE if its matrix or one of its values is not finite, and warns with
+ * FRIT_ITERATION_LIMIT if 60 Jacobi sweeps were not enough. */
+#ifndef FRIT_BATCH_SPECTRAL_H
+#define FRIT_BATCH_SPECTRAL_H
+
+/* A = V diag(w) V', for symmetric A (n, n), with w (n, 1) ascending and V (n, n) orthogonal.
+ * Option: triangle. */
+FRIT_API frit_status frit_batch_eigh(frit_context *context, frit_stream stream, const frit_array *A,
+                                     const frit_array *w, const frit_array *V, int32_t *info,
+                                     const frit_options *options);
+
+/* A = U diag(s) Vh, for A (m, n) and k = min(m, n), with s (k, 1) descending. The columns of U
+ * (m, k) and the rows of Vh (k, n) are orthonormal, whatever the rank. */
+FRIT_API frit_status frit_batch_svd(frit_context *context, frit_stream stream, const frit_array *A,
+                                    const frit_array *U, const frit_array *s, const frit_array *Vh,
+                                    int32_t *info, const frit_options *options);
+
+/* B = V diag(max(w, least_eigenvalue)) V', with both halves written: by default the projection of
+ * the symmetric A on the positive semidefinite cone. Options: triangle, least_eigenvalue. */
+FRIT_API frit_status frit_batch_eig_clamp(frit_context *context, frit_stream stream,
+                                          const frit_array *A, const frit_array *B, int32_t *info,
+                                          const frit_options *options);
+
+#endif

@@ -1,0 +1,7 @@
+/* Eigenvalues and singular values. */
+
+#include "rotation.inc"
+#include "jacobi_registers.inc"
+#include "jacobi.inc"
+#include "syev.inc"
+#include "gesvd.inc"

@@ -1,0 +1,104 @@
+/* The singular value decomposition, by one-sided Jacobi on the matrix itself: rotations Z make the
+ * columns of W = A Z orthogonal, and their lengths are the singular values. */
+
+#ifndef FRIT_GESVD_WORK
+#define FRIT_GESVD_WORK(m, n) ((m) * (n) + ((m) < (n) ? (m) * ((m) + 1) : (n) * ((n) + 1)))
+#endif
+
+/* Where the mask holds, makes column j of U a unit vector orthogonal to those before it. It starts
+ * from the axis that they cover least, and is orthogonalised twice. u and c are temporaries. */
+FRIT_FN void PRIV(complete_basis)(frit_team t, View U, int j, Mask mask, Real *u, Real *c)
+{
+    int m = U.rows;
+    View before = FN(sub)(U, 0, 0, m, j), rows = FN(trans)(before);
+    FRIT_FOR (t, i, m)
+        u[i] = PRIV(column_dot)(t, rows, rows, i);
+    frit_sync(t);
+    Real least = u[0];
+    Int axis = PRIV(integer)(0);
+    for (int i = 1; i < m; i++) {
+        axis = PRIV(select_int)(u[i] < least, PRIV(integer)(i), axis);
+        least = PRIV(min)(least, u[i]);
+    }
+    frit_sync(t);
+    FRIT_FOR (t, i, m)
+        u[i] = PRIV(select)(axis == i, PRIV(real)(1), PRIV(real)(0));
+    frit_sync(t);
+    FRITI_ROLLED
+    for (int pass = 0; pass < 2; pass++) {
+        FN(gemv)(t, 1, rows, FN(vec)(u, m), 0, FN(vec)(c, j));
+        FN(gemv)(t, -1, before, FN(vec)(c, j), 1, FN(vec)(u, m));
+    }
+    Real length = PRIV(sqrt)(PRIV(column_dot)(t, FN(vec)(u, m), FN(vec)(u, m), 0));
+    FRIT_FOR (t, i, m)
+        FRIT_AT(U, i, j) = PRIV(select)(mask, u[i] / length, FRIT_AT(U, i, j));
+    frit_sync(t);
+}
+
+/* frit_gesvd, for m >= n and without the last barrier. */
+FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *work)
+{
+    int m = A.rows, n = A.cols;
+    View W = PRIV(jacobi_matrix)(work, m, n, A.fixed);
+    View Z = PRIV(jacobi_matrix)(work + m * n, n, n, A.fixed);
+    Real *lengths = work + m * n + n * n, zero = PRIV(real)(0);
+    PRIV(share)(t, W);
+
+    Real greatest = FN(amax)(frit_nosync(t), A), scale = PRIV(unit_scale)(greatest);
+    Mask finite = PRIV(is_finite)(greatest);
+    FRIT_FOR_2D (t, j, i, n, m) {
+        FRIT_AT(W, i, j) = PRIV(select)(finite, scale * FN(get)(A, i, j) * FRITI_JACOBI_SIZE, zero);
+        if (i < n) FRIT_AT(Z, i, j) = PRIV(real)(i == j);
+    }
+    frit_sync(t);
+    Mask ran_out = PRIV(orthogonalize)(t, W, Z);
+
+    /* Rounding in the rotations stretches a column of W and of Z alike. */
+    FRIT_FOR (t, j, n)
+        lengths[j] = PRIV(normalize_column)(t, W, j) / PRIV(normalize_column)(t, Z, j);
+    frit_sync(t);
+    Real longest = zero, shortest = 2 * PRIV(sqrt)(PRIV(real)(PRIV(jacobi_floor)()));
+    Int rank = PRIV(integer)(0);
+    for (int j = 0; j < n; j++) {
+        longest = PRIV(max)(longest, lengths[j]);
+        rank += PRIV(select_int)(lengths[j] > shortest, PRIV(integer)(1), PRIV(integer)(0));
+    }
+    Real unscale = 1 / scale;
+    finite &= PRIV(is_finite)(longest / FRITI_JACOBI_SIZE * unscale);
+    FRIT_FOR (t, j, n) {
+        Int place = PRIV(sorted_place)(lengths, n, j, true);
+        Real value = PRIV(select)(finite, lengths[j] / FRITI_JACOBI_SIZE * unscale, PRIV(nan)());
+        PRIV(place_column)(FN(vec)(&value, 1), 0, FN(trans)(s), place);
+        PRIV(place_column)(W, j, U, place);
+        PRIV(place_column)(Z, j, V, place);
+    }
+
+    if (PRIV(ever)(finite & (rank < n))) {
+        t.lockstep = false;
+        frit_sync(t);
+        FRITI_ROLLED
+        for (int j = 0; j < n; j++)
+            if (PRIV(ever)(rank <= j)) PRIV(complete_basis)(t, U, j, rank <= j, W.data, Z.data);
+    }
+    return PRIV(jacobi_info)(finite == 0, ran_out);
+}
+
+/* A = U diag(s) V', for A of m x n and k = min(m, n). s is descending and not negative. U (m x k)
+ * and V (n x k) have orthonormal columns, whatever the rank. Writes U, s and V, any of which may
+ * lie over A. work holds FRIT_GESVD_WORK(m, n) numbers. Fails with FRIT_NOT_FINITE if A or a
+ * singular value is not finite, and s then holds NaN. Warns with FRIT_ITERATION_LIMIT if the sweeps
+ * run out. */
+FRIT_FN Int FN(gesvd)(frit_team t, View A, View U, View s, View V, Real *work)
+{
+    FRITI_ASSERT(s.rows == friti_min(A.rows, A.cols) && U.cols == s.rows && V.cols == s.rows);
+    FRITI_ASSERT(U.rows == A.rows && V.rows == A.cols);
+    PRIV(share)(t, A);
+    PRIV(share)(t, U);
+    PRIV(share)(t, s);
+    PRIV(share)(t, V);
+    bool wide = A.rows < A.cols;
+    Int info = PRIV(gesvd_tall)(frit_synced(t), wide ? FN(trans)(A) : A, wide ? V : U, s,
+                                wide ? U : V, work);
+    frit_finish(t);
+    return info;
+}

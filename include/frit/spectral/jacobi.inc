@@ -1,0 +1,147 @@
+/* One-sided Jacobi, which serves both decompositions, and the sorting that follows it. */
+
+/* Pair k of a round of a round robin among an even number of seats, the last of which stays put. */
+FRIT_FN void PRIV(round_robin)(int seats, int round, int k, int *p, int *q)
+{
+    int ring = seats - 1;
+    *p = round + k < ring ? round + k : round + k - ring;
+    *q = k == 0 ? ring : round >= k ? round - k : round - k + ring;
+}
+
+FRIT_FN void PRIV(rotate_columns)(frit_team t, Real c, Real s, View A, int p, int q)
+{
+    for (int i = 0; i < A.rows; i++)
+        PRIV(rotate_pair)(t, c, s, &FRIT_AT(A, i, p), &FRIT_AT(A, i, q));
+}
+
+/* Rotates this lane's pairs of one round, and returns whether any disturbed the others. A CPU takes
+ * several pairs through each stage together, so that their square roots overlap. */
+FRIT_FN Mask PRIV(jacobi_round)(frit_team t, View W, View Z, int round, Mask active)
+{
+    enum { TOGETHER = FRITI_TEAMS ? 1 : 8 };
+    int odd = W.cols % 2, pairs = W.cols / 2;
+    Mask disturbed = PRIV(integer)(0);
+    FRIT_FOR (t, batch, friti_ceil_div(pairs, TOGETHER)) {
+        int count = friti_min(TOGETHER, pairs - batch * TOGETHER), p[TOGETHER], q[TOGETHER];
+        PRIV(gram) g[TOGETHER];
+        PRIV(rotation) r[TOGETHER];
+        for (int k = 0; k < TOGETHER && k < count; k++) {
+            PRIV(round_robin)(W.cols + odd, round, batch * TOGETHER + k + odd, &p[k], &q[k]);
+            PRIV(gram) sum = {PRIV(real)(0), PRIV(real)(0), PRIV(real)(0)};
+            for (int i = 0; i < W.rows; i++)
+                sum = PRIV(gram_add)(t, sum, FRIT_AT(W, i, p[k]), FRIT_AT(W, i, q[k]));
+            g[k] = sum;
+            g[k].xy = PRIV(select)(active, sum.xy, PRIV(real)(0));
+        }
+        for (int k = 0; k < TOGETHER && k < count; k++)
+            r[k] = PRIV(jacobi_rotation)(t, g[k], W.rows);
+        for (int k = 0; k < TOGETHER && k < count; k++) {
+            if (!PRIV(ever)(r[k].turns)) continue;
+            PRIV(rotate_columns)(t, r[k].c, r[k].s, W, p[k], q[k]);
+            PRIV(rotate_columns)(t, r[k].c, r[k].s, Z, p[k], q[k]);
+            disturbed |= r[k].disturbs;
+        }
+    }
+    return disturbed;
+}
+
+FRIT_FN Mask PRIV(jacobi_general)(frit_team t, View W, View Z)
+{
+    Mask active = PRIV(integer)(0) == 0;
+    FRITI_ROLLED
+    for (int sweep = 0; sweep < FRITI_JACOBI_SWEEPS && PRIV(ever)(active); sweep++) {
+        Mask disturbed = PRIV(integer)(0);
+        for (int round = 0; round < W.cols + W.cols % 2 - 1; round++) {
+            disturbed |= PRIV(jacobi_round)(t, W, Z, round, active);
+            frit_sync(t);
+        }
+        active = PRIV(any)(t, disturbed);
+    }
+    return active;
+}
+
+/* Makes the columns of W orthogonal by rotations, which it also applies to Z; Z may have no rows.
+ * Returns whether the sweeps ran out. Ends on a barrier. */
+FRIT_FN Mask PRIV(orthogonalize)(frit_team t, View W, View Z)
+{
+#if FRITI_TEAMS
+    if (friti_may_hurry(t, W.fixed)) {
+        if (t.kind == FRITI_TILE && PRIV(jacobi_fits)(t.lanes, W, Z, 64)) {
+            bool ran_out = PRIV(jacobi_in_registers)(t, W, Z);
+            frit_sync(t);
+            return ran_out;
+        }
+        /* A large block has few registers to a thread. */
+        int words = t.lanes > 0 && t.lanes <= 256 ? 64 : 16;
+        if (friti_has_warp(t) && PRIV(jacobi_fits)(FRIT_WARP_SIZE, W, Z, words)) {
+            bool ran_out =
+                t.rank < FRIT_WARP_SIZE && PRIV(jacobi_in_registers)(friti_own_warp(t), W, Z);
+            frit_sync(t);
+            return frit_any(t, ran_out);
+        }
+    }
+#endif
+    return PRIV(jacobi_general)(t, W, Z);
+}
+
+/* An m x n temporary for Jacobi, laid out so that neighbouring lanes of a GPU, which take
+ * neighbouring columns, meet no bank conflict, and so that a CPU runs along its columns. */
+FRIT_FN View PRIV(jacobi_matrix)(Real *work, int m, int n, bool fixed)
+{
+    return PRIV(fixed_if)(FRITI_TEAMS ? FN(mat_rm)(work, m, n) : FN(mat)(work, m, n), fixed);
+}
+
+/* The inner product of column j of A with column j of B, by one lane. */
+FRIT_FN Real PRIV(column_dot)(frit_team t, View A, View B, int j)
+{
+    Real sum = PRIV(real)(0);
+    for (int i = 0; i < A.rows; i++)
+        sum = FN(fma)(t, FRIT_AT(A, i, j), FRIT_AT(B, i, j), sum);
+    return sum;
+}
+
+/* Scales column j to length 1 if it is not zero, by one lane, and returns the length it had. */
+FRIT_FN Real PRIV(normalize_column)(frit_team t, View A, int j)
+{
+    Real length = PRIV(sqrt)(PRIV(column_dot)(t, A, A, j));
+    Real inverse = PRIV(select)(length > 0, 1 / length, PRIV(real)(0));
+    for (int i = 0; i < A.rows; i++) {
+        /* One correction makes the product as good as a quotient: an axis comes out exact. */
+        Real x = FRIT_AT(A, i, j), rough = x * inverse;
+        FRIT_AT(A, i, j) = FN(fma)(t, FN(fma)(t, -rough, length, x), inverse, rough);
+    }
+    return length;
+}
+
+/* Where key j comes among n in a stable sort. No key may be NaN. */
+FRIT_FN Int PRIV(sorted_place)(const Real *keys, int n, int j, bool descending)
+{
+    Int place = PRIV(integer)(0);
+    for (int k = 0; k < n; k++) {
+        Real a = keys[descending ? j : k], b = keys[descending ? k : j];
+        Mask tied = PRIV(select_int)(a == b, PRIV(integer)(k < j), PRIV(integer)(0));
+        place += PRIV(select_int)(a < b, PRIV(integer)(1), tied);
+    }
+    return place;
+}
+
+/* Copies column j of A to column `place` of B, by one lane. */
+FRIT_FN void PRIV(place_column)(View A, int j, View B, Int place)
+{
+#ifdef FRITI_PACKED
+    for (int k = 0; k < B.cols; k++) {
+        if (!PRIV(ever)(place == k)) continue;
+        for (int i = 0; i < A.rows; i++)
+            FRIT_AT(B, i, k) = PRIV(select)(place == k, FRIT_AT(A, i, j), FRIT_AT(B, i, k));
+    }
+#else
+    for (int i = 0; i < A.rows; i++)
+        FRIT_AT(B, i, place) = FRIT_AT(A, i, j);
+#endif
+}
+
+FRIT_FN Int PRIV(jacobi_info)(Mask not_finite, Mask ran_out)
+{
+    Int info = PRIV(first_failure)(PRIV(integer)(0), not_finite, FRIT_NOT_FINITE);
+    return PRIV(first_failure)(info, ran_out, FRIT_ITERATION_LIMIT);
+}

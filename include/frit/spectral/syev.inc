@@ -1,0 +1,124 @@
+/* Eigenpairs of a symmetric matrix.
+ *
+ * Shifted until it is positive definite and well conditioned, a matrix has its eigenvectors for
+ * left singular vectors. One-sided Jacobi leaves those in its columns, with no rotations to
+ * accumulate. The eigenvalues are then Rayleigh quotients of the matrix as it was given. */
+
+#ifndef FRIT_SYEV_WORK
+#define FRIT_SYEV_WORK(n) ((n) * (n) + (n))
+#define FRIT_EIG_CLAMP_WORK(n) (2 * FRIT_SYEV_WORK(n))
+#endif
+
+/* W = a multiple of A plus a multiple of I, with a condition number of at most 9 by Gershgorin's
+ * circles; or a multiple of I alone if A is not finite. */
+FRIT_FN void PRIV(shift_to_definite)(frit_team t, View A, View W, Real *radius)
+{
+    int n = A.rows;
+    Real greatest = FN(amax)(frit_nosync(t), PRIV(as_lower)(A)), zero = PRIV(real)(0);
+    Real scale = PRIV(unit_scale)(greatest), size = PRIV(real)(FRITI_JACOBI_SIZE);
+    Mask finite = PRIV(is_finite)(greatest);
+    FRIT_FOR (t, j, n) {
+        Real sum = zero;
+        for (int i = 0; i < n; i++) {
+            Real a = PRIV(select)(finite, FN(mul)(t, scale * FN(get)(A, i, j), size), zero);
+            FRIT_AT(W, i, j) = a;
+            sum += i == j ? zero : PRIV(abs)(a);
+        }
+        radius[j] = sum;
+    }
+    frit_sync(t);
+    Real low = PRIV(real)(VAST), high = -low;
+    for (int j = 0; j < n; j++) {
+        low = PRIV(min)(low, FRIT_AT(W, j, j) - radius[j]);
+        high = PRIV(max)(high, FRIT_AT(W, j, j) + radius[j]);
+    }
+    Real margin = FN(fma)(t, high - low, PRIV(real)((Scalar)0.125), 8 * EPSILON * size);
+    frit_sync(t);
+    FRIT_FOR (t, j, n)
+        FRIT_AT(W, j, j) = FRIT_AT(W, j, j) - low + margin;
+    frit_sync(t);
+}
+
+/* v'A v, from the lower triangle, by one lane. */
+FRIT_FN Real PRIV(rayleigh_quotient)(frit_team t, View A, View v)
+{
+    Real diagonal = PRIV(real)(0), below = PRIV(real)(0);
+    for (int i = 0; i < A.rows; i++) {
+        Real x = FRIT_AT(v, i, 0), row = PRIV(real)(0);
+        for (int k = 0; k < i; k++)
+            row = FN(fma)(t, FRIT_AT(A, i, k), FRIT_AT(v, k, 0), row);
+        below = FN(fma)(t, row, x, below);
+        diagonal = FN(fma)(t, FRIT_AT(A, i, i) * x, x, diagonal);
+    }
+    return FN(fma)(t, PRIV(real)(2), below, diagonal);
+}
+
+/* A = V diag(w) V', for symmetric A, with w ascending and V orthogonal. Reads A's triangle; writes
+ * w and V, which may lie over A. work holds FRIT_SYEV_WORK(n) numbers. Fails with
+ * FRIT_NOT_FINITE if A or an eigenvalue is not finite, and w then holds NaN. Warns with
+ * FRIT_ITERATION_LIMIT if the sweeps run out. */
+FRIT_FN Int FN(syev)(frit_team t, View A, View w, View V, Real *work)
+{
+    int n = A.rows;
+    FRITI_ASSERT(A.cols == n && w.rows == n && V.rows == n && V.cols == n);
+    View W = PRIV(jacobi_matrix)(work, n, n, A.fixed);
+    Real *values = work + n * n;
+    PRIV(share)(t, A);
+    PRIV(share)(t, w);
+    PRIV(share)(t, V);
+    PRIV(share)(t, W);
+    frit_team all = frit_synced(t);
+    A = FN(symmetric)(A);
+
+    PRIV(shift_to_definite)(all, A, W, values);
+    Mask ran_out = PRIV(orthogonalize)(all, W, FN(mat)(work, 0, n));
+    Mask bad = PRIV(integer)(0);
+    FRIT_FOR (t, j, n) {
+        PRIV(normalize_column)(t, W, j);
+        Real value = PRIV(rayleigh_quotient)(t, PRIV(as_lower)(A), FN(col)(W, j));
+        bad |= PRIV(is_finite)(value) == 0;
+        values[j] = PRIV(select)(PRIV(is_finite)(value), value, PRIV(real)(0));
+    }
+    bad = PRIV(any)(t, bad);
+    frit_sync(t);
+    FRIT_FOR (t, j, n) {
+        Int place = PRIV(sorted_place)(values, n, j, false);
+        Real value = PRIV(select)(bad, PRIV(nan)(), values[j]);
+        PRIV(place_column)(FN(vec)(&value, 1), 0, FN(trans)(w), place);
+        PRIV(place_column)(W, j, V, place);
+    }
+    frit_finish(t);
+    return PRIV(jacobi_info)(bad, ran_out);
+}
+
+/* B = V diag(max(w, least)) V'. B is A or does not overlap it. */
+FRIT_FN Int PRIV(eig_clamp_into)(frit_team t, View A, Real least, View B, Real *work)
+{
+    int n = A.rows;
+    View V = FN(mat_like)(work, n, n, A), w = FN(mat_like)(work + n * n, n, 1, A);
+    PRIV(share)(t, B);
+    Int info = FN(syev)(frit_synced(t), A, w, V, work + FRIT_SYEV_WORK(n));
+    Mask bad = PRIV(integer)(0);
+    FRIT_FOR_2D (t, i, j, n, n) {
+        if (i < j) continue;
+        Real sum = PRIV(real)(0);
+        for (int k = 0; k < n; k++) {
+            Real value = PRIV(combine)(FRITI_MAX, FRIT_AT(w, k, 0), least);
+            sum = FN(fma)(t, value * FRIT_AT(V, i, k), FRIT_AT(V, j, k), sum);
+        }
+        bad |= PRIV(is_finite)(sum) == 0;
+        if (FN(stores)(B, i, j)) FRIT_AT(B, i, j) = sum;
+        if (FN(stores)(B, j, i)) FRIT_AT(B, j, i) = sum;
+    }
+    bad = PRIV(any)(t, bad);
+    frit_finish(t);
+    return PRIV(select_int)(bad, PRIV(integer)(FRIT_NOT_FINITE), info);
+}
+
+/* Raises every eigenvalue of the symmetric A that is below `least` to it: with 0, the projection on
+ * the positive semidefinite cone. Reads A's triangle; writes it, and the other half too unless A is
+ * marked. work holds FRIT_EIG_CLAMP_WORK(n) numbers. Fails and warns as frit_syev does. */
+FRIT_FN Int FN(eig_clamp)(frit_team t, View A, Real least, Real *work)
+{
+    return PRIV(eig_clamp_into)(t, A, least, A, work);
+}
