@@ -19,7 +19,7 @@ configure:
 
 run: configure
 	$(COMPILE) panda
-	$(BUILD)/examples/panda data
+	$(BUILD)/examples/panda
 
 examples: configure
 	$(COMPILE) run_examples

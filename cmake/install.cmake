@@ -5,6 +5,7 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/frit)
 
 install(DIRECTORY include/frit TYPE INCLUDE)
 install(TARGETS frit_device frit_shared frit_static frit_emulator EXPORT frit-targets)
+install(TARGETS frit_cli)
 install(FILES LICENSE TYPE DOC)
 
 install(EXPORT frit-targets NAMESPACE frit:: DESTINATION ${package_dir})

@@ -93,6 +93,12 @@ def device(request, open_device):
     return open_device(request.param)
 
 
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def native_device(request, open_device):
+    """Each device that is fast enough for large batches."""
+    return open_device(request.param)
+
+
 @pytest.fixture
 def cpu(open_device):
     return open_device("cpu")

@@ -252,8 +252,7 @@ class Device:
         """Runs an operation and waits for it. Returns the outputs, then the info."""
         row = self.row(operation)
         outputs = new_outputs(row, inputs, optional) if out is None else list(out)
-        first = outputs[0] if outputs else np.empty(())
-        batch = first.shape[: max(0, first.ndim - len(row.outputs[0].sizes))]
+        batch = outputs[0].shape[: -len(row.outputs[0].sizes) or None] if outputs else ()
         info = np.full(batch, UNWRITTEN, np.int32)
         with Mirror(self, [*inputs, *outputs, info]) as memory:
             self.queue(memory, None, row, inputs, outputs, info, **options)
