@@ -15,7 +15,8 @@ frit_status friti_compile_source(const char *source, int arch, bool exact, friti
     friti_compile_mode mode = exact ? FRITI_COMPILE_EXACT : FRITI_COMPILE_FAST;
     char options[FRITI_NVRTC_OPTIONS], *key;
     friti_nvrtc_options(arch, mode, options);
-    if (asprintf(&key, "%s\n%s\n%s", friti_headers_hash, options, source) < 0)
+    if (asprintf(&key, "%s\n%s %s\n%s", friti_headers_hash, friti_nvrtc_named(), options, source) <
+        0)
         return friti_fail(FRIT_ERROR_MEMORY, "no memory for a kernel's source");
 
     frit_status status = FRIT_OK;

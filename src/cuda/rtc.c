@@ -41,17 +41,17 @@ static void adopt(compiler *nvrtc, void *library)
     friti_library_beside(dlsym(library, "nvrtcVersion"), builtins);
 }
 
-static const char *named_library(void)
+const char *friti_nvrtc_named(void)
 {
     const char *name = secure_getenv("FRIT_NVRTC");
-    return name && *name ? name : NULL;
+    return name ? name : "";
 }
 
 static compiler named, cuda_13, cuda_12;
 
 static void open_named(void)
 {
-    adopt(&named, dlopen(named_library(), RTLD_NOW | RTLD_LOCAL));
+    adopt(&named, dlopen(friti_nvrtc_named(), RTLD_NOW | RTLD_LOCAL));
 }
 
 static void open_13(void)
@@ -93,12 +93,12 @@ static frit_status choose(int arch, const compiler **nvrtc)
     static pthread_once_t once_named = PTHREAD_ONCE_INIT, once_13 = PTHREAD_ONCE_INIT,
                           once_12 = PTHREAD_ONCE_INIT;
 
-    if (named_library()) {
+    if (*friti_nvrtc_named()) {
         pthread_once(&once_named, open_named);
         if (!named.major)
             return friti_fail(FRIT_ERROR_UNAVAILABLE,
                               "FRIT_NVRTC names %s, which does not load as NVRTC 12 or later",
-                              named_library());
+                              friti_nvrtc_named());
         return check_serves(*nvrtc = &named, arch);
     }
 

@@ -35,6 +35,9 @@ enum { FRITI_NVRTC_OPTIONS = 128 };
 /* The options that NVRTC is given, with spaces between. */
 void friti_nvrtc_options(int arch, friti_compile_mode mode, char options[FRITI_NVRTC_OPTIONS]);
 
+/* The library that FRIT_NVRTC names, or "". */
+const char *friti_nvrtc_named(void);
+
 /* Opens an NVRTC that serves this architecture and the driver, if that is open, and tells its major
  * version. */
 frit_status friti_nvrtc_open(int arch, int *cuda_major);
