@@ -33,11 +33,25 @@ def has_gpu():
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail at once without a GPU")
+    parser.addoption(
+        "--emulate-gpu", action="store_true", help="give every `device` test the emulated GPU too"
+    )
 
 
 def pytest_configure(config):
     if config.getoption("--require-gpu") and not has_gpu():
         raise pytest.UsageError("no GPU was found")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The emulated GPU is slow, so `device` is that only for tests marked `emulate`."""
+
+    def is_wanted(item):
+        emulated = hasattr(item, "callspec") and item.callspec.params.get("device") == "emulated"
+        return not emulated or item.get_closest_marker("emulate")
+
+    if not config.getoption("--emulate-gpu"):
+        items[:] = filter(is_wanted, items)
 
 
 def pytest_runtest_setup(item):
@@ -87,7 +101,7 @@ def open_device():
     return functools.cache(lambda name: library.open_device(BUILD, name))
 
 
-@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+@pytest.fixture(params=["cpu", "emulated", pytest.param("cuda", marks=pytest.mark.gpu)])
 def device(request, open_device):
     """Each device that the batch library runs on."""
     return open_device(request.param)

@@ -10,7 +10,7 @@ target_compile_definitions(emulated_nvrtc PRIVATE COMPILER="${CMAKE_C_COMPILER}"
                                                   DRIVER="$<TARGET_FILE:emulated_driver>")
 set_target_properties(emulated_nvrtc PROPERTIES OUTPUT_NAME nvrtc)
 
-add_library(emulated_frit MODULE emulated/divert.c)
+add_library(emulated_frit MODULE emulated/divert.c emulated/candidates.c)
 target_compile_definitions(emulated_frit PRIVATE DRIVER="$<TARGET_FILE:emulated_driver>"
                                                  NVRTC="$<TARGET_FILE:emulated_nvrtc>")
 target_link_libraries(emulated_frit PRIVATE frit_objects)

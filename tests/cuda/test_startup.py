@@ -1,0 +1,85 @@
+"""What a process is told when CUDA is missing, mismatched, or was started by its parent."""
+
+import ctypes.util
+import re
+
+import pytest
+
+
+@pytest.mark.skipif(ctypes.util.find_library("cuda"), reason="a driver is installed")
+def test_no_driver(script):
+    assert script("print(failure(open_gpu))").startswith("4 no NVIDIA driver was found")
+
+
+@pytest.mark.parametrize(
+    ("machine", "message"),
+    [
+        ({"EMULATED_GPUS": 0}, "did not start: no CUDA-capable device"),
+        ({"EMULATED_DRIVER": 11080}, "for CUDA 11.8: update it"),
+        ({"EMULATED_ARCH": 61}, "is sm_61, and frit needs sm_70"),
+    ],
+)
+def test_an_unusable_gpu_leaves_the_cpu(script, stand_ins, machine, message):
+    code = """
+        print(failure(open_gpu))
+        auto = open_gpu("auto")
+        assert auto.library.frit_context_device(auto.context) == b"cpu"
+    """
+    assert re.match(f"4 .*{message}", script(code, **stand_ins, **machine))
+
+
+def test_a_gpu_that_is_not_there(script, stand_ins):
+    printed = script("print(failure(open_gpu, 'cuda:1'))", **stand_ins)
+    assert printed == "4 there is no cuda:1: CUDA sees 1 GPU"
+
+
+@pytest.mark.parametrize(
+    ("machine", "message"),
+    [
+        ({"EMULATED_DRIVER": 12040}, "NVRTC 13.0 is newer than the driver.*nvrtc-cu12"),
+        ({"EMULATED_ARCH": 120}, "cannot compile for sm_120: install a newer one"),
+        ({"EMULATED_ARCH": 70}, "cannot compile for sm_70: install an older one"),
+        ({"FRIT_NVRTC": "/nowhere/libnvrtc.so"}, "FRIT_NVRTC names /nowhere/libnvrtc.so"),
+        ({"FRIT_NVRTC": "libm.so.6"}, "does not load as NVRTC"),
+    ],
+)
+def test_an_unusable_compiler(script, stand_ins, machine, message):
+    printed = script("print(failure(dot, open_gpu()))", **stand_ins | machine)
+    assert re.match(f"4 .*{message}", printed)
+
+
+def test_an_older_driver_gets_the_compiler_of_its_own_wheel(script, stand_ins, tmp_path):
+    wheel = tmp_path / "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib"
+    wheel.mkdir(parents=True)
+    (wheel / "libnvrtc.so.12").symlink_to(stand_ins["FRIT_NVRTC"])
+    if ctypes.util.find_library("nvrtc") == "libnvrtc.so.12":
+        pytest.skip("the dynamic linker has an NVRTC 12, which comes first")
+    machine = {"EMULATED_DRIVER": 12040, "EMULATED_NVRTC": 12, "FRIT_NVRTC": None}
+    script("dot(open_gpu())", **stand_ins | machine, CUDA_HOME=None, VIRTUAL_ENV=tmp_path)
+
+
+def test_fork(script, stand_ins, gpu_name):
+    code = """
+        def in_child(work):
+            if os.fork() == 0:
+                print(work(), flush=True)
+                os._exit(0)
+            assert os.wait()[1] == 0
+
+        def after_cuda():
+            message = failure(dot, gpu)
+            assert failure(open_gpu) == message
+            gpu.close()
+            dot(open_gpu("auto"))
+            return message
+
+        dot(open_gpu("cpu"))
+        in_child(lambda: dot(open_gpu()))
+        gpu = open_gpu()
+        dot(gpu)
+        in_child(after_cuda)
+        dot(gpu)
+    """
+    before, after = script(code, **stand_ins if gpu_name == "emulated" else {}).splitlines()
+    assert before == "None"
+    assert re.match("4 CUDA was started before this process was forked.*spawn", after)
