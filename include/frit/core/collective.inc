@@ -2,7 +2,8 @@
  * team's scratch (FRIT_REDUCE_SCRATCH_BYTES) or, lacking that, a bit at a time through barrier
  * votes, which is right but takes microseconds. */
 
-#if FRITI_BITS == 32 && !defined(FRITI_PACKED)
+#ifndef FRIT_CORE_COLLECTIVE_ONCE /* a kernel may include either precision alone */
+#define FRIT_CORE_COLLECTIVE_ONCE
 
 /* The word that the lane of rank source holds, told to all. */
 FRIT_FN unsigned friti_broadcast_word(frit_team t, unsigned word, int source)
