@@ -1,12 +1,19 @@
 """What a process is told when CUDA is missing, mismatched, or was started by its parent."""
 
-import ctypes.util
+import ctypes
 import re
 
 import pytest
 
 
-@pytest.mark.skipif(ctypes.util.find_library("cuda"), reason="a driver is installed")
+def is_installed(soname):
+    try:
+        return bool(ctypes.CDLL(soname))
+    except OSError:
+        return False
+
+
+@pytest.mark.skipif(is_installed("libcuda.so.1"), reason="a driver is installed")
 def test_no_driver(script):
     assert script("print(failure(open_gpu))").startswith("4 no NVIDIA driver was found")
 
@@ -52,7 +59,7 @@ def test_an_older_driver_gets_the_compiler_of_its_own_wheel(script, stand_ins, t
     wheel = tmp_path / "lib/python3.12/site-packages/nvidia/cuda_nvrtc/lib"
     wheel.mkdir(parents=True)
     (wheel / "libnvrtc.so.12").symlink_to(stand_ins["FRIT_NVRTC"])
-    if ctypes.util.find_library("nvrtc") == "libnvrtc.so.12":
+    if is_installed("libnvrtc.so.12"):
         pytest.skip("the dynamic linker has an NVRTC 12, which comes first")
     machine = {"EMULATED_DRIVER": 12040, "EMULATED_NVRTC": 12, "FRIT_NVRTC": None}
     script("dot(open_gpu())", **stand_ins | machine, CUDA_HOME=None, VIRTUAL_ENV=tmp_path)
