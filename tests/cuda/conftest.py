@@ -5,7 +5,7 @@ import textwrap
 
 import library
 import pytest
-from problems import operation_names
+from any_operation import operation_names
 
 PRELUDE = """
 import ctypes as c, os, sys

@@ -5,7 +5,8 @@ import re
 import library
 import numpy as np
 import pytest
-from problems import by_columns, candidates, definite, problem_for
+from any_operation import by_columns, candidates, problem_for
+from problems import spd
 
 
 def assert_near(found, expected):
@@ -36,7 +37,7 @@ def test_every_operation_at_more_sizes(gpu, cpu, operation, rng, dtype, size):
 
 def case(name, rng, n, dtype):
     """Inputs, options and NumPy's outputs. The batch fills no whole block."""
-    A = definite(rng, 37 if n <= 16 else 5, n, dtype)
+    A = spd(rng, dtype, 37 if n <= 16 else 5, n)
     B = rng.uniform(-1, 1, A.shape).astype(dtype)
     b, exact = B[..., :1].copy(), A.astype(float)
     L = np.linalg.cholesky(exact)
@@ -93,7 +94,7 @@ def test_every_placement(build_dir, gpu_name, monkeypatch, rng, name, n, layout,
 
 @pytest.mark.parametrize("n", [100, 180], ids=["opt-in shared memory", "workspace"])
 def test_large_problems(gpu, rng, n):
-    A, b = definite(rng, 2, n, float), rng.uniform(-1, 1, (2, n, 1))
+    A, b = spd(rng, float, 2, n), rng.uniform(-1, 1, (2, n, 1))
     x, info = gpu.run("solve_spd", A, b, exact=True)
     assert not info.any()
     assert_near(x, np.linalg.solve(A, b))

@@ -7,7 +7,7 @@ import ctypes as c
 import library
 import numpy as np
 import pytest
-from problems import definite
+from problems import spd
 
 MEMORY_PINNED, MEMORY_MAPPED = 1, 2
 
@@ -80,7 +80,7 @@ def test_mapped_memory_serves_both_sides(gpu):
 
 @pytest.mark.parametrize("n", [4, 180], ids=["small", "with workspace"])
 def test_a_recording_sees_new_data(gpu, rng, n):
-    A, b, x = definite(rng, 2, n, float), rng.uniform(-1, 1, (2, n, 1)), np.zeros((2, n, 1))
+    A, b, x = spd(rng, float, 2, n), rng.uniform(-1, 1, (2, n, 1)), np.zeros((2, n, 1))
     gpu.run("solve_spd", A, b, exact=True)
     with library.Mirror(gpu, [A, b, x]) as memory, gpu.stream() as stream:
         gpu.call("record_begin", gpu.context, stream)

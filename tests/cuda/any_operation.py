@@ -5,6 +5,7 @@ import re
 
 import library
 import numpy as np
+from problems import spd
 
 SAMPLE = c.CFUNCTYPE(None, c.POINTER(c.c_int), c.POINTER(c.c_void_p))
 
@@ -15,11 +16,6 @@ def operation_names(build):
     while row := frit.frit_operation_at(len(names)):
         names.append(row[0].name.decode())
     return names
-
-
-def definite(rng, batch, n, dtype):
-    A = rng.uniform(-1, 1, (batch, n, n))
-    return (A + A.transpose(0, 2, 1) + 2 * (n + 1) * np.eye(n)).astype(dtype)
 
 
 def by_columns(array):
@@ -39,7 +35,7 @@ def one_item(row, rng, size):
         if operand.flags & library.INTEGER:
             items.append(np.arange(rows, dtype=float).reshape(1, 1, rows))
         elif rows == cols > 1:
-            items.append(definite(rng, count, rows, float))
+            items.append(spd(rng, float, count, rows) + rows * np.eye(rows))
         else:
             items.append(rng.uniform(-1, 1, (count, cols, rows)))
     if row.sample:
