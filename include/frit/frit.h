@@ -167,6 +167,11 @@ typedef struct {
     int precision;     /* a frit_precision, for f32 products on a GPU */
     double parameters[FRIT_MAX_PARAMETERS]; /* for the caller's own operations */
     double least_eigenvalue;
+    int no_pivoting;    /* factor without exchanging rows */
+    int transpose;      /* solve with the transpose */
+    int regularization; /* a frit_regularization */
+    double rho;         /* its size */
+    double rcond;       /* the relative distance at which a column is dependent; 0 is the default */
 } frit_options;
 
 #ifdef __cplusplus
@@ -238,6 +243,7 @@ FRIT_API frit_status frit_plan_run(const frit_plan *plan, frit_stream stream, in
 
 #include "batch/products.h"
 #include "batch/cholesky.h"
+#include "batch/factor.h"
 #include "batch/spectral.h"
 
 #endif

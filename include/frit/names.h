@@ -103,12 +103,70 @@ FRIT_FN frit_stack_f32 frit_stack_of(frit_view_f32 first, int count, ptrdiff_t s
 FRIT_FN frit_stack_f64 frit_stack_of(frit_view_f64 first, int count, ptrdiff_t step) { return frit_stack_of_f64(first, count, step); }
 FRIT_FN frit_view_f32 frit_stack_at(frit_stack_f32 s, int k) { return frit_stack_at_f32(s, k); }
 FRIT_FN frit_view_f64 frit_stack_at(frit_stack_f64 s, int k) { return frit_stack_at_f64(s, k); }
+FRIT_FN int frit_sytrf(frit_team t, frit_view_f32 A, int *pivots) { return frit_sytrf_f32(t, A, pivots); }
+FRIT_FN int frit_sytrf(frit_team t, frit_view_f64 A, int *pivots) { return frit_sytrf_f64(t, A, pivots); }
+FRIT_FN int frit_sytrs(frit_team t, frit_view_f32 LD, const int *pivots, frit_view_f32 B) { return frit_sytrs_f32(t, LD, pivots, B); }
+FRIT_FN int frit_sytrs(frit_team t, frit_view_f64 LD, const int *pivots, frit_view_f64 B) { return frit_sytrs_f64(t, LD, pivots, B); }
+FRIT_FN int frit_sysv(frit_team t, frit_view_f32 A, int *pivots, frit_view_f32 B) { return frit_sysv_f32(t, A, pivots, B); }
+FRIT_FN int frit_sysv(frit_team t, frit_view_f64 A, int *pivots, frit_view_f64 B) { return frit_sysv_f64(t, A, pivots, B); }
+FRIT_FN int frit_inertia(frit_team t, frit_view_f32 LD, const int *pivots, int *counts) { return frit_inertia_f32(t, LD, pivots, counts); }
+FRIT_FN int frit_inertia(frit_team t, frit_view_f64 LD, const int *pivots, int *counts) { return frit_inertia_f64(t, LD, pivots, counts); }
 FRIT_FN int frit_potrf(frit_team t, frit_view_f32 A) { return frit_potrf_f32(t, A); }
 FRIT_FN int frit_potrf(frit_team t, frit_view_f64 A) { return frit_potrf_f64(t, A); }
 FRIT_FN int frit_potrs(frit_team t, frit_view_f32 L, frit_view_f32 B) { return frit_potrs_f32(t, L, B); }
 FRIT_FN int frit_potrs(frit_team t, frit_view_f64 L, frit_view_f64 B) { return frit_potrs_f64(t, L, B); }
 FRIT_FN int frit_posv(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_posv_f32(t, A, B); }
 FRIT_FN int frit_posv(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_posv_f64(t, A, B); }
+FRIT_FN float frit_potrf_logdet(frit_team t, frit_view_f32 L) { return frit_potrf_logdet_f32(t, L); }
+FRIT_FN double frit_potrf_logdet(frit_team t, frit_view_f64 L) { return frit_potrf_logdet_f64(t, L); }
+FRIT_FN float frit_getrf_logdet(frit_team t, frit_view_f32 LU, const int *pivots, float *sign) { return frit_getrf_logdet_f32(t, LU, pivots, sign); }
+FRIT_FN double frit_getrf_logdet(frit_team t, frit_view_f64 LU, const int *pivots, double *sign) { return frit_getrf_logdet_f64(t, LU, pivots, sign); }
+FRIT_FN int frit_inv(frit_team t, frit_view_f32 A, int *work) { return frit_inv_f32(t, A, work); }
+FRIT_FN int frit_inv(frit_team t, frit_view_f64 A, int *work) { return frit_inv_f64(t, A, work); }
+FRIT_FN int frit_inv_spd(frit_team t, frit_view_f32 A) { return frit_inv_spd_f32(t, A); }
+FRIT_FN int frit_inv_spd(frit_team t, frit_view_f64 A) { return frit_inv_spd_f64(t, A); }
+FRIT_FN int frit_sytrf_nopiv(frit_team t, frit_view_f32 A) { return frit_sytrf_nopiv_f32(t, A); }
+FRIT_FN int frit_sytrf_nopiv(frit_team t, frit_view_f64 A) { return frit_sytrf_nopiv_f64(t, A); }
+FRIT_FN int frit_sytrs_nopiv(frit_team t, frit_view_f32 LD, frit_view_f32 B) { return frit_sytrs_nopiv_f32(t, LD, B); }
+FRIT_FN int frit_sytrs_nopiv(frit_team t, frit_view_f64 LD, frit_view_f64 B) { return frit_sytrs_nopiv_f64(t, LD, B); }
+FRIT_FN int frit_sysv_nopiv(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_sysv_nopiv_f32(t, A, B); }
+FRIT_FN int frit_sysv_nopiv(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_sysv_nopiv_f64(t, A, B); }
+FRIT_FN int frit_gels(frit_team t, frit_view_f32 A, frit_view_f32 tau, frit_view_f32 B) { return frit_gels_f32(t, A, tau, B); }
+FRIT_FN int frit_gels(frit_team t, frit_view_f64 A, frit_view_f64 tau, frit_view_f64 B) { return frit_gels_f64(t, A, tau, B); }
+FRIT_FN int frit_gelsy(frit_team t, frit_view_f32 A, frit_view_f32 B, float rcond, int *pivots, int *rank, float *work) { return frit_gelsy_f32(t, A, B, rcond, pivots, rank, work); }
+FRIT_FN int frit_gelsy(frit_team t, frit_view_f64 A, frit_view_f64 B, double rcond, int *pivots, int *rank, double *work) { return frit_gelsy_f64(t, A, B, rcond, pivots, rank, work); }
+FRIT_FN int frit_getrf(frit_team t, frit_view_f32 A, int *pivots) { return frit_getrf_f32(t, A, pivots); }
+FRIT_FN int frit_getrf(frit_team t, frit_view_f64 A, int *pivots) { return frit_getrf_f64(t, A, pivots); }
+FRIT_FN int frit_getrf_nopiv(frit_team t, frit_view_f32 A) { return frit_getrf_nopiv_f32(t, A); }
+FRIT_FN int frit_getrf_nopiv(frit_team t, frit_view_f64 A) { return frit_getrf_nopiv_f64(t, A); }
+FRIT_FN int frit_getrs(frit_team t, frit_view_f32 LU, const int *pivots, frit_view_f32 B) { return frit_getrs_f32(t, LU, pivots, B); }
+FRIT_FN int frit_getrs(frit_team t, frit_view_f64 LU, const int *pivots, frit_view_f64 B) { return frit_getrs_f64(t, LU, pivots, B); }
+FRIT_FN int frit_getrs_trans(frit_team t, frit_view_f32 LU, const int *pivots, frit_view_f32 B) { return frit_getrs_trans_f32(t, LU, pivots, B); }
+FRIT_FN int frit_getrs_trans(frit_team t, frit_view_f64 LU, const int *pivots, frit_view_f64 B) { return frit_getrs_trans_f64(t, LU, pivots, B); }
+FRIT_FN int frit_gesv(frit_team t, frit_view_f32 A, int *pivots, frit_view_f32 B) { return frit_gesv_f32(t, A, pivots, B); }
+FRIT_FN int frit_gesv(frit_team t, frit_view_f64 A, int *pivots, frit_view_f64 B) { return frit_gesv_f64(t, A, pivots, B); }
+FRIT_FN int frit_gesv_nopiv(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_gesv_nopiv_f32(t, A, B); }
+FRIT_FN int frit_gesv_nopiv(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_gesv_nopiv_f64(t, A, B); }
+FRIT_FN void frit_laswp(frit_team t, frit_view_f32 A, const int *pivots, int first, int last) { return frit_laswp_f32(t, A, pivots, first, last); }
+FRIT_FN void frit_laswp(frit_team t, frit_view_f64 A, const int *pivots, int first, int last) { return frit_laswp_f64(t, A, pivots, first, last); }
+FRIT_FN void frit_laswp_reverse(frit_team t, frit_view_f32 A, const int *pivots, int first, int last) { return frit_laswp_reverse_f32(t, A, pivots, first, last); }
+FRIT_FN void frit_laswp_reverse(frit_team t, frit_view_f64 A, const int *pivots, int first, int last) { return frit_laswp_reverse_f64(t, A, pivots, first, last); }
+FRIT_FN int frit_geqrf(frit_team t, frit_view_f32 A, frit_view_f32 tau) { return frit_geqrf_f32(t, A, tau); }
+FRIT_FN int frit_geqrf(frit_team t, frit_view_f64 A, frit_view_f64 tau) { return frit_geqrf_f64(t, A, tau); }
+FRIT_FN void frit_ormqr(frit_team t, frit_view_f32 QR, frit_view_f32 tau, frit_view_f32 C) { return frit_ormqr_f32(t, QR, tau, C); }
+FRIT_FN void frit_ormqr(frit_team t, frit_view_f64 QR, frit_view_f64 tau, frit_view_f64 C) { return frit_ormqr_f64(t, QR, tau, C); }
+FRIT_FN void frit_ormqr_trans(frit_team t, frit_view_f32 QR, frit_view_f32 tau, frit_view_f32 C) { return frit_ormqr_trans_f32(t, QR, tau, C); }
+FRIT_FN void frit_ormqr_trans(frit_team t, frit_view_f64 QR, frit_view_f64 tau, frit_view_f64 C) { return frit_ormqr_trans_f64(t, QR, tau, C); }
+FRIT_FN void frit_orgqr(frit_team t, frit_view_f32 A, frit_view_f32 tau) { return frit_orgqr_f32(t, A, tau); }
+FRIT_FN void frit_orgqr(frit_team t, frit_view_f64 A, frit_view_f64 tau) { return frit_orgqr_f64(t, A, tau); }
+FRIT_FN int frit_potrf_regularized(frit_team t, frit_view_f32 A, frit_regularization how, float rho) { return frit_potrf_regularized_f32(t, A, how, rho); }
+FRIT_FN int frit_potrf_regularized(frit_team t, frit_view_f64 A, frit_regularization how, double rho) { return frit_potrf_regularized_f64(t, A, how, rho); }
+FRIT_FN int frit_posv_regularized(frit_team t, frit_view_f32 A, frit_view_f32 B, frit_regularization how, float rho) { return frit_posv_regularized_f32(t, A, B, how, rho); }
+FRIT_FN int frit_posv_regularized(frit_team t, frit_view_f64 A, frit_view_f64 B, frit_regularization how, double rho) { return frit_posv_regularized_f64(t, A, B, how, rho); }
+FRIT_FN int frit_potrf_update(frit_team t, frit_view_f32 L, frit_view_f32 X) { return frit_potrf_update_f32(t, L, X); }
+FRIT_FN int frit_potrf_update(frit_team t, frit_view_f64 L, frit_view_f64 X) { return frit_potrf_update_f64(t, L, X); }
+FRIT_FN int frit_potrf_downdate(frit_team t, frit_view_f32 L, frit_view_f32 X) { return frit_potrf_downdate_f32(t, L, X); }
+FRIT_FN int frit_potrf_downdate(frit_team t, frit_view_f64 L, frit_view_f64 X) { return frit_potrf_downdate_f64(t, L, X); }
 FRIT_FN int frit_gesvd(frit_team t, frit_view_f32 A, frit_view_f32 U, frit_view_f32 s, frit_view_f32 V, float *work) { return frit_gesvd_f32(t, A, U, s, V, work); }
 FRIT_FN int frit_gesvd(frit_team t, frit_view_f64 A, frit_view_f64 U, frit_view_f64 s, frit_view_f64 V, double *work) { return frit_gesvd_f64(t, A, U, s, V, work); }
 FRIT_FN int frit_syev(frit_team t, frit_view_f32 A, frit_view_f32 w, frit_view_f32 V, float *work) { return frit_syev_f32(t, A, w, V, work); }
@@ -173,9 +231,38 @@ FRIT_FN int frit_eig_clamp(frit_team t, frit_view_f64 A, double least, double *w
 #define frit_get(A, ...) FRITI_BY_VIEW(frit_get, A)(A, __VA_ARGS__)
 #define frit_stack_of(first, ...) FRITI_BY_VIEW(frit_stack_of, first)(first, __VA_ARGS__)
 #define frit_stack_at(s, ...) FRITI_BY_STACK(frit_stack_at, s)(s, __VA_ARGS__)
+#define frit_sytrf(t, A, ...) FRITI_BY_VIEW(frit_sytrf, A)(t, A, __VA_ARGS__)
+#define frit_sytrs(t, LD, ...) FRITI_BY_VIEW(frit_sytrs, LD)(t, LD, __VA_ARGS__)
+#define frit_sysv(t, A, ...) FRITI_BY_VIEW(frit_sysv, A)(t, A, __VA_ARGS__)
+#define frit_inertia(t, LD, ...) FRITI_BY_VIEW(frit_inertia, LD)(t, LD, __VA_ARGS__)
 #define frit_potrf(t, A) FRITI_BY_VIEW(frit_potrf, A)(t, A)
 #define frit_potrs(t, L, ...) FRITI_BY_VIEW(frit_potrs, L)(t, L, __VA_ARGS__)
 #define frit_posv(t, A, ...) FRITI_BY_VIEW(frit_posv, A)(t, A, __VA_ARGS__)
+#define frit_potrf_logdet(t, L) FRITI_BY_VIEW(frit_potrf_logdet, L)(t, L)
+#define frit_getrf_logdet(t, LU, ...) FRITI_BY_VIEW(frit_getrf_logdet, LU)(t, LU, __VA_ARGS__)
+#define frit_inv(t, A, ...) FRITI_BY_VIEW(frit_inv, A)(t, A, __VA_ARGS__)
+#define frit_inv_spd(t, A) FRITI_BY_VIEW(frit_inv_spd, A)(t, A)
+#define frit_sytrf_nopiv(t, A) FRITI_BY_VIEW(frit_sytrf_nopiv, A)(t, A)
+#define frit_sytrs_nopiv(t, LD, ...) FRITI_BY_VIEW(frit_sytrs_nopiv, LD)(t, LD, __VA_ARGS__)
+#define frit_sysv_nopiv(t, A, ...) FRITI_BY_VIEW(frit_sysv_nopiv, A)(t, A, __VA_ARGS__)
+#define frit_gels(t, A, ...) FRITI_BY_VIEW(frit_gels, A)(t, A, __VA_ARGS__)
+#define frit_gelsy(t, A, ...) FRITI_BY_VIEW(frit_gelsy, A)(t, A, __VA_ARGS__)
+#define frit_getrf(t, A, ...) FRITI_BY_VIEW(frit_getrf, A)(t, A, __VA_ARGS__)
+#define frit_getrf_nopiv(t, A) FRITI_BY_VIEW(frit_getrf_nopiv, A)(t, A)
+#define frit_getrs(t, LU, ...) FRITI_BY_VIEW(frit_getrs, LU)(t, LU, __VA_ARGS__)
+#define frit_getrs_trans(t, LU, ...) FRITI_BY_VIEW(frit_getrs_trans, LU)(t, LU, __VA_ARGS__)
+#define frit_gesv(t, A, ...) FRITI_BY_VIEW(frit_gesv, A)(t, A, __VA_ARGS__)
+#define frit_gesv_nopiv(t, A, ...) FRITI_BY_VIEW(frit_gesv_nopiv, A)(t, A, __VA_ARGS__)
+#define frit_laswp(t, A, ...) FRITI_BY_VIEW(frit_laswp, A)(t, A, __VA_ARGS__)
+#define frit_laswp_reverse(t, A, ...) FRITI_BY_VIEW(frit_laswp_reverse, A)(t, A, __VA_ARGS__)
+#define frit_geqrf(t, A, ...) FRITI_BY_VIEW(frit_geqrf, A)(t, A, __VA_ARGS__)
+#define frit_ormqr(t, QR, ...) FRITI_BY_VIEW(frit_ormqr, QR)(t, QR, __VA_ARGS__)
+#define frit_ormqr_trans(t, QR, ...) FRITI_BY_VIEW(frit_ormqr_trans, QR)(t, QR, __VA_ARGS__)
+#define frit_orgqr(t, A, ...) FRITI_BY_VIEW(frit_orgqr, A)(t, A, __VA_ARGS__)
+#define frit_potrf_regularized(t, A, ...) FRITI_BY_VIEW(frit_potrf_regularized, A)(t, A, __VA_ARGS__)
+#define frit_posv_regularized(t, A, ...) FRITI_BY_VIEW(frit_posv_regularized, A)(t, A, __VA_ARGS__)
+#define frit_potrf_update(t, L, ...) FRITI_BY_VIEW(frit_potrf_update, L)(t, L, __VA_ARGS__)
+#define frit_potrf_downdate(t, L, ...) FRITI_BY_VIEW(frit_potrf_downdate, L)(t, L, __VA_ARGS__)
 #define frit_gesvd(t, A, ...) FRITI_BY_VIEW(frit_gesvd, A)(t, A, __VA_ARGS__)
 #define frit_syev(t, A, ...) FRITI_BY_VIEW(frit_syev, A)(t, A, __VA_ARGS__)
 #define frit_eig_clamp(t, A, ...) FRITI_BY_VIEW(frit_eig_clamp, A)(t, A, __VA_ARGS__)

@@ -3,4 +3,5 @@
 
 #include "products.inc"
 #include "cholesky.inc"
+#include "factor.inc"
 #include "spectral.inc"

@@ -17,4 +17,11 @@ enum {
 /* How the factors of an f32 product are rounded. Sums are always kept in f32. */
 typedef enum { FRIT_FULL_PRECISION, FRIT_TF32, FRIT_FP16, FRIT_BF16 } frit_precision;
 
+/* How a matrix is made more definite before its Cholesky factorisation. */
+typedef enum {
+    FRIT_SHIFT_IDENTITY, /* A + rho I */
+    FRIT_SHIFT_DIAGONAL, /* A + rho diag A */
+    FRIT_PIVOT_FLOOR     /* each pivot, which is l_kk squared, is raised to at least rho */
+} frit_regularization;
+
 #endif

@@ -1,3 +1,13 @@
 /* Factorisations and the solvers built on them. */
 
 #include "cholesky.inc"
+#include "pivot.inc"
+#include "lu.inc"
+#include "inverse.inc"
+#include "ldl.inc"
+#include "bunch_kaufman.inc"
+#include "qr.inc"
+#include "least_squares.inc"
+#include "determinant.inc"
+#include "update.inc"
+#include "regularize.inc"

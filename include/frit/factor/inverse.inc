@@ -1,0 +1,117 @@
+/* Inverses, in place. An inverse that is not finite fails with FRIT_NOT_FINITE. After a failure the
+ * matrix holds nothing of use. */
+
+/* Gauss-Jordan. Step k clears column k, whose place a column of the inverse then takes. */
+FRIT_FN Int PRIV(inv_general)(frit_team t, View A, Int *pivots)
+{
+    int n = A.rows;
+    Int info = PRIV(integer)(0);
+    FRITI_ROLLED
+    for (int k = 0; k < n; k++) {
+        PRIV(pivot_rows)(t, A, k, pivots);
+        Real pivot = FRIT_AT(A, k, k), inverse = 1 / pivot;
+        info = PRIV(first_failure)(info, PRIV(bad_pivot)(pivot), k + 1);
+        FRIT_FOR (t, i, n)
+            if (i != k) FRIT_AT(A, i, k) /= -pivot;
+        frit_sync(t);
+        FRIT_FOR_2D (t, i, j, n, n)
+            if (i != k && j != k)
+                FRIT_AT(A, i, j) = FN(fma)(t, FRIT_AT(A, i, k), FRIT_AT(A, k, j), FRIT_AT(A, i, j));
+        frit_sync(t);
+        FRIT_FOR (t, j, n) /* the next search reads only the rows below */
+            FRIT_AT(A, k, j) = j == k ? inverse : FN(mul)(t, FRIT_AT(A, k, j), inverse);
+    }
+    frit_sync(t);
+    FN(laswp_reverse)(frit_synced(t), FN(trans)(A), pivots, 0, n);
+    return PRIV(require_finite)(t, info, A);
+}
+
+/* X = A^-1, where X is A or does not overlap it. */
+FRIT_FN Int PRIV(inv_into)(frit_team t, View A, View X, Int *work)
+{
+    FRITI_ASSERT(A.rows == A.cols);
+    PRIV(share)(t, A);
+    PRIV(share)(t, X);
+    PRIV(adopt)(t, A, X);
+    Int info = PRIV(inv_general)(t, X, work);
+    frit_finish(t);
+    return info;
+}
+
+#define FRIT_INV_WORK(n) (n)
+
+/* A = A^-1, with partial pivoting. Writes A, and FRIT_INV_WORK(n) integers of work. Fails with the
+ * index of a pivot that is zero or not finite. */
+FRIT_FN Int FN(inv)(frit_team t, View A, Int *work)
+{
+    return PRIV(inv_into)(t, A, A, work);
+}
+
+/* Element (i, j) of a symmetric matrix whose lower triangle is stored. */
+FRIT_FN Real *PRIV(lower_element)(View A, int i, int j)
+{
+    return &FRIT_AT(A, friti_max(i, j), friti_min(i, j));
+}
+
+/* The sweep operator, which leaves -A^-1. It makes the sums of a Cholesky factorisation, of L^-1
+ * and of L'^-1 L^-1 in one pass: below the diagonal c is column k of L, and above it, row k of
+ * L^-1.
+ */
+FRIT_FN Int PRIV(sweep_general)(frit_team t, View A)
+{
+    int n = A.rows;
+    Int info = PRIV(integer)(0);
+    FRITI_ROLLED
+    for (int k = 0; k < n; k++) {
+        Real pivot = FRIT_AT(A, k, k), scale = 1 / PRIV(sqrt)(pivot);
+        info = PRIV(first_failure)(info, (PRIV(is_finite)(pivot) & (pivot > 0)) == 0, k + 1);
+        FRIT_FOR (t, i, n) {
+            Real *c = PRIV(lower_element)(A, i, k);
+            if (i != k) *c = FN(mul)(t, *c, scale);
+        }
+        frit_sync(t);
+        FRIT_FOR (t, i, n) {
+            if (i == k) continue;
+            Real c = *PRIV(lower_element)(A, i, k);
+            for (int j = 0; j <= i; j++)
+                if (j != k)
+                    FRIT_AT(A, i, j) =
+                        FN(fma)(t, -c, *PRIV(lower_element)(A, j, k), FRIT_AT(A, i, j));
+        }
+        frit_sync(t);
+        FRIT_FOR (t, i, n) {
+            Real *c = PRIV(lower_element)(A, i, k);
+            *c = FN(mul)(t, i == k ? -scale : *c, scale);
+        }
+        frit_sync(t);
+    }
+    return info;
+}
+
+/* X = A^-1, where X is A or does not overlap it. */
+FRIT_FN Int PRIV(inv_spd_into)(frit_team t, View A, View X)
+{
+    FRITI_ASSERT(A.rows == A.cols);
+    PRIV(share)(t, A);
+    PRIV(share)(t, X);
+    bool both_halves = X.part == FRIT_FULL;
+    /* In place, the half that is read is the one to work in. */
+    View S = PRIV(as_lower)(both_halves && A.part == FRIT_UPPER ? FN(upper)(X) : X);
+    A = PRIV(as_lower)(A);
+    PRIV(adopt)(t, A, S);
+    Int info = PRIV(require_finite)(t, PRIV(sweep_general)(t, S), S);
+    FRIT_FOR_2D (t, i, j, S.rows, S.cols) {
+        if (i < j) continue;
+        FRIT_AT(S, i, j) = -FRIT_AT(S, i, j);
+        if (both_halves) FRIT_AT(S, j, i) = FRIT_AT(S, i, j);
+    }
+    frit_finish(t);
+    return info;
+}
+
+/* A = A^-1, for symmetric positive definite A. Reads A's triangle. Writes it too, or all of A if
+ * none is marked. Fails with the index of a pivot that is not positive or not finite. */
+FRIT_FN Int FN(inv_spd)(frit_team t, View A)
+{
+    return PRIV(inv_spd_into)(t, A, A);
+}

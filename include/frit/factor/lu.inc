@@ -1,0 +1,120 @@
+/* LU factorisation, P A = L U. The unit lower triangle L and the upper triangle U replace A.
+ *
+ * A pivot fails if it is zero or not finite, and the info is then its 1-based index. With pivoting,
+ * a singular matrix still gets its factors. A solution that is not finite fails with
+ * FRIT_NOT_FINITE. */
+
+/* Right-looking. Dividing by the pivot, where LAPACK multiplies by its reciprocal, makes equal rows
+ * cancel exactly and lets the pivot be subnormal. */
+FRIT_FN Int PRIV(getrf_general)(frit_team t, View A, Int *pivots, bool pivoting)
+{
+    Int info = PRIV(integer)(0);
+    FRITI_ROLLED
+    for (int k = 0; k < friti_min(A.rows, A.cols); k++) {
+        if (pivoting) PRIV(pivot_rows)(t, A, k, pivots);
+        Real pivot = FRIT_AT(A, k, k);
+        info = PRIV(first_failure)(info, PRIV(bad_pivot)(pivot), k + 1);
+        FRIT_FOR (t, below, A.rows - 1 - k)
+            FRIT_AT(A, k + 1 + below, k) /= PRIV(divisor)(pivot);
+        frit_sync(t);
+        FRIT_FOR_2D (t, below, right, A.rows - 1 - k, A.cols - 1 - k) {
+            int i = k + 1 + below, j = k + 1 + right;
+            FRIT_AT(A, i, j) = FN(fma)(t, -FRIT_AT(A, i, k), FRIT_AT(A, k, j), FRIT_AT(A, i, j));
+        }
+        frit_sync(t);
+    }
+    /* In a square matrix, whatever is not finite reaches a pivot. */
+    return A.rows == A.cols ? info : PRIV(require_finite)(t, info, A);
+}
+
+/* LU = the factors of A, where LU is A or does not overlap it. Without pivoting, pivots is unused.
+ */
+FRIT_FN Int PRIV(getrf_into)(frit_team t, View A, View LU, Int *pivots, bool pivoting)
+{
+    PRIV(share)(t, A);
+    PRIV(share)(t, LU);
+    PRIV(adopt)(t, A, LU);
+    Int info = PRIV(getrf_general)(t, LU, pivots, pivoting);
+    frit_finish(t);
+    return info;
+}
+
+/* The 1-based index of the first of n pivots that names no row, or 0. */
+FRIT_FN Int PRIV(check_pivots)(const Int *pivots, int n)
+{
+    Int info = PRIV(integer)(0);
+    for (int k = 0; pivots && k < n; k++)
+        info = PRIV(first_failure)(info, (pivots[k] < 0) | (pivots[k] >= n), k + 1);
+    return info;
+}
+
+/* X = A^-1 B, where X is B or does not overlap it. */
+FRIT_FN Int PRIV(getrs_into)(frit_team t, View LU, const Int *pivots, View B, View X)
+{
+    Int info = PRIV(check_pivots)(pivots, LU.rows);
+    PRIV(adopt)(t, B, X);
+    if (pivots) FN(laswp)(frit_synced(t), X, pivots, 0, LU.rows);
+    FN(trsm)(frit_synced(t), FN(unit)(FN(lower)(LU)), X); /* the next solve sees any failure */
+    return PRIV(info_of_both)(info, FN(trsm)(t, FN(upper)(LU), X));
+}
+
+/* X = A'^-1 B, where X is B or does not overlap it. */
+FRIT_FN Int PRIV(getrs_trans_into)(frit_team t, View LU, const Int *pivots, View B, View X)
+{
+    frit_team inner = frit_synced(t);
+    Int info = PRIV(check_pivots)(pivots, LU.rows);
+    info = PRIV(info_of_both)(info, PRIV(trsm_into)(inner, FN(trans)(FN(upper)(LU)), B, X));
+    info = PRIV(info_of_both)(info, FN(trsm)(inner, FN(trans)(FN(unit)(FN(lower)(LU))), X));
+    if (pivots) FN(laswp_reverse)(t, X, pivots, 0, LU.rows);
+    return info;
+}
+
+/* getrf_into and getrs_into together. Unless keep_factor is set, LU and pivots may be left as they
+ * were. */
+FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, View X,
+                            bool pivoting, bool keep_factor)
+{
+    FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
+    (void)keep_factor;
+    Int factored = PRIV(getrf_into)(frit_synced(t), A, LU, pivots, pivoting);
+    return PRIV(info_of_both)(factored, PRIV(getrs_into)(t, LU, pivoting ? pivots : NULL, B, X));
+}
+
+/* P A = L U, for A of any shape, with partial pivoting. Writes A and min(rows, cols) pivots. The
+ * first row of greatest magnitude is the pivot; with constant sizes and without frit_exact, one
+ * within a part in 2^14 of it may be. */
+FRIT_FN Int FN(getrf)(frit_team t, View A, Int *pivots)
+{
+    return PRIV(getrf_into)(t, A, A, pivots, true);
+}
+
+/* A = L U without pivoting, which is stable if A is diagonally dominant. Writes A. */
+FRIT_FN Int FN(getrf_nopiv)(frit_team t, View A)
+{
+    return PRIV(getrf_into)(t, A, A, NULL, false);
+}
+
+/* B = A^-1 B, given A's factors; pivots is NULL after frit_getrf_nopiv. Writes B. Fails too with
+ * the index of a pivot that names no row. */
+FRIT_FN Int FN(getrs)(frit_team t, View LU, const Int *pivots, View B)
+{
+    return PRIV(getrs_into)(t, LU, pivots, B, B);
+}
+
+/* B = A'^-1 B, and otherwise as frit_getrs. */
+FRIT_FN Int FN(getrs_trans)(frit_team t, View LU, const Int *pivots, View B)
+{
+    return PRIV(getrs_trans_into)(t, LU, pivots, B, B);
+}
+
+/* B = A^-1 B and A = its factors, as by frit_getrf. Writes A, pivots and B. */
+FRIT_FN Int FN(gesv)(frit_team t, View A, Int *pivots, View B)
+{
+    return PRIV(gesv_into)(t, A, B, A, pivots, B, true, true);
+}
+
+/* B = A^-1 B and A = its factors, as by frit_getrf_nopiv. Writes A and B. */
+FRIT_FN Int FN(gesv_nopiv)(frit_team t, View A, View B)
+{
+    return PRIV(gesv_into)(t, A, B, A, NULL, B, false, true);
+}

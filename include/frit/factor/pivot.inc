@@ -1,0 +1,107 @@
+/* Row exchanges, and the tests that the factorisations share. Pivots count from 0: step k exchanges
+ * rows k and pivots[k]. */
+
+/* Whether a pivot is zero or not finite. */
+FRIT_FN Mask PRIV(bad_pivot)(Real pivot)
+{
+    return (pivot == 0) | (PRIV(is_finite)(pivot) == 0);
+}
+
+/* The pivot, or 1 for zero, so that a singular matrix keeps finite factors. */
+FRIT_FN Real PRIV(divisor)(Real pivot)
+{
+    return PRIV(select)(pivot == 0, PRIV(real)(1), pivot);
+}
+
+/* The info of two steps in turn: the first one's, unless that is 0. */
+FRIT_FN Int PRIV(info_of_both)(Int first, Int second)
+{
+    return PRIV(select_int)(first != 0, first, second);
+}
+
+/* info, or FRIT_NOT_FINITE if it is 0 and a stored element of A is not finite. */
+FRIT_FN Int PRIV(require_finite)(frit_team t, Int info, View A)
+{
+    Mask bad = PRIV(integer)(0);
+    FRIT_FOR_2D (t, i, j, A.rows, A.cols)
+        if (FN(stores)(A, i, j)) bad |= PRIV(is_finite)(FRIT_AT(A, i, j)) == 0;
+    return PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);
+}
+
+/* The first index from k on at which |x| is greatest. Each lane finds it for itself. */
+FRIT_FN Int PRIV(greatest_from)(View x, int k)
+{
+    Int best = PRIV(integer)(k);
+    Real greatest = PRIV(abs)(FRIT_AT(x, k, 0));
+    for (int i = k + 1; i < x.rows; i++) {
+        Real magnitude = PRIV(abs)(FRIT_AT(x, i, 0));
+        best = PRIV(select_int)(magnitude > greatest, PRIV(integer)(i), best);
+        greatest = PRIV(max)(greatest, magnitude);
+    }
+    return best;
+}
+
+FRIT_FN void PRIV(exchange_if)(Mask wanted, Real *a, Real *b)
+{
+    Real first = *a, second = *b;
+    *a = PRIV(select)(wanted, second, first);
+    *b = PRIV(select)(wanted, first, second);
+}
+
+/* Exchanges rows k and p, unless p lies outside A. A column always falls to the same lane, so a run
+ * of exchanges needs no barrier. */
+FRIT_FN void PRIV(exchange_rows)(frit_team t, View A, int k, Int p)
+{
+#ifdef FRITI_PACKED
+    int from = 0, to = A.rows; /* each problem has a p of its own */
+#else
+    int from = friti_max(p, 0), to = p < A.rows ? p + 1 : 0;
+#endif
+    if (!PRIV(ever)(p != k)) return;
+    FRITI_ROLLED
+    for (int i = from; i < to; i++) {
+        if (i == k || !PRIV(ever)(p == i)) continue;
+        FRIT_FOR (t, j, A.cols)
+            PRIV(exchange_if)(p == i, &FRIT_AT(A, k, j), &FRIT_AT(A, i, j));
+    }
+}
+
+/* Step k of partial pivoting: brings the greatest of column k, from the diagonal down, onto it. */
+FRIT_FN void PRIV(pivot_rows)(frit_team t, View A, int k, Int *pivots)
+{
+    Int p = PRIV(greatest_from)(FN(col)(A, k), k);
+    frit_sync(t);
+    if (frit_rank(t) == 0) pivots[k] = p;
+    PRIV(exchange_rows)(t, A, k, p);
+    frit_sync(t);
+}
+
+/* Writes the pivots that exchange nothing. */
+FRIT_FN void PRIV(no_pivots)(frit_team t, Int *pivots, int n)
+{
+    FRIT_FOR (t, k, n)
+        pivots[k] = PRIV(integer)(k);
+}
+
+/* Exchanges rows k and pivots[k] of A, for k from first up to but not including last. Writes A.
+ * A pivot that lies outside A is passed over. */
+FRIT_FN void FN(laswp)(frit_team t, View A, const Int *pivots, int first, int last)
+{
+    FRITI_ASSERT(first >= 0 && last <= A.rows);
+    PRIV(share)(t, A);
+    FRITI_ROLLED
+    for (int k = first; k < last; k++)
+        PRIV(exchange_rows)(t, A, k, pivots[k]);
+    frit_finish(t);
+}
+
+/* Undoes frit_laswp: the same exchanges in reverse order. Writes A. */
+FRIT_FN void FN(laswp_reverse)(frit_team t, View A, const Int *pivots, int first, int last)
+{
+    FRITI_ASSERT(first >= 0 && last <= A.rows);
+    PRIV(share)(t, A);
+    FRITI_ROLLED
+    for (int k = last - 1; k >= first; k--)
+        PRIV(exchange_rows)(t, A, k, pivots[k]);
+    frit_finish(t);
+}

@@ -1,0 +1,159 @@
+/* Householder QR, stored as in LAPACK. R replaces the upper triangle of A, and Q is the product
+ * H_0 H_1 ... of the reflections H_k = I - tau_k v v', where v is zero above row k, 1 at it, and
+ * column k of A below it. */
+
+/* The rows of A from k on, and of those the columns from j on. */
+FRIT_FN View PRIV(corner)(View A, int k, int j)
+{
+    return FN(sub)(A, k, j, A.rows - k, A.cols - j);
+}
+
+/* Finds the reflection that takes the column x to (beta, 0, ...). Replaces x by beta and the rest
+ * of v, and returns tau: 0 if there is nothing to clear. */
+FRIT_FN Real PRIV(make_reflection)(frit_team t, View x)
+{
+    View tail = PRIV(corner)(x, 1, 0);
+    Real head = FRIT_AT(x, 0, 0), scale = PRIV(unit_scale)(FN(amax)(frit_nosync(t), x));
+    Real alpha = FN(mul)(t, head, scale);
+    Real squares = PRIV(scaled_dot)(PRIV(reducers)(t), scale, tail, tail);
+    Real beta = -PRIV(copysign)(PRIV(sqrt)(FN(fma)(t, alpha, alpha, squares)), alpha);
+    Mask clear = squares == 0;
+    Real inverse = PRIV(select)(clear, PRIV(real)(0), 1 / (alpha - beta));
+    frit_sync(t);
+    FRIT_FOR (t, i, tail.rows)
+        FRIT_AT(tail, i, 0) = FN(mul)(t, FRIT_AT(tail, i, 0) * scale, inverse);
+    if (frit_rank(t) == 0) FRIT_AT(x, 0, 0) = PRIV(select)(clear, head, beta / scale);
+    frit_sync(t);
+    return PRIV(select)(clear, PRIV(real)(0), (beta - alpha) / beta);
+}
+
+/* c = (I - tau v v') c for one column. Each lane writes the elements that it has read. */
+FRIT_FN void PRIV(reflect_column)(frit_team t, View v, Real tau, View c)
+{
+    Real sum = frit_rank(t) == 0 ? FRIT_AT(c, 0, 0) : PRIV(real)(0);
+    FRIT_FOR (t, below, c.rows - 1)
+        sum = FN(fma)(t, FRIT_AT(v, below + 1, 0), FRIT_AT(c, below + 1, 0), sum);
+    Real w = FN(mul)(t, tau, FN(team_sum)(t, sum));
+    if (frit_rank(t) == 0) FRIT_AT(c, 0, 0) -= w;
+    FRIT_FOR (t, below, c.rows - 1)
+        FRIT_AT(c, below + 1, 0) =
+            FN(fma)(t, -w, FRIT_AT(v, below + 1, 0), FRIT_AT(c, below + 1, 0));
+}
+
+/* C = (I - tau v v') C, taking v's first element as 1. The lanes share each column if there are few
+ * and they are long, and otherwise take one each. */
+FRIT_FN void PRIV(reflect)(frit_team t, View v, Real tau, View C)
+{
+    if (!friti_alone(t) && !t.exact && PRIV(reduces_quickly)(t) && C.rows > 4 * C.cols &&
+        2 * C.cols <= frit_size(t)) {
+        FRITI_ROLLED
+        for (int j = 0; j < C.cols; j++)
+            PRIV(reflect_column)(t, v, tau, FN(col)(C, j));
+    } else {
+        FRIT_FOR (t, j, C.cols)
+            PRIV(reflect_column)(frit_lane(t), v, tau, FN(col)(C, j));
+    }
+    frit_sync(t);
+}
+
+/* Column k of A from the diagonal down: where reflection k is made and kept. */
+FRIT_FN View PRIV(reflection)(View A, int k)
+{
+    return FN(sub)(A, k, k, A.rows - k, 1);
+}
+
+/* Clears column k below the diagonal, and returns tau. */
+FRIT_FN Real PRIV(qr_step)(frit_team t, View A, int k)
+{
+    Real tau = PRIV(make_reflection)(t, PRIV(reflection)(A, k));
+    PRIV(reflect)(t, PRIV(reflection)(A, k), tau, PRIV(corner)(A, k, k + 1));
+    return tau;
+}
+
+/* QR = the factors of A, where QR is A or does not overlap it. */
+FRIT_FN Int PRIV(geqrf_into)(frit_team t, View A, View QR, View tau)
+{
+    FRITI_ASSERT(tau.rows == friti_min(A.rows, A.cols));
+    PRIV(share)(t, A);
+    PRIV(share)(t, QR);
+    PRIV(share)(t, tau);
+    PRIV(adopt)(t, A, QR);
+    FRITI_ROLLED
+    for (int k = 0; k < tau.rows; k++) {
+        Real factor = PRIV(qr_step)(t, QR, k);
+        if (frit_rank(t) == 0) FRIT_AT(tau, k, 0) = factor;
+    }
+    Int info = PRIV(require_finite)(t, PRIV(integer)(0), QR);
+    frit_finish(t);
+    return info;
+}
+
+/* A = Q R, for A of any shape and rank. Writes A, and the vector tau of min(rows, cols) elements.
+ * Fails with FRIT_NOT_FINITE if the factors are not finite. */
+FRIT_FN Int FN(geqrf)(frit_team t, View A, View tau)
+{
+    return PRIV(geqrf_into)(t, A, A, tau);
+}
+
+/* C = Q C, given the factors from frit_geqrf. Writes C. For C Q', pass frit_trans(C). */
+FRIT_FN void FN(ormqr)(frit_team t, View QR, View tau, View C)
+{
+    FRITI_ASSERT(QR.rows == C.rows);
+    PRIV(share)(t, QR);
+    PRIV(share)(t, tau);
+    PRIV(share)(t, C);
+    FRITI_ROLLED
+    for (int k = tau.rows - 1; k >= 0; k--)
+        PRIV(reflect)(t, PRIV(reflection)(QR, k), FRIT_AT(tau, k, 0), PRIV(corner)(C, k, 0));
+    frit_finish(t);
+}
+
+/* C = Q' C, given the factors from frit_geqrf. Writes C. For C Q, pass frit_trans(C). */
+FRIT_FN void FN(ormqr_trans)(frit_team t, View QR, View tau, View C)
+{
+    FRITI_ASSERT(QR.rows == C.rows);
+    PRIV(share)(t, QR);
+    PRIV(share)(t, tau);
+    PRIV(share)(t, C);
+    FRITI_ROLLED
+    for (int k = 0; k < tau.rows; k++)
+        PRIV(reflect)(t, PRIV(reflection)(QR, k), FRIT_AT(tau, k, 0), PRIV(corner)(C, k, 0));
+    frit_finish(t);
+}
+
+/* A = the first A.cols columns of Q, where A starts with the tau.rows columns from frit_geqrf, and
+ * tau.rows <= A.cols <= A.rows. Writes A. */
+FRIT_FN void FN(orgqr)(frit_team t, View A, View tau)
+{
+    FRITI_ASSERT(tau.rows <= A.cols && A.cols <= A.rows);
+    PRIV(share)(t, A);
+    PRIV(share)(t, tau);
+    FRITI_ROLLED
+    for (int k = A.cols - 1; k >= 0; k--) {
+        bool reflects = k < tau.rows;
+        Real factor = reflects ? FRIT_AT(tau, k, 0) : PRIV(real)(0);
+        if (reflects) PRIV(reflect)(t, PRIV(reflection)(A, k), factor, PRIV(corner)(A, k, k + 1));
+        FRIT_FOR (t, i, A.rows) { /* column k of H_k */
+            Real below = reflects && i > k ? FN(mul)(t, -factor, FRIT_AT(A, i, k)) : PRIV(real)(0);
+            FRIT_AT(A, i, k) = i == k ? 1 - factor : below;
+        }
+        frit_sync(t);
+    }
+    frit_finish(t);
+}
+
+/* The thin factors of A, each in full. tau is workspace. */
+FRIT_FN Int PRIV(qr_into)(frit_team t, View A, View Q, View R, View tau)
+{
+    int k = tau.rows;
+    View QR = A.rows >= A.cols ? Q : R;
+    Int info = PRIV(geqrf_into)(frit_synced(t), A, QR, tau);
+    FRIT_FOR_2D (t, i, j, k, A.cols) {
+        Real a = FRIT_AT(QR, i, j);
+        if (i > j) FRIT_AT(Q, i, j) = a;
+        FRIT_AT(R, i, j) = i > j ? PRIV(real)(0) : a;
+    }
+    frit_sync(t);
+    FN(orgqr)(t, Q, tau);
+    return info;
+}
