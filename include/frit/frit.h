@@ -241,6 +241,7 @@ FRIT_API frit_status frit_plan_run(const frit_plan *plan, frit_stream stream, in
 
 /* ---- The operations by name ---- */
 
+#include "batch/elementwise.h"
 #include "batch/products.h"
 #include "batch/cholesky.h"
 #include "batch/factor.h"

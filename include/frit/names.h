@@ -5,8 +5,28 @@
 
 #ifdef __cplusplus
 
+FRIT_FN int frit_team_argmax(frit_team t, float *key, int index) { return frit_team_argmax_f32(t, key, index); }
+FRIT_FN int frit_team_argmax(frit_team t, double *key, int index) { return frit_team_argmax_f64(t, key, index); }
+FRIT_FN int frit_team_argmin(frit_team t, float *key, int index) { return frit_team_argmin_f32(t, key, index); }
+FRIT_FN int frit_team_argmin(frit_team t, double *key, int index) { return frit_team_argmin_f64(t, key, index); }
+FRIT_FN int frit_argmax(frit_team t, frit_view_f32 x) { return frit_argmax_f32(t, x); }
+FRIT_FN int frit_argmax(frit_team t, frit_view_f64 x) { return frit_argmax_f64(t, x); }
+FRIT_FN int frit_argmin(frit_team t, frit_view_f32 x) { return frit_argmin_f32(t, x); }
+FRIT_FN int frit_argmin(frit_team t, frit_view_f64 x) { return frit_argmin_f64(t, x); }
+FRIT_FN int frit_iamax(frit_team t, frit_view_f32 x) { return frit_iamax_f32(t, x); }
+FRIT_FN int frit_iamax(frit_team t, frit_view_f64 x) { return frit_iamax_f64(t, x); }
+FRIT_FN void frit_cumsum(frit_team t, frit_view_f32 X, frit_view_f32 Y) { return frit_cumsum_f32(t, X, Y); }
+FRIT_FN void frit_cumsum(frit_team t, frit_view_f64 X, frit_view_f64 Y) { return frit_cumsum_f64(t, X, Y); }
+FRIT_FN void frit_cumsum_exclusive(frit_team t, frit_view_f32 X, frit_view_f32 Y) { return frit_cumsum_exclusive_f32(t, X, Y); }
+FRIT_FN void frit_cumsum_exclusive(frit_team t, frit_view_f64 X, frit_view_f64 Y) { return frit_cumsum_exclusive_f64(t, X, Y); }
 FRIT_FN float frit_dot(frit_team t, frit_view_f32 X, frit_view_f32 Y) { return frit_dot_f32(t, X, Y); }
 FRIT_FN double frit_dot(frit_team t, frit_view_f64 X, frit_view_f64 Y) { return frit_dot_f64(t, X, Y); }
+FRIT_FN float frit_sum(frit_team t, frit_view_f32 X) { return frit_sum_f32(t, X); }
+FRIT_FN double frit_sum(frit_team t, frit_view_f64 X) { return frit_sum_f64(t, X); }
+FRIT_FN float frit_asum(frit_team t, frit_view_f32 X) { return frit_asum_f32(t, X); }
+FRIT_FN double frit_asum(frit_team t, frit_view_f64 X) { return frit_asum_f64(t, X); }
+FRIT_FN float frit_asum_diff(frit_team t, frit_view_f32 X, frit_view_f32 Y) { return frit_asum_diff_f32(t, X, Y); }
+FRIT_FN double frit_asum_diff(frit_team t, frit_view_f64 X, frit_view_f64 Y) { return frit_asum_diff_f64(t, X, Y); }
 FRIT_FN float frit_amax(frit_team t, frit_view_f32 X) { return frit_amax_f32(t, X); }
 FRIT_FN double frit_amax(frit_team t, frit_view_f64 X) { return frit_amax_f64(t, X); }
 FRIT_FN float frit_nrm2(frit_team t, frit_view_f32 X) { return frit_nrm2_f32(t, X); }
@@ -19,14 +39,56 @@ FRIT_FN void frit_scal(frit_team t, float alpha, frit_view_f32 X) { return frit_
 FRIT_FN void frit_scal(frit_team t, double alpha, frit_view_f64 X) { return frit_scal_f64(t, alpha, X); }
 FRIT_FN void frit_axpy(frit_team t, float alpha, frit_view_f32 X, frit_view_f32 Y) { return frit_axpy_f32(t, alpha, X, Y); }
 FRIT_FN void frit_axpy(frit_team t, double alpha, frit_view_f64 X, frit_view_f64 Y) { return frit_axpy_f64(t, alpha, X, Y); }
+FRIT_FN void frit_geam(frit_team t, float alpha, frit_view_f32 X, float beta, frit_view_f32 Y, frit_view_f32 Z) { return frit_geam_f32(t, alpha, X, beta, Y, Z); }
+FRIT_FN void frit_geam(frit_team t, double alpha, frit_view_f64 X, double beta, frit_view_f64 Y, frit_view_f64 Z) { return frit_geam_f64(t, alpha, X, beta, Y, Z); }
+FRIT_FN void frit_axpby(frit_team t, float alpha, frit_view_f32 X, float beta, frit_view_f32 Y) { return frit_axpby_f32(t, alpha, X, beta, Y); }
+FRIT_FN void frit_axpby(frit_team t, double alpha, frit_view_f64 X, double beta, frit_view_f64 Y) { return frit_axpby_f64(t, alpha, X, beta, Y); }
+FRIT_FN void frit_swap(frit_team t, frit_view_f32 X, frit_view_f32 Y) { return frit_swap_f32(t, X, Y); }
+FRIT_FN void frit_swap(frit_team t, frit_view_f64 X, frit_view_f64 Y) { return frit_swap_f64(t, X, Y); }
+FRIT_FN void frit_clip(frit_team t, frit_view_f32 X, frit_view_f32 lower, frit_view_f32 upper, frit_view_f32 Y) { return frit_clip_f32(t, X, lower, upper, Y); }
+FRIT_FN void frit_clip(frit_team t, frit_view_f64 X, frit_view_f64 lower, frit_view_f64 upper, frit_view_f64 Y) { return frit_clip_f64(t, X, lower, upper, Y); }
+FRIT_FN void frit_abs(frit_team t, frit_view_f32 X, frit_view_f32 Y) { return frit_abs_f32(t, X, Y); }
+FRIT_FN void frit_abs(frit_team t, frit_view_f64 X, frit_view_f64 Y) { return frit_abs_f64(t, X, Y); }
+FRIT_FN void frit_elementwise(frit_team t, frit_binary op, frit_view_f32 X, frit_view_f32 Y, frit_view_f32 Z) { return frit_elementwise_f32(t, op, X, Y, Z); }
+FRIT_FN void frit_elementwise(frit_team t, frit_binary op, frit_view_f64 X, frit_view_f64 Y, frit_view_f64 Z) { return frit_elementwise_f64(t, op, X, Y, Z); }
+FRIT_FN void frit_elementwise_scalar(frit_team t, frit_binary op, frit_view_f32 X, float y, frit_view_f32 Z) { return frit_elementwise_scalar_f32(t, op, X, y, Z); }
+FRIT_FN void frit_elementwise_scalar(frit_team t, frit_binary op, frit_view_f64 X, double y, frit_view_f64 Z) { return frit_elementwise_scalar_f64(t, op, X, y, Z); }
+FRIT_FN void frit_set_identity(frit_team t, frit_view_f32 A) { return frit_set_identity_f32(t, A); }
+FRIT_FN void frit_set_identity(frit_team t, frit_view_f64 A) { return frit_set_identity_f64(t, A); }
 FRIT_FN void frit_add_identity(frit_team t, float alpha, frit_view_f32 A) { return frit_add_identity_f32(t, alpha, A); }
 FRIT_FN void frit_add_identity(frit_team t, double alpha, frit_view_f64 A) { return frit_add_identity_f64(t, alpha, A); }
+FRIT_FN void frit_transpose(frit_team t, frit_view_f32 A) { return frit_transpose_f32(t, A); }
+FRIT_FN void frit_transpose(frit_team t, frit_view_f64 A) { return frit_transpose_f64(t, A); }
+FRIT_FN void frit_symmetrize(frit_team t, frit_view_f32 A) { return frit_symmetrize_f32(t, A); }
+FRIT_FN void frit_symmetrize(frit_team t, frit_view_f64 A) { return frit_symmetrize_f64(t, A); }
 FRIT_FN void frit_gemm(frit_team t, float alpha, frit_view_f32 A, frit_view_f32 B, float beta, frit_view_f32 C) { return frit_gemm_f32(t, alpha, A, B, beta, C); }
 FRIT_FN void frit_gemm(frit_team t, double alpha, frit_view_f64 A, frit_view_f64 B, double beta, frit_view_f64 C) { return frit_gemm_f64(t, alpha, A, B, beta, C); }
 FRIT_FN void frit_gemv(frit_team t, float alpha, frit_view_f32 A, frit_view_f32 x, float beta, frit_view_f32 y) { return frit_gemv_f32(t, alpha, A, x, beta, y); }
 FRIT_FN void frit_gemv(frit_team t, double alpha, frit_view_f64 A, frit_view_f64 x, double beta, frit_view_f64 y) { return frit_gemv_f64(t, alpha, A, x, beta, y); }
 FRIT_FN void frit_syrk(frit_team t, float alpha, frit_view_f32 A, float beta, frit_view_f32 C) { return frit_syrk_f32(t, alpha, A, beta, C); }
 FRIT_FN void frit_syrk(frit_team t, double alpha, frit_view_f64 A, double beta, frit_view_f64 C) { return frit_syrk_f64(t, alpha, A, beta, C); }
+FRIT_FN float frit_rotg(float a, float b, float *c, float *s) { return frit_rotg_f32(a, b, c, s); }
+FRIT_FN double frit_rotg(double a, double b, double *c, double *s) { return frit_rotg_f64(a, b, c, s); }
+FRIT_FN void frit_rot(frit_team t, frit_view_f32 X, frit_view_f32 Y, float c, float s) { return frit_rot_f32(t, X, Y, c, s); }
+FRIT_FN void frit_rot(frit_team t, frit_view_f64 X, frit_view_f64 Y, double c, double s) { return frit_rot_f64(t, X, Y, c, s); }
+FRIT_FN void frit_gemm_indexed(frit_team t, int count, float alpha, frit_stack_f32 A, const int *a, frit_stack_f32 B, const int *b, float beta, frit_stack_f32 C, const int *c) { return frit_gemm_indexed_f32(t, count, alpha, A, a, B, b, beta, C, c); }
+FRIT_FN void frit_gemm_indexed(frit_team t, int count, double alpha, frit_stack_f64 A, const int *a, frit_stack_f64 B, const int *b, double beta, frit_stack_f64 C, const int *c) { return frit_gemm_indexed_f64(t, count, alpha, A, a, B, b, beta, C, c); }
+FRIT_FN void frit_gemm_scatter(frit_team t, int count, float alpha, frit_stack_f32 A, const int *a, frit_stack_f32 B, const int *b, frit_stack_f32 C, const int *c) { return frit_gemm_scatter_f32(t, count, alpha, A, a, B, b, C, c); }
+FRIT_FN void frit_gemm_scatter(frit_team t, int count, double alpha, frit_stack_f64 A, const int *a, frit_stack_f64 B, const int *b, frit_stack_f64 C, const int *c) { return frit_gemm_scatter_f64(t, count, alpha, A, a, B, b, C, c); }
+FRIT_FN void frit_ger(frit_team t, float alpha, frit_view_f32 x, frit_view_f32 y, frit_view_f32 A) { return frit_ger_f32(t, alpha, x, y, A); }
+FRIT_FN void frit_ger(frit_team t, double alpha, frit_view_f64 x, frit_view_f64 y, frit_view_f64 A) { return frit_ger_f64(t, alpha, x, y, A); }
+FRIT_FN void frit_syr2k(frit_team t, float alpha, frit_view_f32 A, frit_view_f32 B, float beta, frit_view_f32 C) { return frit_syr2k_f32(t, alpha, A, B, beta, C); }
+FRIT_FN void frit_syr2k(frit_team t, double alpha, frit_view_f64 A, frit_view_f64 B, double beta, frit_view_f64 C) { return frit_syr2k_f64(t, alpha, A, B, beta, C); }
+FRIT_FN void frit_symm(frit_team t, float alpha, frit_view_f32 A, frit_view_f32 B, float beta, frit_view_f32 C) { return frit_symm_f32(t, alpha, A, B, beta, C); }
+FRIT_FN void frit_symm(frit_team t, double alpha, frit_view_f64 A, frit_view_f64 B, double beta, frit_view_f64 C) { return frit_symm_f64(t, alpha, A, B, beta, C); }
+FRIT_FN void frit_symv(frit_team t, float alpha, frit_view_f32 A, frit_view_f32 x, float beta, frit_view_f32 y) { return frit_symv_f32(t, alpha, A, x, beta, y); }
+FRIT_FN void frit_symv(frit_team t, double alpha, frit_view_f64 A, frit_view_f64 x, double beta, frit_view_f64 y) { return frit_symv_f64(t, alpha, A, x, beta, y); }
+FRIT_FN void frit_trmm(frit_team t, float alpha, frit_view_f32 A, frit_view_f32 B) { return frit_trmm_f32(t, alpha, A, B); }
+FRIT_FN void frit_trmm(frit_team t, double alpha, frit_view_f64 A, frit_view_f64 B) { return frit_trmm_f64(t, alpha, A, B); }
+FRIT_FN void frit_trmv(frit_team t, frit_view_f32 A, frit_view_f32 x) { return frit_trmv_f32(t, A, x); }
+FRIT_FN void frit_trmv(frit_team t, frit_view_f64 A, frit_view_f64 x) { return frit_trmv_f64(t, A, x); }
+FRIT_FN void frit_dgmm(frit_team t, float alpha, frit_view_f32 d, frit_view_f32 B, frit_view_f32 C) { return frit_dgmm_f32(t, alpha, d, B, C); }
+FRIT_FN void frit_dgmm(frit_team t, double alpha, frit_view_f64 d, frit_view_f64 B, frit_view_f64 C) { return frit_dgmm_f64(t, alpha, d, B, C); }
 FRIT_FN int frit_trsm(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_trsm_f32(t, A, B); }
 FRIT_FN int frit_trsm(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_trsm_f64(t, A, B); }
 FRIT_FN int frit_trsm_right(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_trsm_right_f32(t, A, B); }
@@ -182,17 +244,48 @@ FRIT_FN int frit_eig_clamp(frit_team t, frit_view_f64 A, double least, double *w
 #define FRITI_BY_POINTER(f, key) _Generic((key), float *: f##_f32, const float *: f##_f32, double *: f##_f64, const double *: f##_f64)
 #define FRITI_BY_NUMBER(f, key) _Generic((key), float: f##_f32, double: f##_f64)
 
+#define frit_team_argmax(t, key, ...) FRITI_BY_POINTER(frit_team_argmax, key)(t, key, __VA_ARGS__)
+#define frit_team_argmin(t, key, ...) FRITI_BY_POINTER(frit_team_argmin, key)(t, key, __VA_ARGS__)
+#define frit_argmax(t, x) FRITI_BY_VIEW(frit_argmax, x)(t, x)
+#define frit_argmin(t, x) FRITI_BY_VIEW(frit_argmin, x)(t, x)
+#define frit_iamax(t, x) FRITI_BY_VIEW(frit_iamax, x)(t, x)
+#define frit_cumsum(t, X, ...) FRITI_BY_VIEW(frit_cumsum, X)(t, X, __VA_ARGS__)
+#define frit_cumsum_exclusive(t, X, ...) FRITI_BY_VIEW(frit_cumsum_exclusive, X)(t, X, __VA_ARGS__)
 #define frit_dot(t, X, ...) FRITI_BY_VIEW(frit_dot, X)(t, X, __VA_ARGS__)
+#define frit_sum(t, X) FRITI_BY_VIEW(frit_sum, X)(t, X)
+#define frit_asum(t, X) FRITI_BY_VIEW(frit_asum, X)(t, X)
+#define frit_asum_diff(t, X, ...) FRITI_BY_VIEW(frit_asum_diff, X)(t, X, __VA_ARGS__)
 #define frit_amax(t, X) FRITI_BY_VIEW(frit_amax, X)(t, X)
 #define frit_nrm2(t, X) FRITI_BY_VIEW(frit_nrm2, X)(t, X)
 #define frit_copy(t, X, ...) FRITI_BY_VIEW(frit_copy, X)(t, X, __VA_ARGS__)
 #define frit_fill(t, value, X) FRITI_BY_VIEW(frit_fill, X)(t, value, X)
 #define frit_scal(t, alpha, X) FRITI_BY_VIEW(frit_scal, X)(t, alpha, X)
 #define frit_axpy(t, alpha, X, ...) FRITI_BY_VIEW(frit_axpy, X)(t, alpha, X, __VA_ARGS__)
+#define frit_geam(t, alpha, X, ...) FRITI_BY_VIEW(frit_geam, X)(t, alpha, X, __VA_ARGS__)
+#define frit_axpby(t, alpha, X, ...) FRITI_BY_VIEW(frit_axpby, X)(t, alpha, X, __VA_ARGS__)
+#define frit_swap(t, X, ...) FRITI_BY_VIEW(frit_swap, X)(t, X, __VA_ARGS__)
+#define frit_clip(t, X, ...) FRITI_BY_VIEW(frit_clip, X)(t, X, __VA_ARGS__)
+#define frit_abs(t, X, ...) FRITI_BY_VIEW(frit_abs, X)(t, X, __VA_ARGS__)
+#define frit_elementwise(t, op, X, ...) FRITI_BY_VIEW(frit_elementwise, X)(t, op, X, __VA_ARGS__)
+#define frit_elementwise_scalar(t, op, X, ...) FRITI_BY_VIEW(frit_elementwise_scalar, X)(t, op, X, __VA_ARGS__)
+#define frit_set_identity(t, A) FRITI_BY_VIEW(frit_set_identity, A)(t, A)
 #define frit_add_identity(t, alpha, A) FRITI_BY_VIEW(frit_add_identity, A)(t, alpha, A)
+#define frit_transpose(t, A) FRITI_BY_VIEW(frit_transpose, A)(t, A)
+#define frit_symmetrize(t, A) FRITI_BY_VIEW(frit_symmetrize, A)(t, A)
 #define frit_gemm(t, alpha, A, ...) FRITI_BY_VIEW(frit_gemm, A)(t, alpha, A, __VA_ARGS__)
 #define frit_gemv(t, alpha, A, ...) FRITI_BY_VIEW(frit_gemv, A)(t, alpha, A, __VA_ARGS__)
 #define frit_syrk(t, alpha, A, ...) FRITI_BY_VIEW(frit_syrk, A)(t, alpha, A, __VA_ARGS__)
+#define frit_rotg(a, b, c, ...) FRITI_BY_POINTER(frit_rotg, c)(a, b, c, __VA_ARGS__)
+#define frit_rot(t, X, ...) FRITI_BY_VIEW(frit_rot, X)(t, X, __VA_ARGS__)
+#define frit_gemm_indexed(t, count, alpha, A, ...) FRITI_BY_STACK(frit_gemm_indexed, A)(t, count, alpha, A, __VA_ARGS__)
+#define frit_gemm_scatter(t, count, alpha, A, ...) FRITI_BY_STACK(frit_gemm_scatter, A)(t, count, alpha, A, __VA_ARGS__)
+#define frit_ger(t, alpha, x, ...) FRITI_BY_VIEW(frit_ger, x)(t, alpha, x, __VA_ARGS__)
+#define frit_syr2k(t, alpha, A, ...) FRITI_BY_VIEW(frit_syr2k, A)(t, alpha, A, __VA_ARGS__)
+#define frit_symm(t, alpha, A, ...) FRITI_BY_VIEW(frit_symm, A)(t, alpha, A, __VA_ARGS__)
+#define frit_symv(t, alpha, A, ...) FRITI_BY_VIEW(frit_symv, A)(t, alpha, A, __VA_ARGS__)
+#define frit_trmm(t, alpha, A, ...) FRITI_BY_VIEW(frit_trmm, A)(t, alpha, A, __VA_ARGS__)
+#define frit_trmv(t, A, ...) FRITI_BY_VIEW(frit_trmv, A)(t, A, __VA_ARGS__)
+#define frit_dgmm(t, alpha, d, ...) FRITI_BY_VIEW(frit_dgmm, d)(t, alpha, d, __VA_ARGS__)
 #define frit_trsm(t, A, ...) FRITI_BY_VIEW(frit_trsm, A)(t, A, __VA_ARGS__)
 #define frit_trsm_right(t, A, ...) FRITI_BY_VIEW(frit_trsm_right, A)(t, A, __VA_ARGS__)
 #define frit_trsv(t, A, ...) FRITI_BY_VIEW(frit_trsv, A)(t, A, __VA_ARGS__)

@@ -2,6 +2,9 @@
  * and include this. cpu is PACKED if the item function also compiles for vectors whose lanes hold
  * different problems (frit/core/instantiate.inc), and otherwise PLAIN. */
 
+OPERATION(axpy, PLAIN)
+OPERATION(clip, PLAIN)
+
 OPERATION(vecdot, PACKED)
 OPERATION(matvec, PACKED)
 OPERATION(matmul, PACKED)

@@ -2,5 +2,10 @@
 
 #include "elementwise.inc"
 #include "dot.inc"
+#include "argmax.inc"
+#include "cumsum.inc"
+#include "givens.inc"
 #include "gemm.inc"
 #include "trsm.inc"
+#include "structured.inc"
+#include "indexed.inc"

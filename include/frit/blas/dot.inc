@@ -1,4 +1,4 @@
-/* Inner products and norms. They take matrices as well as vectors, write nothing, and return the
+/* Sums, inner products and norms. They take matrices as well as vectors, write nothing, and return the
  * result to every lane. */
 
 /* The sum of (scale x_ij)(scale y_ij), by the lanes of r. */
@@ -17,6 +17,45 @@ FRIT_FN Real FN(dot)(frit_team t, View X, View Y)
     PRIV(share)(t, X);
     PRIV(share)(t, Y);
     Real sum = PRIV(scaled_dot)(PRIV(reducers)(t), PRIV(real)(1), X, Y);
+    frit_finish(t);
+    return sum;
+}
+
+/* The sum of x_ij. */
+FRIT_FN Real FN(sum)(frit_team t, View X)
+{
+    PRIV(share)(t, X);
+    frit_team r = PRIV(reducers)(t);
+    Real sum = PRIV(real)(0);
+    FRIT_FOR_2D (r, i, j, X.rows, X.cols)
+        sum += FN(get)(X, i, j);
+    sum = FN(team_sum)(r, sum);
+    frit_finish(t);
+    return sum;
+}
+
+/* The sum of |x_ij|. */
+FRIT_FN Real FN(asum)(frit_team t, View X)
+{
+    PRIV(share)(t, X);
+    frit_team r = PRIV(reducers)(t);
+    Real sum = PRIV(real)(0);
+    FRIT_FOR_2D (r, i, j, X.rows, X.cols)
+        sum += PRIV(abs)(FN(get)(X, i, j));
+    sum = FN(team_sum)(r, sum);
+    frit_finish(t);
+    return sum;
+}
+
+/* The sum of |x_ij - y_ij|, for views of equal shape. */
+FRIT_FN Real FN(asum_diff)(frit_team t, View X, View Y)
+{
+    PRIV(share_alike)(t, X, Y);
+    frit_team r = PRIV(reducers)(t);
+    Real sum = PRIV(real)(0);
+    FRIT_FOR_2D (r, i, j, X.rows, X.cols)
+        sum += PRIV(abs)(FN(get)(X, i, j) - FN(get)(Y, i, j));
+    sum = FN(team_sum)(r, sum);
     frit_finish(t);
     return sum;
 }

@@ -163,6 +163,9 @@ FRIT_FN int friti_count_bits(unsigned word)
     return __popc(word);
 }
 
+/* *p += value, in global or shared memory that other threads are adding to. */
+#define friti_atomic_add(p, value) ((void)atomicAdd(p, value))
+
 #elif defined(FRIT_EMULATE)
 
 #define FRITI_TEAMS 1
@@ -190,6 +193,7 @@ FRIT_FN int friti_count_bits(unsigned word)
 #ifndef __CUDA_ARCH__
 #define friti_expose(p) ((void)(p))
 #define friti_count_bits(word) __builtin_popcount(word)
+#define friti_atomic_add(p, value) ((void)(*(p) += (value)))
 #endif
 
 /* ---- Arithmetic ----
