@@ -9,7 +9,7 @@ Routine describes the snippets, and Team the teams.
 """
 
 from .call import Failure
-from .routine import Routine
+from .routine import Choice, Routine
 from .teams import CPU, EMULATED, EVERY_TEAM, GPU, TEAMS, THREADS, Team, parameters
 
 __all__ = [
@@ -19,6 +19,7 @@ __all__ = [
     "GPU",
     "TEAMS",
     "THREADS",
+    "Choice",
     "Failure",
     "Routine",
     "Team",

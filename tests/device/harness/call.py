@@ -57,15 +57,22 @@ class Buffer:
     end: int
     writable: bool
 
+    @property
+    def padding(self) -> bytes:
+        """What goes before a copy, so that it is no better aligned than the original."""
+        return b"\xff" * (self.start % 16)
+
     def read(self) -> bytes:
-        return ctypes.string_at(self.start, self.end - self.start)
+        return self.padding + ctypes.string_at(self.start, self.end - self.start)
 
     def write(self, content: bytes) -> None:
         if content == self.read():
             return
         if not self.writable:
             raise Failure("the routine wrote to a read-only array")
-        ctypes.memmove(self.start, content, len(content))
+        if not content.startswith(self.padding):
+            raise Failure("the routine wrote outside an array")
+        ctypes.memmove(self.start, content[len(self.padding) :], self.end - self.start)
 
 
 @dataclass
@@ -130,14 +137,14 @@ class Call:
         self.aliased = len(self.buffers) < len(arrays)
 
     def place(self, array: np.ndarray) -> Operand:
-        """Finds an array its buffer, given arrays in order of address. Alignment is kept."""
+        """Finds an array its buffer, given arrays in order of address."""
         start, end = byte_bounds(array) if array.size else (0, 0)
         if not self.buffers or start >= self.buffers[-1].end:
-            self.buffers.append(Buffer(start - start % 16, end, False))
+            self.buffers.append(Buffer(start, end, False))
         buffer = self.buffers[-1]
         buffer.end = max(buffer.end, end)
         buffer.writable |= array.flags.writeable
-        offset = array.ctypes.data - buffer.start if array.size else 0
+        offset = array.ctypes.data - buffer.start + len(buffer.padding) if array.size else 0
         step = array.strides[0] if self.rows is not None and array.size else 0
         return Operand(len(self.buffers) - 1, offset, step)
 

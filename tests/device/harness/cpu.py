@@ -111,7 +111,8 @@ class Program:
     def start(self, target: str, dtype: np.dtype) -> Runner:
         if self.error:
             raise self.error
-        flags = [*COMMON, *FLAGS[target], *self.routines[0].flags]
+        own = self.routines[0].flags  # whose folders are searched first, and whose options win
+        flags = [*(f for f in own if f.startswith("-I")), *COMMON, *FLAGS[target], *own]
         try:
             arguments = [*flags, *support(target), "-xc", "-", "-lm", "-pthread"]
             return Runner(gcc(arguments, self.source(dtype)))

@@ -48,7 +48,7 @@ class Routine:
         self.flags, self.gpu_flags = flags.split(), gpu_flags.split()
         self.ends_on_barrier = ends_on_barrier
         self.kinds = {name: kind for kind, names in operands.items() for name in names.split()}
-        self._module = (inspect.stack(0)[1].filename, flags)
+        self._module = (next(f.filename for f in inspect.stack(0) if f.filename != __file__), flags)
         self._program: cpu.Program | None = None
         _uncompiled[self._module].append(self)
 
@@ -81,3 +81,19 @@ class Routine:
                 routine._program = program
         assert self._program
         return self._program.run(self, team, call)
+
+
+class Choice(Routine):
+    """Named statements on the same operands, which share a kernel and so cost one compilation.
+
+    A call names one by `case=`. Unless the statement returns, the info is 0.
+    """
+
+    def __init__(self, cases: dict[str, str], *, counts: str = "", **keywords: Any) -> None:
+        self.cases = list(cases)
+        branches = [f"if (choice == {k}) {{ {text}; }}" for k, text in enumerate(cases.values())]
+        super().__init__("\n".join([*branches, "return 0;"]), counts=f"{counts} choice", **keywords)
+
+    def __call__(self, team: Team, /, **operands: Any) -> int:
+        choice = self.cases.index(operands.pop("case"))
+        return super().__call__(team, choice=choice, **operands)

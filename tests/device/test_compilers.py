@@ -1,0 +1,161 @@
+"""The headers under every compiler, whole kernels, and what must not compile."""
+
+import ctypes
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import cpu, gpu
+from harness.call import ROOT, cache_path
+
+KERNELS = Path(__file__).parent / "kernels"
+INCLUDE = f"-I{ROOT / 'include'}"
+STRICT = ["-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror"]
+LANGUAGES = {
+    "gcc": ["-xc", "-std=c11"],
+    "clang": ["-xc", "-std=c11"],
+    "g++": ["-xc++", "-std=c++17"],
+    "clang++": ["-xc++", "-std=c++17"],
+}
+ARCHITECTURES = [
+    "sm_90",
+    *(pytest.param(f"sm_{n}", marks=pytest.mark.full) for n in (75, 80, 86, 87, 89, 100, 120)),
+]
+
+
+def tool(name):
+    found = shutil.which(name) or shutil.which(name, path="/usr/local/cuda/bin")
+    return found or pytest.skip(f"needs {name}")
+
+
+def errors(compiler, source, *flags):
+    """What a compiler has against the source; nothing if it is content."""
+    command = [tool(compiler), *LANGUAGES[compiler], INCLUDE, "-fsyntax-only", *flags, "-"]
+    done = subprocess.run(command, input=source, capture_output=True, text=True, check=False)
+    assert bool(done.returncode) == bool(done.stderr), done.stderr
+    return done.stderr
+
+
+def nvcc(architecture):
+    """All the kernels in one cubin."""
+    sources = [KERNELS / "step.cu", KERNELS / "groups.cu"]
+    path = cache_path("nvcc", architecture, *(source.read_text() for source in sources))
+    if not path.exists():
+        flags = [f"-arch={architecture}", "-std=c++17", "-Werror=all-warnings", INCLUDE, "-cubin"]
+        command = [tool("nvcc"), *flags, "-include", *sources, "-o", path]
+        subprocess.run(command, check=True)
+    return path
+
+
+def nvrtc(architecture):
+    if gpu.nvrtc() is None:
+        pytest.skip("needs NVRTC")
+    return gpu.cubin((KERNELS / "step.cu").read_text(), architecture, [])
+
+
+@pytest.mark.parametrize("compiler", LANGUAGES)
+@pytest.mark.parametrize("target", ["-DNDEBUG", "-DFRIT_EMULATE"])
+def test_the_headers_compile_without_a_warning(compiler, target):
+    source = (KERNELS / "step_on_cpu.c").read_text()
+    assert errors(compiler, source, target, f"-I{KERNELS}", *STRICT) == ""
+
+
+def test_the_includers_macros_neither_harm_nor_are_harmed():
+    names = ["N", "M", "K", "T", "I", "NX", "NU", "Real", "View", "FN", "EPSILON"]
+    defines = "".join(f"#define {name} 7\n" for name in names)
+    check = f'_Static_assert({" + ".join(names)} == {7 * len(names)}, "");\n'
+    assert errors("gcc", f"{defines}#include <frit/device.h>\n{check}") == ""
+
+
+MISTAKES = [
+    "frit_tile(3)",
+    "frit_tile(0)",
+    "frit_tile(64)",
+    "frit_tile(n)",
+    "frit_block_of(48)",
+    "FRIT_MAT(x, n, 2)",
+    "FRIT_MAT_RM(x, 2, n)",
+    "FRIT_VEC(x, n)",
+    "FRIT_VEC(x, -1)",
+    "FRIT_VEC(&n, 1)",
+    "frit_copy(frit_thread(), FRIT_VEC(x, 2), FRIT_VEC(y, 2))",
+]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("g++", marks=pytest.mark.full)])
+def test_mistakes_do_not_compile(compiler):
+    for expression in ["frit_tile(4), FRIT_VEC(x, 2)", *MISTAKES]:
+        function = f"void f(float *x, double *y, int n) {{ (void)({expression}); }}"
+        refused = errors(compiler, f"#include <frit/device.h>\n{function}") != ""
+        assert refused == (expression in MISTAKES), expression
+
+
+def test_the_bare_names_are_up_to_date():
+    subprocess.run([sys.executable, ROOT / "tools" / "names.py", "--check"], check=True)
+
+
+STEP = "_Z4stepPKfS0_fPfPii"
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+@pytest.mark.parametrize("compiler", [nvcc, nvrtc])
+def test_kernels_compile_for_a_gpu(compiler, architecture):
+    assert STEP.encode() in compiler(architecture).read_bytes()
+
+
+@pytest.fixture
+def arms(rng):
+    """The operands of step.cu for 70 arms, and the steps it should find."""
+    J, e = rng.normal(size=(70, 6, 7)), rng.normal(size=(70, 6, 1))
+    expected = np.linalg.solve(J.mT @ J + 0.5 * np.eye(7), J.mT @ e)[..., 0]
+    dq, info = np.full((70, 7), np.nan, np.float32), np.ones(70, np.int32)
+    return J.astype(np.float32), e.astype(np.float32), dq, info, expected
+
+
+@pytest.mark.parametrize(("flags", "solved"), [([], 1), (["-DFRIT_EMULATE"], 70)])
+def test_a_kernel_runs_on_the_cpu(arms, flags, solved):
+    *arrays, expected = arms
+    emulator = [str(path) for path in sorted(ROOT.glob("src/emulator/*.c"))]
+    command = [*flags, "-D_GNU_SOURCE", "-shared", "-fPIC", INCLUDE, f"-I{KERNELS}", *emulator]
+    source = (KERNELS / "step_on_cpu.c").read_text()
+    library = ctypes.CDLL(cpu.gcc([*command, "-xc", "-", "-lm"], source))
+    J, e, dq, info = (array.ctypes for array in arrays)
+    library.launch(J, e, ctypes.c_float(0.5), dq, info, 70)
+    np.testing.assert_allclose(arrays[2][:solved], expected[:solved], atol=1e-4)
+    assert not arrays[3][:solved].any()
+
+
+def on_gpu(compiler, name):
+    import cupy
+
+    path = compiler(f"sm_{cupy.cuda.Device().compute_capability}")
+    return cupy, cupy.RawModule(path=str(path)).get_function(name)
+
+
+@pytest.mark.gpu
+@pytest.mark.sanitize
+@pytest.mark.parametrize("compiler", [nvcc, nvrtc])
+def test_a_kernel_runs_on_the_gpu(arms, compiler):
+    cupy, step = on_gpu(compiler, STEP)
+    *arrays, expected = arms
+    J, e, dq, info = map(cupy.asarray, arrays)
+    step((3,), (128,), (J, e, np.float32(0.5), dq, info, np.int32(70)))
+    np.testing.assert_allclose(dq.get(), expected, atol=1e-4)
+    assert not info.get().any()
+
+
+@pytest.mark.gpu
+@pytest.mark.sanitize
+@pytest.mark.parametrize(("kind", "width"), list(enumerate([256, 4, 64, 256, 8, 32])))
+def test_cooperative_groups(kind, width):
+    cupy, groups = on_gpu(nvcc, "groups")
+    results = cupy.asarray(np.full((256, 4), np.nan, np.float32))
+    groups((1,), (16, 16), (np.int32(kind), results))
+    thread = np.arange(256)
+    present = (thread % 32 % 3 == 1) | (kind != 5)
+    sums = (thread * present).reshape(-1, width).sum(axis=1).repeat(width)
+    expected = np.transpose([0 * sums, 0 * sums, sums, sums])
+    np.testing.assert_array_equal(results.get()[present], expected[present])

@@ -1,0 +1,122 @@
+"""The emulator shows the faults that it is there to show."""
+
+import re
+import shutil
+
+import numpy as np
+import pytest
+from harness import EMULATED, Choice, Failure, Routine
+
+FAULTS = {
+    "deadlock": "if (frit_rank(t) % 2) frit_sync(t); else frit_sync(frit_warp())",
+    "mismatched collectives: with mask": (
+        "if (frit_rank(t) % 2) frit_sync(frit_warp()); else frit_any(frit_warp(), true)"
+    ),
+    "mismatched collectives: a block": "if (frit_rank(t) % 2) frit_sync(t); else frit_any(t, true)",
+    "leaves out its caller": "friti_warp_barrier(1)",
+    "leaves out its source": "friti_warp_shuffle(frit_tile(4).mask, 0, 5, 32)",
+    "friti_is_private": "real local[4] = {0}; frit_scal(t, 2, FRIT_VEC(local, 4))",
+    "heap-buffer-overflow": "x[frit_rank(t) + 1] = 0",
+    "last barrier is missing": "frit_fill(frit_nosync(t), 1, frit_vec(x, 64))",
+    "different infos": "return frit_rank(t)",
+}
+FAULT = Choice(FAULTS, pointers="x", ends_on_barrier=True)
+
+RUN = Choice(
+    {
+        "order": "int turn = (int)x[64]++; x[turn] = frit_rank(t)",
+        "returned": """if (frit_rank(t) % 3 == 0) return 0;
+            frit_sync(frit_warp());
+            x[frit_rank(t)] = frit_any(t, frit_rank(t) == 62) + frit_broadcast(frit_tile(2), 1.0, 0)
+            """,
+        "local": """real local[2] = {3, 4};
+            x[frit_rank(t)] = frit_nrm2(frit_thread(), FRIT_VEC(local, 2))""",
+    },
+    pointers="x",
+)
+
+
+@pytest.mark.parametrize("message", FAULTS)
+def test_a_fault_is_reported(message):
+    with pytest.raises(Failure, match=message):
+        FAULT(EMULATED.block(64), case=message, x=np.zeros(64))
+
+
+def run(case, seed=0):
+    x = np.zeros(65)
+    RUN(EMULATED.block(64).with_seed(seed), case=case, x=x)
+    return x[:64]
+
+
+def test_the_seed_decides_the_order_of_the_lanes():
+    assert np.array_equal(np.sort(run("order")), np.arange(64))
+    assert np.array_equal(run("order"), run("order"))
+    assert not np.array_equal(run("order"), run("order", seed=1))
+
+
+def test_lanes_that_returned_count_as_arrived_and_give_nan():
+    lane = np.arange(64)
+    expected = np.where(lane % 3 == 0, 0, np.where((lane & ~1) % 3 == 0, np.nan, 2))
+    np.testing.assert_array_equal(run("returned"), expected)
+
+
+def test_a_local_array_serves_one_thread():
+    assert (run("local") == 5).all()
+
+
+# Functions whose barriers are taken out in turn, and the file of each.
+GUARDED = {
+    "frit_finish": "core/team.h",
+    "friti_broadcast_word": "core/collective.inc",
+    "PRIV(reduce)": "core/collective.inc",
+    "PRIV(substitute_together)": "blas/trsm.inc",
+    "FN(trmm)": "blas/structured.inc",
+    "PRIV(potrf_general)": "factor/cholesky.inc",
+}
+
+
+def make_barriers_optional(headers):
+    """Numbers the barriers, so that the variable `dropped` takes one out. Returns their places."""
+    places = []
+    for function, file in GUARDED.items():
+
+        def optional(_, function=function):
+            places.append(function)
+            return f"{{ extern int dropped; if (dropped != {len(places)}) frit_sync(t); }}"
+
+        text = (headers / file).read_text()
+        body = re.search(rf"^FRIT_FN \S+ {re.escape(function)}\(.*?^}}", text, re.M | re.S)[0]
+        (headers / file).write_text(text.replace(body, re.sub(r"frit_sync\(t\);", optional, body)))
+    return places
+
+
+def test_taking_out_any_barrier_changes_the_answer(source_dir, tmp_path, rng):
+    shutil.copytree(source_dir / "include", tmp_path / "include")
+    places = make_barriers_optional(tmp_path / "include" / "frit")
+    assert set(places) == set(GUARDED)
+    chain = Routine(
+        """dropped = barrier;
+        int info = frit_posv(t, A, x);
+        frit_trmv(t, A, x);
+        real sum = frit_sum(t, x), first = frit_broadcast(t, sum * frit_rank(t), 3);
+        frit_scal(t, first + frit_team_max(t, sum) * frit_team_sum(t, first), x);
+        return info;""",
+        prelude="int dropped;",
+        flags=f"-I{tmp_path / 'include'}",
+        views="A x",
+        counts="barrier",
+    )
+    M = rng.uniform(size=(40, 40)) + 40 * np.eye(40)
+
+    def answer(barrier, seed):
+        x = np.ones(40)
+        team = EMULATED.block(64).with_scratch().with_seed(seed)
+        try:
+            return chain(team, A=M.copy(), x=x, barrier=barrier), x.tobytes()
+        except Failure:
+            return None
+
+    right = answer(0, 0)
+    assert right[0] == 0 and all(answer(0, seed) == right for seed in range(4))
+    for barrier, place in enumerate(places, 1):
+        assert any(answer(barrier, seed) != right for seed in range(4)), place
