@@ -109,9 +109,10 @@ int main(int argc, char **argv)
 
     double start = seconds(), elapsed, solved = 0;
     do {
-        for (int run = 0; run < 100; run++, solved += (double)count)
+        for (int run = 0; run < 100; run++)
             check(frit_plan_run(plan, NULL, count, inputs, outputs, NULL, workspace));
         check(frit_stream_wait(context, NULL));
+        solved += 100 * (double)count;
         elapsed = seconds() - start;
     } while (elapsed < 0.2);
 

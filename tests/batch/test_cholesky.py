@@ -65,6 +65,7 @@ def test_mass_matrices(device, dtype, data, robot):
 
 @sanitize
 @pytest.mark.parametrize("keep_other", [False, True])
+@pytest.mark.emulate
 def test_in_place(device, rng, keep_other):
     A, b = spd(rng, np.float32, 70, 12), normal(rng, np.float32, 70, 12, 1)
     L, x = A.copy(), b.copy()
@@ -74,6 +75,7 @@ def test_in_place(device, rng, keep_other):
     assert_array_equal(np.triu(L, 1), np.triu(A, 1) * keep_other)
 
 
+@pytest.mark.emulate
 def test_one_item_that_is_not_definite(device, dtype):
     A = np.array([np.eye(2), [[1, 2], [2, 1]], 4 * np.eye(2)], dtype)
     L, info = device.run("cholesky", A)
@@ -102,6 +104,7 @@ def test_singular_triangle_and_nan_on_the_right(device):
 
 
 @pytest.mark.parametrize("in_place", [False, pytest.param(True, marks=sanitize)])
+@pytest.mark.emulate
 def test_keep_failed(device, rng, in_place):
     A, b = spd(rng, np.float64, 20, 4), normal(rng, np.float64, 20, 4, 1)
     bad = np.arange(20) % 7 == 3

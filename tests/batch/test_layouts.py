@@ -34,6 +34,7 @@ def check_random_layout(device, rng):
     assert np.isfinite(buffer).sum() == x[~bad].size
 
 
+@pytest.mark.emulate
 def test_random_layouts(device, rng):
     for _ in range(200 if device.name == "cpu" else 4):
         check_random_layout(device, rng)
@@ -54,6 +55,7 @@ def test_transposed_broadcast_and_reversed(device):
 
 
 @pytest.mark.sanitize
+@pytest.mark.emulate
 def test_items_one_element_into_a_padded_buffer(device, dtype, rng):
     A = spd(rng, dtype, 33, 5)
     source, target = np.full((2, A.size + 9), np.nan, dtype)
@@ -78,6 +80,7 @@ def test_a_square_right_hand_side_is_a_matrix_at_any_batch_size(device, rng):
 
 
 @pytest.mark.parametrize("shape", [(0, 3, 3), (4, 0, 3, 3), (5, 0, 0)])
+@pytest.mark.emulate
 def test_empty(device, shape):
     x, info = device.run("solve_spd", np.empty(shape), np.empty((*shape[:-1], 1)))
     assert x.size == 0 and not info.any()

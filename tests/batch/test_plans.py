@@ -55,6 +55,7 @@ def system(rng, *batch, n=4):
 
 
 @pytest.mark.parametrize("expected, inner", [(0, ()), (1, ()), (50, ()), (1, (3,))])
+@pytest.mark.emulate
 def test_a_plan_runs_any_count(device, rng, expected, inner):
     A, b, x = system(rng, 70, *inner)
     A = A if expected < 50 else A[:1]
@@ -94,6 +95,7 @@ def test_a_plan_refuses_what_it_was_not_made_for(cpu, rng):
     "batch, n",
     [pytest.param((20,), 4, marks=pytest.mark.sanitize), ((1,), 4), ((4, 5), 4), ((2,), 200)],
 )
+@pytest.mark.emulate
 def test_planning_makes_a_named_call_recordable(fresh, rng, batch, n):
     A, b, x = system(rng, *batch, n=n)
     y = np.full_like(x, UNWRITTEN)
@@ -117,6 +119,7 @@ def test_planning_makes_a_named_call_recordable(fresh, rng, batch, n):
     assert_close(y, np.linalg.solve(A, np.linalg.solve(A, b)), n)
 
 
+@pytest.mark.emulate
 def test_a_first_use_cannot_be_recorded_but_another_batch_size_can(fresh, rng):
     A, b, x = system(rng, 70)
     with Mirror(fresh, [A, b, x]) as memory, fresh.stream() as stream:

@@ -44,6 +44,7 @@ def test_beta_of_zero_reads_no_addend(device):
     assert_array_equal(C, 2.5 * identity)
 
 
+@pytest.mark.emulate
 def test_no_inner_dimension_scales_the_addend(device):
     C = np.arange(12.0).reshape(2, 2, 3)
     result, _ = device.run("matmul", np.empty((2, 2, 0)), np.empty((2, 0, 3)), C, beta=2)
@@ -52,6 +53,7 @@ def test_no_inner_dimension_scales_the_addend(device):
     assert_array_equal(result, 0 * C)
 
 
+@pytest.mark.emulate
 def test_output_over_both_factors(device):
     A = np.tile([[1.0, 2], [3, 4]], (20, 1, 1))
     device.run("matmul", A, A, out=[A])
