@@ -97,7 +97,8 @@ void friti_pool_run(void (*function)(void *argument, int seat), void *argument, 
 
     function(argument, 0);
 
-    for (int inside = task.gate -= OPEN; inside > 0; inside = task.gate)
+    task.gate -= OPEN;
+    for (int inside = task.gate; inside > 0; inside = task.gate)
         await_change(&task.gate, inside, &task.sleeping_owners);
     task.taken = false;
 }

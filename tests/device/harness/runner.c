@@ -85,7 +85,7 @@ static void serve(FILE *replies)
     alarm(0);
 
     for (int b = 0; b < count; b++) {
-        if (snapshots[b] && memcmp(snapshots[b], buffers[b], sizes[b])) {
+        if (snapshots[b] && memcmp(snapshots[b], buffers[b], sizes[b]) != 0) {
             fputs("a lane wrote after another had returned: the last barrier is missing\n", stderr);
             exit(EXIT_FAILURE);
         }
