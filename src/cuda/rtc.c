@@ -156,6 +156,9 @@ static frit_status build(const compiler *nvrtc, nvrtcProgram program, int arch,
     while (rest)
         options[count++] = strsep(&rest, " ");
 
+    /* Left alone, a recent NVRTC starts the driver, to keep a second copy in the driver's cache. */
+    if (nvrtc->major >= 13) options[count++] = "--no-cache";
+
     bool linkable = mode == FRITI_COMPILE_LINKABLE;
     size_t size;
     unsigned result = nvrtc->compile(program, count, options);

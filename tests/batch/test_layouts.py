@@ -46,6 +46,7 @@ def test_batch_axes_that_merge_and_that_do_not(device, rng):
     assert_close(y, (A * x[..., None, :]).sum(-1))
 
 
+@pytest.mark.emulate
 def test_transposed_broadcast_and_reversed(device):
     stored, b = np.array([[4.0, 2], [np.nan, 10]]), np.array([[12.0], [6]])
     x, _ = device.run("solve_spd", np.broadcast_to(stored.T, (5, 2, 2)), b[::-1])

@@ -17,6 +17,7 @@ def test_matmul(device, dtype, rng, m, k, n):
 
 
 @pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.emulate
 def test_addend(device, rng, in_place):
     A, B, C = (normal(rng, np.float32, 19, *shape) for shape in [(3, 4), (4, 5), (3, 5)])
     expected = 2 * wide(A) @ wide(B) - 3 * wide(C)

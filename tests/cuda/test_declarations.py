@@ -18,8 +18,8 @@ CHECKS = """
 FRITI_DRIVER_FUNCTIONS(SAME)
 FRITI_NVRTC_FUNCTIONS(SAME)
 
-#define FIELD(ours, theirs) \\
-    _Static_assert(offsetof(friti_pool_properties, ours) == offsetof(CUmemPoolProps, theirs), #ours);
+#define FIELD(our, their) \\
+    _Static_assert(offsetof(friti_pool_properties, our) == offsetof(CUmemPoolProps, their), #our);
 FIELD(allocation_type, allocType)
 FIELD(handle_types, handleTypes)
 FIELD(location_type, location.type)

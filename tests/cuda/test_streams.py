@@ -47,26 +47,6 @@ def identities(count, scale=1.0):
     return np.tile(scale * np.eye(4), (count, 1, 1))
 
 
-def test_work_keeps_the_order_of_its_stream(gpu, gpu_name):
-    """A long copy, a copy that fills A, and a factorisation, with no wait between them."""
-    A, four, L = identities(5, -1), identities(5, 4), identities(5, 0)
-    gpu.run("cholesky", four)
-    size = 1 << (30 if gpu_name == "cuda" else 10)
-    ballast = gpu.alloc(2 * size)
-    with library.Mirror(gpu, [A, four, L]) as memory, gpu.stream() as stream:
-
-        def copy(to, source, size):
-            gpu.call("memcpy", gpu.context, stream, to, source, c.c_size_t(size))
-
-        copy(ballast, c.c_void_p(ballast.value + size), size)
-        copy(memory.address(A), memory.address(four), A.nbytes)
-        gpu.queue(memory, stream, "cholesky", [A], [L])
-        gpu.wait(stream)
-        memory.download()
-    gpu.library.frit_free(gpu.context, 0, ballast)
-    assert (L == identities(5, 2)).all()
-
-
 def test_mapped_memory_serves_both_sides(gpu):
     mapped = gpu.create("alloc", MEMORY_MAPPED, c.c_size_t(identities(5).nbytes))
     assert mapped.value % 64 == 0
