@@ -11,6 +11,8 @@ enum { CLI_OK, CLI_ITEMS_FAILED, CLI_BAD_INPUT };
  * ending with NULL, and returns the exit status. main.c answers --help for it. */
 int cli_ops(char **words);
 int cli_info(char **words);
+int cli_advise(char **words);
+int cli_tune(char **words);
 
 /* `frit OPERATION ...`, and its --help. */
 int cli_run(const frit_operation *operation, char **words);

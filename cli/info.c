@@ -1,6 +1,8 @@
 /* frit info: the devices, and why CUDA is missing if it is. */
 #include "cli.h"
 
+#include <frit/tune.h>
+
 #include <stdio.h>
 
 static void print_device(const char *name)
@@ -11,6 +13,11 @@ static void print_device(const char *name)
         return;
     }
     printf("%-8s %s\n", name, frit_context_description(context));
+    int rows;
+    if (frit_tuned_rows(context, &rows) != FRIT_OK)
+        printf("%-8s your tuning table is ignored: %s\n", "", frit_last_error());
+    else if (rows > 0)
+        printf("%-8s your tuning table has %d rows\n", "", rows);
     frit_context_destroy(context);
 }
 

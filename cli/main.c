@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "tune/workload.h"
+
 typedef struct {
     const char *name;
     int (*run)(char **words);
@@ -16,6 +18,11 @@ typedef struct {
 static const command commands[] = {
     {"ops", cli_ops, "", "list the operations and their shapes"},
     {"info", cli_info, "", "show the devices that were found"},
+    {"advise", cli_advise, "WORKLOAD... [--device cuda[:N] | --arch sm_NN] [--header FILE.h]",
+     "show the placement and launch shape that a plan would take", friti_workload_syntax},
+    {"tune", cli_tune,
+     "[WORKLOAD...] [--device cuda[:N]] [--log FILE.csv] [--seconds LIMIT] [--jobs N]",
+     "find the fastest placements on this GPU, by default for " FRITI_SWEEP, friti_workload_syntax},
 };
 
 enum { COMMANDS = sizeof commands / sizeof commands[0] };

@@ -139,11 +139,3 @@ frit_status friti_choose(const friti_problem *problem, const friti_gpu *gpu,
              ignored ? "; a tuning table was ignored, see `frit info`" : "");
     return FRIT_OK;
 }
-
-friti_placement friti_choose_placement(const friti_problem *problem, const friti_gpu *gpu)
-{
-    friti_placement placement;
-    char text[FRITI_CHOICE_TEXT];
-    if (friti_choose(problem, gpu, &placement, text) == FRIT_OK) return placement;
-    return friti_model_placement(problem, gpu);
-}

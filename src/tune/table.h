@@ -55,7 +55,4 @@ enum { FRITI_CHOICE_TEXT = 160 };
 frit_status friti_choose(const friti_problem *problem, const friti_gpu *gpu,
                          friti_placement *placement, char text[FRITI_CHOICE_TEXT]);
 
-/* The same without the text, and with the model's placement in place of a failure. */
-friti_placement friti_choose_placement(const friti_problem *problem, const friti_gpu *gpu);
-
 #endif
