@@ -1,0 +1,231 @@
+/* Any operation of the table through its public plan, beside its floor and its peers. */
+#include "peers.h"
+#include "tune/pipeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const friti_workload *workload;
+    int64_t batch;
+    frit_plan *plan;
+    char error[256]; /* why there is no plan */
+} cell;
+
+/* One cell being timed. */
+typedef struct {
+    bench *bench;
+    const cell *cell;
+    const friti_scratch *scratch;
+    int copies;
+    void *workspace;
+    const peer *peer;
+    void **pointers[FRITI_MAX_OPERANDS];
+} trial;
+
+/* ---- Planning ---- */
+
+typedef struct {
+    frit_context *context;
+    cell *cells;
+} planner;
+
+static void plan_cell(int i, void *user)
+{
+    const planner *p = user;
+    cell *c = &p->cells[i];
+    if (!c->workload) return;
+    friti_arrays arrays;
+    friti_workload_arrays(c->workload, NULL, c->batch, &arrays);
+    if (frit_plan_create(p->context, c->workload->operation, arrays.inputs, arrays.outputs,
+                         &c->workload->options, &c->plan) != FRIT_OK)
+        snprintf(c->error, sizeof c->error, "%s", frit_last_error());
+}
+
+/* Batch k of workload w is cell k * count + w, so that batches which share a kernel are planned far
+ * apart, and it is compiled once. All are ready before any is timed. */
+static cell *plan_cells(bench *b, const friti_workloads *list)
+{
+    int count = FRITI_MAX_BATCHES * list->count;
+    planner p = {b->context, calloc((size_t)count + 1, sizeof(cell))};
+    if (!p.cells) bench_cuda(cudaErrorMemoryAllocation);
+    for (int i = 0; i < count; i++) {
+        const friti_workload *w = &list->at[i % list->count];
+        if (i / list->count < w->batches) p.cells[i] = (cell){w, w->batch[i / list->count]};
+    }
+    friti_pipeline *pipeline;
+    bench_frit(friti_pipeline_start(count, 0, plan_cell, &p, &pipeline));
+    for (int i = 0; i < count; i++)
+        friti_pipeline_wait(pipeline, i);
+    friti_pipeline_stop(pipeline);
+    return p.cells;
+}
+
+/* ---- The floor ---- */
+
+/* The bytes of the 32-byte sectors that hold the triangles of eight items, after which the pattern
+ * repeats. */
+static size_t triangle_bytes(const friti_workload *w, int i, frit_part part)
+{
+    const friti_slot *slot = &w->operand[i];
+    int rows = slot->shape.rows, cols = slot->shape.cols;
+    size_t sectors = 0, last = SIZE_MAX;
+    for (size_t e = 0; e < 8 * friti_slot_numbers(w, i); e++) {
+        int at = (int)(e % ((size_t)rows * (size_t)cols));
+        bool counts = slot->row_major ? friti_in_part(part, at / cols, at % cols)
+                                      : friti_in_part(part, at % rows, at / rows);
+        size_t sector = e * friti_dtype_bytes(w->dtype) / 32;
+        if (counts && sector != last) sectors++, last = sector;
+    }
+    return 32 * sectors;
+}
+
+static double time_floor(const trial *t)
+{
+    const friti_workload *w = t->cell->workload;
+    size_t bytes[2] = {0, 0};
+    for (int i = 0; i < w->inputs + w->outputs; i++) {
+        bool output = i >= w->inputs;
+        frit_part part = output && !w->options.keep_other ? FRIT_FULL : t->scratch->samples.part[i];
+        size_t eight = part == FRIT_FULL ? 8 * friti_slot_bytes(w, i) : triangle_bytes(w, i, part);
+        if (w->operand[i].present) bytes[output] += eight * (size_t)t->cell->batch / 8;
+    }
+    return bench_floor(t->bench, bytes[0], bytes[1], t->copies);
+}
+
+/* ---- frit and its peers ---- */
+
+static void restore(void *user)
+{
+    const trial *t = user;
+    bench_frit(friti_scratch_reset(t->scratch, t->cell->batch, t->copies, false));
+}
+
+static bool call_frit(void *user, int index)
+{
+    const trial *t = user;
+    friti_copy copy = friti_scratch_copy(t->scratch, t->cell->batch, index);
+    return frit_plan_run(t->cell->plan, t->bench->stream, copy.items,
+                         (const void *const *)copy.data, copy.data + t->cell->workload->inputs,
+                         copy.info, t->workspace) == FRIT_OK;
+}
+
+static bool call_peer(void *user, int index)
+{
+    const trial *t = user;
+    peer_call call = {t->bench->stream, t->cell->workload,
+                      friti_scratch_copy(t->scratch, t->cell->batch, index)};
+    for (int i = 0; i < FRITI_MAX_OPERANDS; i++)
+        if (t->pointers[i]) call.pointers[i] = t->pointers[i] + call.copy.first;
+    return t->peer->call(&call);
+}
+
+/* Times frit, or t->peer if there is one. A wrong result has no time. */
+static double time_and_check(trial *t, const bench_row *row)
+{
+    const char *who = t->peer ? t->peer->name : row->placement;
+    bench_frit(friti_scratch_reset(t->scratch, row->batch, t->copies, true));
+    double time =
+        bench_time(t->bench, &(bench_task){t->copies, t->peer ? call_peer : call_frit, restore, t});
+    if (time == 0) {
+        bench_fail(t->bench, row, who, t->peer ? "the call was refused" : frit_last_error());
+        return 0;
+    }
+    friti_copy first = friti_scratch_copy(t->scratch, row->batch, 0),
+               last = friti_scratch_copy(t->scratch, row->batch, t->copies - 1);
+    if (friti_scratch_check(t->scratch, &first, t->peer) == FRIT_OK &&
+        friti_scratch_check(t->scratch, &last, t->peer) == FRIT_OK)
+        return time;
+    bench_fail(t->bench, row, who, frit_last_error());
+    return 0;
+}
+
+static void make_pointers(trial *t)
+{
+    const friti_scratch *scratch = t->scratch;
+    for (int i = 0; i < FRITI_MAX_OPERANDS; i++) {
+        if (!scratch->data[i] || t->pointers[i]) continue;
+        bench_cuda(
+            cudaMalloc((void **)&t->pointers[i], (size_t)scratch->capacity * sizeof(void *)));
+        bench_point_at(t->bench->stream, t->pointers[i], scratch->data[i],
+                       friti_slot_bytes(t->cell->workload, i), scratch->capacity);
+    }
+}
+
+static void time_cell(trial *t)
+{
+    const cell *c = t->cell;
+    const friti_workload *w = c->workload;
+    bench_row row = {.op = w->name,
+                     .dtype = friti_workload_dtype(w),
+                     .sizes = w->sizes,
+                     .layout = friti_layout_words(w),
+                     .placement = c->plan ? frit_plan_placement(c->plan) : "",
+                     .n = w->n,
+                     .batch = c->batch};
+    t->copies = friti_scratch_copies(t->scratch, c->batch);
+    t->peer = NULL;
+    if (c->plan) {
+        bench_cuda(cudaMalloc(&t->workspace, frit_plan_workspace(c->plan)));
+        row.frit_us = time_and_check(t, &row);
+        bench_cuda(cudaFree(t->workspace));
+    } else {
+        bench_fail(t->bench, &row, "planning", c->error);
+    }
+    row.floor_us = time_floor(t);
+
+    for (t->peer = peers; t->peer->op && !t->bench->skip_peers; t->peer++) {
+        if (strcmp(t->peer->op, row.op) != 0 || strcmp(t->peer->layout, row.layout) != 0 ||
+            (t->peer->one_side && w->operand[1].shape.cols > 1))
+            continue;
+        peers_open(t->bench->stream);
+        make_pointers(t);
+        row.peer_us[t->peer->column] = time_and_check(t, &row);
+    }
+    bench_record(t->bench, &row);
+}
+
+static void time_workload(bench *b, const friti_workload *w, const cell *cells, int step)
+{
+    friti_scratch scratch;
+    trial t = {.bench = b, .scratch = &scratch};
+    if (friti_scratch_create(b->context, b->stream, b->cpu, w, BENCH_OPERAND_BYTES, &scratch) ==
+        FRIT_OK) {
+        for (int k = 0; k < w->batches; k++) {
+            t.cell = &cells[k * step];
+            time_cell(&t);
+        }
+    } else {
+        bench_row row = {w->name, friti_workload_dtype(w), w->sizes, .batch = cells->batch};
+        bench_fail(b, &row, "making operands", frit_last_error());
+    }
+    for (int i = 0; i < FRITI_MAX_OPERANDS; i++)
+        bench_cuda(cudaFree(t.pointers[i]));
+    friti_scratch_free(&scratch);
+}
+
+static void filter(const bench *b, friti_workload *w)
+{
+    int kept = 0;
+    for (int k = 0; k < w->batches; k++)
+        if (bench_keeps(b, w->name, friti_workload_dtype(w), w->n, w->batch[k]))
+            w->batch[kept++] = w->batch[k];
+    w->batches = kept;
+}
+
+void bench_workloads(bench *b, const char *const *words)
+{
+    friti_workloads list = {0};
+    for (; *words; words++)
+        bench_frit(friti_parse_workloads(*words, &list));
+    for (int w = 0; w < list.count; w++)
+        filter(b, &list.at[w]);
+
+    cell *cells = plan_cells(b, &list);
+    for (int w = 0; w < list.count; w++)
+        if (list.at[w].batches > 0) time_workload(b, &list.at[w], cells + w, list.count);
+    for (int i = 0; i < FRITI_MAX_BATCHES * list.count; i++)
+        frit_plan_destroy(cells[i].plan);
+    free(cells);
+    free(list.at);
+}
