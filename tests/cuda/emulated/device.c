@@ -17,6 +17,8 @@ static struct CUctx_st {
 } primary;
 static _Thread_local int depth; /* of this thread's stack of contexts, all the primary one */
 
+atomic_bool faulted;
+
 #define REQUIRE_STARTED                                                                            \
     if (started_in != getpid()) return FRITI_CUDA_ERROR_NOT_INITIALIZED
 
@@ -24,6 +26,7 @@ friti_cu_result lock(void)
 {
     REQUIRE_STARTED;
     if (depth == 0 || primary.users == 0) return INVALID_CONTEXT;
+    if (faulted) return ILLEGAL_ADDRESS;
     pthread_mutex_lock(&mutex);
     return 0;
 }
@@ -85,6 +88,8 @@ friti_cu_result cuDeviceGetAttribute(int *value, unsigned attribute, int device)
         *value = arch % 10;
     else if (attribute == FRITI_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
         *value = 132;
+    else if (attribute == FRITI_CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)
+        *value = 128;
     else if (attribute == FRITI_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
         *value = SHARED_BY_OPT_IN;
     else

@@ -56,4 +56,8 @@ void *allocate(place where, size_t bytes);
 bool release(place where, void *start);
 void expose_device_memory(bool exposed);
 
+/* A launch in blocks of EMULATED_FAULTY_THREADS faults, and every later call fails, as on a GPU. */
+enum { ILLEGAL_ADDRESS = 700 };
+extern _Atomic bool faulted;
+
 #endif

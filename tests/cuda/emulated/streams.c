@@ -169,6 +169,7 @@ friti_cu_result cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned gr
         block_x > 1024 || block_y != 1 || block_z != 1 ||
         shared_bytes > (unsigned)function->shared_limit || extra)
         return INVALID_VALUE;
+    if (block_x == (unsigned)setting("EMULATED_FAULTY_THREADS", 0)) faulted = true;
     step launch = {LAUNCH, .bytes = shared_bytes, .entry = function->entry, .blocks = grid_x,
                    .threads = block_x};
     memcpy(launch.words, arguments[0], sizeof launch.words);
