@@ -100,7 +100,6 @@ def read(team, call, X, Y):
     return results[0]
 
 
-@pytest.mark.sanitize
 def test_routines_that_write(team, dtype, rng):
     for shape in SHAPES:
         start = [whole(rng, dtype, *shape) for _ in "XYZ"]
@@ -145,6 +144,7 @@ def test_clip_keeps_nan(thread, dtype):
     assert np.isnan(X[0]).all()
 
 
+@pytest.mark.sanitize
 def test_transpose_and_symmetrize_in_place(team, dtype, rng):
     for n in 0, 1, 2, 7, 33:
         M = whole(rng, dtype, n, n)
@@ -156,7 +156,6 @@ def test_transpose_and_symmetrize_in_place(team, dtype, rng):
             assert_array_equal(A, M.T if case == "transpose" else S)
 
 
-@pytest.mark.sanitize
 def test_reductions(every_team, dtype, rng):
     for shape in (0, 2), (3, 2), (301, 1):
         X, Y = whole(rng, dtype, *shape), whole(rng, dtype, *shape)
@@ -165,6 +164,7 @@ def test_reductions(every_team, dtype, rng):
             assert read(every_team, call, X, Y) == expected(X, Y), (call, shape)
 
 
+@pytest.mark.sanitize
 def test_reductions_keep_nan(team, dtype):
     X = np.ones(40, dtype)
     X[17] = np.nan

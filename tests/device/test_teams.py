@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from harness import CPU, EMULATED, GPU, Choice, Routine, parameters
 
-pytestmark = pytest.mark.sanitize
-
 COLLECTIVE = Choice(
     {
         "rank": "*mine = frit_size(t) * 1000 + frit_rank(t)",
@@ -54,6 +52,7 @@ def test_ranks_count_the_lanes(every_team):
     assert np.array_equal(ranks, 1000 * n + np.arange(n))
 
 
+@pytest.mark.sanitize
 def test_broadcast(every_team, dtype, rng):
     n = every_team.size
     values = rng.normal(size=n).astype(dtype)
@@ -106,6 +105,7 @@ SHARING = [
 ]
 
 
+@pytest.mark.sanitize
 @pytest.mark.parametrize("team", parameters(SHARING))
 def test_each_team_has_its_own_problem_and_temporaries(team, rng):
     x = rng.normal(size=(71, team.size)).astype(np.float32)

@@ -59,6 +59,16 @@ def test_posv(every_team, dtype, rng):
         check_posv(every_team, dtype, rng, n, sides)
 
 
+@pytest.mark.sanitize
+@pytest.mark.parametrize(
+    "team", parameters(team.fixed for team in (GPU.tile(4), GPU.warp(), GPU.block(64)))
+)
+def test_constant_sizes_through_restrict_pointers(team, rng):
+    """Only where everything is a constant would a compiler keep a value across a barrier."""
+    check_posv(team, np.float32, rng, 7, 1)
+    check_posv(team.exact, np.float32, rng, 7, 1)
+
+
 def test_posv_at_every_size(team, dtype, rng):
     for n in [*SIZES, 65]:
         check_posv(team, dtype, rng, n, 1)

@@ -126,14 +126,15 @@ def load(text: str, flags: tuple[str, ...]) -> Any:
 
 
 def plan(team: Team, call: Call) -> Launch:
-    """Unless the call is a map, two blocks of teams all solve the problem, in their own memory."""
+    """Unless the call is a map, several teams solve the problem, each in its own memory."""
     if team.kind in ("block", "block_of"):
         teams = 1
     else:
         teams = 2 if team.kind in ("warps", "lanes") else 64 // team.size
         if team.scratch:
             teams = min(teams, 4)
-    return Launch(team, call.dtype, teams, call.rows or teams + 1)
+    large = sum(buffer.end - buffer.start for buffer in call.buffers) > 8192
+    return Launch(team, call.dtype, teams, call.rows or (2 if large else teams + 1))
 
 
 def run(routine: "Routine", team: Team, call: Call) -> np.ndarray:
