@@ -1,5 +1,5 @@
-/* Sums, inner products and norms. They take matrices as well as vectors, write nothing, and return the
- * result to every lane. */
+/* Sums, inner products and norms. They take matrices as well as vectors, write nothing, and return
+ * the result to every lane. */
 
 /* The sum of (scale x_ij)(scale y_ij), by the lanes of r. */
 FRIT_FN Real PRIV(scaled_dot)(frit_team r, Real scale, View X, View Y)
