@@ -27,6 +27,7 @@ endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${c_options}>")
 
 include(GNUInstallDirs)
+include(cmake/frit-embed.cmake)
 find_package(Threads REQUIRED)
 
 # The device library: headers only.

@@ -10,8 +10,8 @@ install(FILES LICENSE TYPE DOC)
 
 install(EXPORT frit-targets NAMESPACE frit:: DESTINATION ${package_dir})
 write_basic_package_version_file(frit-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/frit-config.cmake ${PROJECT_BINARY_DIR}/frit-config-version.cmake
-        DESTINATION ${package_dir})
+install(FILES cmake/frit-config.cmake cmake/frit-embed.cmake
+              ${PROJECT_BINARY_DIR}/frit-config-version.cmake DESTINATION ${package_dir})
 
 file(RELATIVE_PATH lib_to_include ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/frit.pc.in frit.pc @ONLY)

@@ -9,3 +9,4 @@ foreach(source ${sources})
   add_custom_command(TARGET run_examples POST_BUILD COMMAND ${name}
                      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+frit_embed_source(own_operation damped_step_source damped_step.h)

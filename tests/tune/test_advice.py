@@ -1,0 +1,161 @@
+"""Workloads, tables and the choice of a placement, through `frit advise`, which needs no GPU."""
+
+import subprocess
+
+import pytest
+
+HEADING = "frit tuning table 1\ngpu sm_87 sm_87\n"
+
+
+@pytest.fixture
+def advise(run):
+    """The lines of advice, for an architecture that has no built-in table."""
+    return lambda words: run(f"frit advise --arch sm_87 {words}").splitlines()[1:]
+
+
+@pytest.fixture
+def write(tables):
+    def save(text):
+        tables.mkdir(parents=True, exist_ok=True)
+        (tables / "sm-87.txt").write_text(text)
+
+    return save
+
+
+def table(*rows):
+    """Rows of dot products: (n, batch, placement)."""
+    lines = (f"vecdot f32 vv-:v {n}x1,{n}x1,- {batch} {name} 1500\n" for n, batch, name in rows)
+    return HEADING + "".join(lines) + "end\n"
+
+
+@pytest.mark.parametrize(
+    "batch, name", [(1, "lanes2_t32"), (128, "lanes2_t32"), (2000, "lanes4_t128")]
+)
+def test_the_nearest_batch(advise, write, batch, name):
+    write(table((16, 64, "lanes2_t32"), (16, 8192, "lanes4_t128")))
+    assert f"{name} (from your table)" in advise(f"dot:n=16:f32:batch={batch}")[0]
+
+
+@pytest.mark.parametrize(
+    "workload, expected",
+    [
+        ("n=13:f32", "lanes4_t128 (tuned for a similar problem)"),  # the larger, though further
+        ("n=17:f32", "lanes4_t128 (tuned for a similar problem)"),
+        ("n=16:f32:with=addend", "lanes4_t128 (tuned for a similar problem)"),
+        ("n=100:f32", "(from the model)"),
+        ("n=16:f64", "(from the model)"),
+        ("n=16:f32:exact", "(from the model)"),
+    ],
+)
+def test_borrowing(advise, write, workload, expected):
+    write(table((12, 64, "lanes2_t32"), (16, 64, "lanes4_t128")))
+    assert expected in advise(f"dot:{workload}:batch=64")[0]
+
+
+def test_only_a_candidate_is_borrowed(advise, write):
+    write(table((12, 64, "lanes2_t32"), (16, 64, "lanes512_t512"), (16, 8192, "lanes4_t128")))
+    assert "lanes512_t512 (from your table)" in advise("dot:n=16:f32:batch=64")[0]
+    assert "lanes2_t32 (tuned for a similar" in advise("dot:n=13:f32:batch=64")[0]
+
+
+def test_a_placement_that_cannot_serve_is_passed_over(advise, write):
+    write(table((16, 64, "lanes3_t32")))
+    assert "(from the model)" in advise("dot:n=16:f32:batch=64")[0]
+
+
+@pytest.mark.parametrize(
+    "old, new",
+    [
+        ("table 1", "table 2"),
+        ("sm_87 sm_87", "sm_87 Another GPU"),
+        ("gpu sm_87", "gpu sm_90"),
+        ("end\n", ""),
+        ("end\n", "end\nmore\n"),
+        ("lanes2_t32", "fastest"),
+        ("16x1,16x1", "16x,16x1"),
+        (" 64 ", " -64 "),
+        ("1500", "1500 7"),
+        ("vecdot", "x" * 5000),
+    ],
+    ids=lambda text: text[:16],
+)
+def test_a_damaged_or_foreign_table_is_ignored(advise, write, old, new):
+    write(table((16, 64, "lanes2_t32")).replace(old, new))
+    assert "(from the model; a tuning table was ignored" in advise("dot:n=16:f32:batch=64")[0]
+
+
+def test_shipped_tables_are_used_whole(run, source_dir, advise, tables):
+    """Each has the standard sweep, in placements that can still serve."""
+    for path in (source_dir / "tuning").glob("*.txt"):
+        arch = path.read_text().splitlines()[1].split()[1]
+        advice = run(f"frit advise --arch {arch} dot,gemv,gemm,potrf,trsv,posv")
+        assert advice.count("(from the built-in table)") == 396
+    assert all("(from the model)" in line for line in advise("potrf"))
+
+
+def test_a_forced_placement(run, advise, write, monkeypatch):
+    write(table((16, 64, "lanes2_t32")))
+    monkeypatch.setenv("FRIT_PLACEMENT", "lanes8_t64")
+    assert advise("dot:n=16:f32:batch=64")[0].split()[3:8] == ["64", "8", "64", "8", "0"]
+    for name in "quick", "lanes3_t32":
+        monkeypatch.setenv("FRIT_PLACEMENT", name)
+        assert f"FRIT_PLACEMENT={name}" in run("frit advise --arch sm_87 dot", status=2)
+
+
+@pytest.mark.parametrize("arch, kib", [("sm_75", 64), ("sm_87", 163), ("sm_120", 99)])
+def test_shared_memory_limits(run, arch, kib):
+    lines = run(f"frit advise --arch {arch} gemm,potrf,posv,solve_spd:n=48,128,200").splitlines()
+    shared = [int(line.split("  lanes")[0].split()[-1]) for line in lines[1:]]
+    assert 0 < max(shared) <= kib * 1024
+
+
+@pytest.mark.parametrize(
+    "workload, count, sizes",
+    [
+        ("dot,gemv,gemm,potrf,trsv,posv", 396, "n=4"),
+        ("matmul:m=6,3:k=7:n=5:f64", 6, "m=6 k=7 n=5"),
+        ("matmul:n=9:batch=1", 2, "m=9 k=9 n=9"),
+        ("solve_spd:n=7:r=n:with=L:triangle=upper:in-place:f32", 3, "n=7 r=7"),
+        ("solve_triangular:n=7:f32", 3, "n=7 r=1"),
+    ],
+)
+def test_workloads(advise, workload, count, sizes):
+    lines = advise(workload)
+    assert len(lines) == count and f" {sizes} " in lines[0]
+
+
+@pytest.mark.parametrize(
+    "words, cause",
+    [
+        ("", "needs a workload"),
+        ("potrf,", "no operation is called ''"),
+        ("potrf:k=3", "no size k"),
+        ("potrf:n=0", "whole numbers"),
+        ("potrf:n=4,", "whole numbers"),
+        ("potrf:n=n", "needs the size n"),
+        ("potrf:n=5000", "4096"),
+        ("gemm:n=16000000", "too large"),
+        ("potrf:batch=8,4", "ascend"),
+        ("potrf:batch=1,2,3,4,5,6,7,8,9", "at most 8"),
+        ("potrf:f16", "not a field"),
+        ("potrf:with=Q", "no operand Q"),
+        ("potrf:triangle=both", "cannot be 'both'"),
+        ("potrf:alpha=2", "no option alpha"),
+        ("potrf:" + "f32:" * 200, "at most 511"),
+        ("potrf --arch sm_12", "none of cuda"),
+    ],
+    ids=lambda text: text[:24],
+)
+def test_refusals(run, words, cause):
+    assert cause in run(f"frit advise --arch sm_87 {words}", status=2)
+
+
+def test_the_header(advise, monkeypatch, tmp_path):
+    monkeypatch.setenv("FRIT_PLACEMENT", "lanes16_t64_v302_scratch")
+    advise("posv:n=24:f32:batch=1024 --header advice.h")
+    holds = "C(LANES) == 16 && C(THREADS) == 64 && C(TEAMS) == 4 && C(VARIANT) == 302"
+    (tmp_path / "use.c").write_text(
+        '#include "advice.h"\n#define C(name) FRIT_POSV_F32_N24_R1_B1024_##name\n'
+        f'_Static_assert({holds} && C(SCRATCH_BYTES) > 0, "");\n'
+    )
+    subprocess.run(["cc", "-std=c11", "-Werror", "-fsyntax-only", "use.c"], check=True)
