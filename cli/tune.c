@@ -122,7 +122,7 @@ static int supervise(session *s)
     char path[PATH_MAX];
     if (friti_table_path(&s->gpu, path) != FRIT_OK) return cli_fail("%s", frit_last_error());
     printf("%s %d of %d workloads in %.0f s, with %d failures. The table is %s\n",
-           s->progress.finished < s->workloads.count ? "The time ran out after" : "Tuned",
+           s->progress.finished < s->workloads.count ? "The time ran out after" : "Finished",
            s->progress.finished, s->workloads.count, friti_seconds() - s->start, s->failures, path);
     return s->failures ? CLI_ITEMS_FAILED : CLI_OK;
 }

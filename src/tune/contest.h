@@ -7,7 +7,7 @@
 typedef struct {
     friti_placement placement;
     char name[FRITI_PLACEMENT_NAME];
-    char failure[240]; /* empty if there was none */
+    char failure[400]; /* empty if there was none */
     double compile_seconds;
     int registers, local_bytes;
     double microseconds[FRITI_MAX_BATCHES]; /* 0 where it was not timed */

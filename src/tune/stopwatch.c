@@ -30,7 +30,7 @@ static frit_status prepare_flush(friti_stopwatch *watch)
     friti_problem problem;
     FRITI_TRY(friti_bind(frit_operation_find("vecdot"), (const frit_array *[]){&x, &y, NULL},
                          (const frit_array *[]){&z}, NULL, false, &problem, &watch->flush_call));
-    friti_placement placement = friti_model_placement(&problem, &cuda->gpu);
+    friti_placement placement = {.lanes = 32, .threads = 128, .row_parts = 1, .col_parts = 1};
     return friti_cuda_prepare(device, &problem, &placement, &watch->flush);
 }
 

@@ -14,7 +14,7 @@ def rows(tables):
 
 
 def test_winners_are_logged_saved_and_planned(run, any_gpu, tables, read_csv):
-    assert "Tuned 1 of 1" in run(f"frit tune {SMALL} --log log.csv")
+    assert "Finished 1 of 1" in run(f"frit tune {SMALL} --log log.csv")
     log = read_csv("log.csv")
     assert len({row["placement"] for row in log}) > 2 and not any(row["failure"] for row in log)
     for batch, saved in zip(("1", "5"), rows(tables), strict=True):
@@ -51,7 +51,7 @@ def test_the_time_limit_saves_nothing_half_done(run, emulated, tables):
 
 def test_a_faulting_candidate_is_skipped(run, emulated, tables, read_csv, monkeypatch):
     monkeypatch.setenv("EMULATED_FAULTY_THREADS", "256")
-    assert "Tuned 1 of 1" in run(f"frit tune {SMALL} --log log.csv", status=1)
+    assert "Finished 1 of 1" in run(f"frit tune {SMALL} --log log.csv", status=1)
     log = read_csv("log.csv")
     assert all(("faulted" in row["failure"]) == ("_t256" in row["placement"]) for row in log)
     assert len(rows(tables)) == 2
