@@ -110,7 +110,8 @@ FRIT_FN void FN(abs)(frit_team t, View X, View Y)
     frit_finish(t);
 }
 
-#if FRITI_BITS == 32 && !defined(FRITI_PACKED)
+#ifndef FRITI_BINARY_DECLARED
+#define FRITI_BINARY_DECLARED
 /* NaN wins a maximum or a minimum. The last five give 1 for true and 0 for false. */
 typedef enum {
     FRIT_ADD,
