@@ -5,6 +5,14 @@
 #include "core/collective.inc"
 #include "core/item.inc"
 
+#if FRITI_SERIAL
+#include "core/strip.inc"
+#include "blas/panel_serial.inc"
+#include "blas/gemm_serial.inc"
+#include "blas/trsm_serial.inc"
+#include "factor/cholesky_serial.inc"
+#endif
+
 #include "blas/all.inc"
 #include "factor/all.inc"
 #include "spectral/all.inc"

@@ -21,7 +21,8 @@ foreach(set ${sets})
       set(options ${flags_${set}} -ffp-contract=off -fno-math-errno -fno-strict-aliasing
                   $<$<CONFIG:Release>:-O2>)
       set_source_files_properties(${source} TARGET_DIRECTORY frit_objects PROPERTIES
-        COMPILE_OPTIONS "${options}" COMPILE_DEFINITIONS "FRITI_NO_CONTRACT;FRITI_KEEP_CALLS")
+        COMPILE_OPTIONS "${options}"
+        COMPILE_DEFINITIONS "FRITI_NO_CONTRACT;FRITI_KEEP_CALLS;FRITI_SERIAL")
     endforeach()
   endforeach()
 endforeach()

@@ -35,7 +35,8 @@ typedef struct {
 /* The best set that the processor has, up to the one that FRIT_CPU_ISA names. */
 frit_status friti_choose_instruction_set(const friti_instruction_set **set);
 
-/* Where an operand lies in the staging area, column-major. All count numbers, or vectors of them. */
+/* Where an operand lies in the staging area, column-major. All count numbers, or vectors of them.
+ */
 typedef struct {
     bool staged;
     ptrdiff_t offset, col_stride, step;

@@ -4,12 +4,6 @@
 #include "cursor.h"
 #include "kernel.h"
 
-#if defined(__x86_64__)
-#include <immintrin.h>
-#elif defined(__aarch64__)
-#include <arm_neon.h>
-#endif
-
 #define FRITI_PACKED
 #define FRITI_BITS BITS
 #define FRITI_BODY "cpu/packed.inc"

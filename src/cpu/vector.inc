@@ -1,33 +1,18 @@
 /* frit/core/real.inc for vectors whose lanes belong to different problems. Each function gives, in
  * each lane, the bits that its scalar twin gives. */
 
-#if defined(__AVX512F__)
-#define VECTOR_BYTES 64
-#define NATIVE(name) FRITI_JOIN(_mm512_##name, SUFFIX)
-#elif defined(__AVX2__)
-#define VECTOR_BYTES 32
-#define NATIVE(name) FRITI_JOIN(_mm256_##name, SUFFIX)
-#else
-#define VECTOR_BYTES 16
-#define NATIVE(name) FRITI_JOIN(_mm_##name, SUFFIX)
-#endif
+/* The scalar instantiation's function or type of this name. Its strips are these vectors. */
+#define UNPACKED(name) FRITI_JOIN(friti_##name##_f, FRITI_BITS)
 
-#if FRITI_BITS == 32
-#define SUFFIX _ps
-typedef int32_t lane_integer;
-#else
-#define SUFFIX _pd
-typedef int64_t lane_integer;
-#endif
+typedef FRITI_JOIN(FRITI_JOIN(int, FRITI_BITS), _t) lane_integer;
+typedef UNPACKED(strip) Real;
+typedef lane_integer Int __attribute__((vector_size(sizeof(Real))));
 
-typedef Scalar Real __attribute__((vector_size(VECTOR_BYTES)));
-typedef lane_integer Int __attribute__((vector_size(VECTOR_BYTES)));
-
-enum { VECTOR_LANES = VECTOR_BYTES / sizeof(Scalar) };
+enum { VECTOR_LANES = sizeof(Real) / sizeof(Scalar) };
 
 FRITI_INLINE Real PRIV(real)(Scalar value)
 {
-    return value - (Real){0}; /* a sum would lose the sign of -0 */
+    return UNPACKED(spread)(value);
 }
 
 FRITI_INLINE Int PRIV(integer)(int value)
@@ -59,34 +44,17 @@ FRITI_INLINE bool PRIV(ever)(Mask mask)
 #endif
 }
 
-#if defined(__x86_64__) && defined(__FMA__)
-
-FRITI_INLINE Real PRIV(fused)(Real a, Real b, Real c)
-{
-    return NATIVE(fmadd)(a, b, c);
-}
-
-#elif defined(__aarch64__)
-
-FRITI_INLINE Real PRIV(fused)(Real a, Real b, Real c)
-{
-    return FRITI_JOIN(vfmaq_f, FRITI_BITS)(c, a, b);
-}
-
-#else
-
-FRITI_OUTLINED Real PRIV(fused)(Real a, Real b, Real c)
+FRITI_OUTLINED Real PRIV(fma_by_lanes)(Real a, Real b, Real c)
 {
     for (int l = 0; l < VECTOR_LANES; l++)
         c[l] = MATH(fma)(a[l], b[l], c[l]);
     return c;
 }
 
-#endif
-
 FRITI_INLINE Real FN(fma)(frit_team t, Real a, Real b, Real c)
 {
-    return FRITI_FAST_FMA || __builtin_expect(t.exact, 0) ? PRIV(fused)(a, b, c) : a * b + c;
+    return FRITI_FAST_FMA || __builtin_expect(!t.exact, 1) ? UNPACKED(strip_fma)(a, b, c)
+                                                           : PRIV(fma_by_lanes)(a, b, c);
 }
 
 FRITI_INLINE Real FN(mul)(frit_team t, Real a, Real b)
@@ -98,7 +66,7 @@ FRITI_INLINE Real FN(mul)(frit_team t, Real a, Real b)
 FRITI_INLINE Real PRIV(sqrt)(Real x)
 {
 #if defined(__x86_64__)
-    return NATIVE(sqrt)(x);
+    return FRITI_X86(sqrt)(x);
 #elif defined(__aarch64__)
     return FRITI_JOIN(vsqrtq_f, FRITI_BITS)(x);
 #else

@@ -13,6 +13,9 @@ FRIT_FN void PRIV(share_alike)(frit_team t, View X, View Y)
 FRIT_FN void FN(copy)(frit_team t, View X, View Y)
 {
     PRIV(share_alike)(t, X, Y);
+#if FRITI_SERIAL
+    if (!Y.fixed && PRIV(copy_serial)(X, Y)) return;
+#endif
     FRIT_FOR_2D (t, i, j, Y.rows, Y.cols)
         if (FN(stores)(Y, i, j)) FRIT_AT(Y, i, j) = FN(get)(X, i, j);
     frit_finish(t);

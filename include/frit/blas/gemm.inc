@@ -10,6 +10,9 @@ FRIT_FN void PRIV(accumulate)(frit_team t, Scalar alpha, Real sum, Scalar beta, 
 
 FRIT_FN void PRIV(gemm_general)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C)
 {
+#if FRITI_SERIAL
+    if (PRIV(gemm_serial)(t, alpha, A, B, beta, C)) return;
+#endif
     FRIT_FOR_2D (t, i, j, C.rows, C.cols) {
         if (!FN(stores)(C, i, j)) continue;
         Real sum = PRIV(real)(0);

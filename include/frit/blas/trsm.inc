@@ -60,6 +60,11 @@ FRIT_FN Int PRIV(trsm_general)(frit_team t, View A, View B)
         info = PRIV(first_failure)(info, (d == 0) | (PRIV(is_finite)(d) == 0), k + 1);
     }
     View L = PRIV(forward_matrix)(A), X = PRIV(forward_sides)(A, B);
+#if FRITI_SERIAL
+    if (PRIV(suits_panels)(t, A))
+        return PRIV(first_failure)(info, PRIV(trsm_serial)(L, A.part == FRIT_UPPER, B),
+                                   FRIT_NOT_FINITE);
+#endif
     Mask bad = friti_alone(t) || 2 * B.cols > frit_size(t) ? PRIV(substitute_apart)(t, L, X)
                                                            : PRIV(substitute_together)(t, L, X);
     return PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);

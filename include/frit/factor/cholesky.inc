@@ -16,6 +16,9 @@ FRIT_FN Real PRIV(cholesky_remainder)(frit_team t, View L, int i, int j)
 /* Left-looking. Every lane works out the pivot for itself, so a column takes one barrier. */
 FRIT_FN Int PRIV(potrf_general)(frit_team t, View L)
 {
+#if FRITI_SERIAL
+    if (PRIV(suits_panels)(t, L)) return PRIV(potrf_serial)(L);
+#endif
     Int info = PRIV(integer)(0);
     for (int j = 0; j < L.rows; j++) {
         Real pivot = PRIV(cholesky_remainder)(t, L, j, j);

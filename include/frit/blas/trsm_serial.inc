@@ -1,0 +1,113 @@
+/* Substitution on one core of a CPU, a tile at a time (panel_serial.inc). It solves X L' = B, in
+ * which each row of X is a system of its own, so that a strip holds several. */
+
+/* The rows of X that are being solved for, and L. Strip s of column k is x[s strip + k column]. */
+typedef struct {
+    PRIV(strip) * x;
+    ptrdiff_t strip, column;
+    const Real *l;
+    ptrdiff_t l_row, l_column;
+    bool unit;
+    const Real *inverse; /* NULL, or multipliers in place of the divisors of the tile's columns */
+} PRIV(substitution);
+
+/* The tile at column j, less what the columns before it contribute. l is row j of L. */
+FRITI_INLINE void PRIV(reduce_tile)(const PRIV(substitution) * p, const Real *l, int j, int strips,
+                                    int columns, PRIV(strip) rest[][FRITI_TILE_STRIPS])
+{
+    FRITI_STRAIGHT (c, 0, columns)
+        FRITI_STRAIGHT (s, 0, strips)
+            rest[c][s] = p->x[s * p->strip + (j + c) * p->column];
+    const PRIV(strip) *x = p->x;
+    for (int k = j; k > 0; k--, x += p->column, l += p->l_column)
+        FRITI_STRAIGHT (c, 0, columns) {
+            PRIV(strip) factor = PRIV(spread)(l[c * p->l_row]);
+            FRITI_STRAIGHT (s, 0, strips)
+                rest[c][s] = PRIV(strip_fnma)(factor, x[s * p->strip], rest[c][s]);
+        }
+}
+
+FRITI_INLINE void PRIV(substitute_tile_of)(const PRIV(substitution) * given, int j, int strips,
+                                           int columns)
+{
+    const PRIV(substitution) p = *given;
+    PRIV(strip) x[FRITI_TILE_COLUMNS][FRITI_TILE_STRIPS];
+    PRIV(reduce_tile)(&p, p.l + j * p.l_row, j, strips, columns, x);
+    const Real *corner = p.l + j * (p.l_row + p.l_column);
+    FRITI_STRAIGHT (c, 0, columns) {
+        FRITI_STRAIGHT (k, 0, c) {
+            PRIV(strip) factor = PRIV(spread)(corner[c * p.l_row + k * p.l_column]);
+            FRITI_STRAIGHT (s, 0, strips)
+                x[c][s] = PRIV(strip_fnma)(factor, x[k][s], x[c][s]);
+        }
+        if (p.inverse)
+            FRITI_STRAIGHT (s, 0, strips)
+                x[c][s] *= p.inverse[c];
+        else if (!p.unit)
+            FRITI_STRAIGHT (s, 0, strips)
+                x[c][s] /= corner[c * (p.l_row + p.l_column)];
+        FRITI_STRAIGHT (s, 0, strips)
+            p.x[s * p.strip + (j + c) * p.column] = x[c][s];
+    }
+}
+
+/* Finds columns j to end - 1 of X, given those before. */
+FRITI_OUTLINED void PRIV(substitute_columns)(const PRIV(substitution) * given, int strips, int j,
+                                             int end)
+{
+    PRIV(substitution) p = *given;
+    FRITI_STRAIGHT (s, 1, FRITI_TILE_STRIPS + 1) {
+        if (s != strips) continue;
+        for (; j + FRITI_TILE_COLUMNS <= end; j += FRITI_TILE_COLUMNS) {
+            PRIV(substitute_tile_of)(&p, j, s, FRITI_TILE_COLUMNS);
+            if (p.inverse) p.inverse += FRITI_TILE_COLUMNS;
+        }
+        FRITI_STRAIGHT (c, 1, FRITI_TILE_COLUMNS)
+            if (c == end - j) PRIV(substitute_tile_of)(&p, j, s, c);
+    }
+}
+
+/* Whether a triangle is large enough to gain, and small enough for a panel. */
+FRITI_INLINE bool PRIV(suits_panels)(frit_team t, View A)
+{
+    return PRIV(serial_serves)(t) &&
+           A.rows >= (A.fixed                  ? 6
+                      : PRIV(strip_length) > 1 ? 4
+                                               : 1) &&
+           A.rows <= FRITI_PANEL_COLUMNS;
+}
+
+/* B = A^-1 B, where L is A with its unknowns in the order that they are found. Returns whether the
+ * solution is not finite. */
+FRITI_INLINE Mask PRIV(trsm_serial)(View L, bool reversed, View B)
+{
+    int n = L.rows;
+    Mask bad = PRIV(integer)(0);
+    for (int i = 0, rows; i < B.cols; i += rows) {
+        rows = PRIV(panel_rows)(B.cols - i);
+        View X = FN(sub)(FN(trans)(B), i, 0, rows, n);
+#ifdef FRITI_PACKED
+        PRIV(substitution) p = {X.data, X.row_stride, X.col_stride};
+#else
+        PRIV(strip) panel[FRITI_PANEL_COLUMNS * FRITI_TILE_STRIPS];
+        PRIV(substitution) p = {panel, 1, FRITI_TILE_STRIPS, NULL, 0, 0, false, NULL};
+        PRIV(pack)(&X, panel);
+#endif
+        p.l = L.data;
+        p.l_row = L.row_stride;
+        p.l_column = L.col_stride;
+        p.unit = L.unit;
+        if (reversed) {
+            p.x += (n - 1) * p.column;
+            p.column = -p.column;
+        }
+        PRIV(substitute_columns)(&p, friti_ceil_div(rows, PRIV(strip_length)), 0, n);
+#ifndef FRITI_PACKED
+        PRIV(unpack)(panel, &X);
+#endif
+        /* An unknown that is not finite spoils all those found after it. */
+        for (int r = 0; r < rows; r++)
+            bad |= PRIV(is_finite)(FRIT_AT(X, r, reversed ? 0 : n - 1)) == 0;
+    }
+    return bad;
+}

@@ -1,0 +1,5 @@
+#include "cpu/vector.inc"
+
+#include <frit/routines.inc>
+
+#include "serial.inc"
