@@ -137,6 +137,8 @@ FRIT_FN frit_view_f32 friti_fixed(frit_view_f32 A) { return friti_fixed_f32(A); 
 FRIT_FN frit_view_f64 friti_fixed(frit_view_f64 A) { return friti_fixed_f64(A); }
 FRIT_FN frit_view_f32 frit_mat_like(const float *p, int m, int n, frit_view_f32 like) { return frit_mat_like_f32(p, m, n, like); }
 FRIT_FN frit_view_f64 frit_mat_like(const double *p, int m, int n, frit_view_f64 like) { return frit_mat_like_f64(p, m, n, like); }
+FRIT_FN frit_view_f32 frit_aligned(frit_view_f32 A) { return frit_aligned_f32(A); }
+FRIT_FN frit_view_f64 frit_aligned(frit_view_f64 A) { return frit_aligned_f64(A); }
 FRIT_FN frit_view_f32 frit_full(frit_view_f32 A) { return frit_full_f32(A); }
 FRIT_FN frit_view_f64 frit_full(frit_view_f64 A) { return frit_full_f64(A); }
 FRIT_FN frit_view_f32 frit_lower(frit_view_f32 A) { return frit_lower_f32(A); }
@@ -310,6 +312,7 @@ FRIT_FN int frit_eig_clamp(frit_team t, frit_view_f64 A, double least, double *w
 #define frit_vec(p, ...) FRITI_BY_POINTER(frit_vec, p)(p, __VA_ARGS__)
 #define friti_fixed(A) FRITI_BY_VIEW(friti_fixed, A)(A)
 #define frit_mat_like(p, m, n, like) FRITI_BY_VIEW(frit_mat_like, like)(p, m, n, like)
+#define frit_aligned(A) FRITI_BY_VIEW(frit_aligned, A)(A)
 #define frit_full(A) FRITI_BY_VIEW(frit_full, A)(A)
 #define frit_lower(A) FRITI_BY_VIEW(frit_lower, A)(A)
 #define frit_upper(A) FRITI_BY_VIEW(frit_upper, A)(A)

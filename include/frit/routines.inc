@@ -4,6 +4,10 @@
 #include "core/view.inc"
 #include "core/collective.inc"
 #include "core/item.inc"
+#if FRITI_TEAMS
+#include "core/fallback.inc"
+#include "core/runs.inc"
+#endif
 
 #if FRITI_SERIAL
 #include "core/strip.inc"
@@ -16,3 +20,6 @@
 #include "blas/all.inc"
 #include "factor/all.inc"
 #include "spectral/all.inc"
+
+#undef FRITI_ONCE
+#define FRITI_ONCE 0

@@ -176,6 +176,7 @@ static void write_item_search(const writer *w)
 typedef struct {
     int64_t run, items, matrices, lines, length;
     int part;
+    bool rare;
     int64_t array[3], copy[4];
 } transfer;
 
@@ -185,11 +186,11 @@ static void write_transfer_call(const writer *w, int i, transfer x, bool by_crew
     const char *crew = by_crew ? "crew_" : "";
     LINE(w,
          "    {\n        const friti_transfer x = {%d, %" PRId64 ", %" PRId64 ", %" PRId64
-         ", %" PRId64 ", %" PRId64 ", %d, {%s, %" PRId64 ", %" PRId64 ", %" PRId64 "}, {%" PRId64
-         ", %" PRId64 ", %" PRId64 ", %" PRId64 "}};",
+         ", %" PRId64 ", %" PRId64 ", %d, %d, {%s, %" PRId64 ", %" PRId64 ", %" PRId64
+         "}, {%" PRId64 ", %" PRId64 ", %" PRId64 ", %" PRId64 "}};",
          w->storage.operand[i].element_bytes, x.run, x.items, x.matrices, x.lines, x.length, x.part,
-         batch_stride(w, i, 0, stride), x.array[0], x.array[1], x.array[2], x.copy[0], x.copy[1],
-         x.copy[2], x.copy[3]);
+         x.rare, batch_stride(w, i, 0, stride), x.array[0], x.array[1], x.array[2], x.copy[0],
+         x.copy[1], x.copy[2], x.copy[3]);
     LINE(w, "        friti_transfer_all(%s, x, %d, live, %sarray%d, %scopy%d);\n    }",
          by_crew ? "crew" : "t", i < w->problem->inputs, crew, i, crew, i);
 }
@@ -198,8 +199,8 @@ static void write_transfer_call(const writer *w, int i, transfer x, bool by_crew
 static transfer as_one_line(transfer x, int64_t items, int64_t run)
 {
     int64_t length = items * x.matrices * x.lines * x.length;
-    return (transfer){run,    x.items / items, 1,         1,
-                      length, FRIT_FULL,       {0, 0, 1}, {x.copy[0], 0, 0, 1}};
+    return (transfer){run,       x.items / items,     1, 1, length, FRIT_FULL, false,
+                      {0, 0, 1}, {x.copy[0], 0, 0, 1}};
 }
 
 /* Moves operand i to or from its copy, 16 bytes at a time if lines, items or whole crews allow. */
@@ -242,6 +243,7 @@ static void write_transfer(const writer *w, int i, bool by_crew)
         LINE(w, "    if (live == %" PRId64 ")", x.items);
         write_transfer_call(w, i, as_one_line(x, x.items, run), by_crew);
         LINE(w, "    else");
+        x.rare = true;
     }
     write_transfer_call(w, i, x, by_crew);
 }
@@ -269,9 +271,10 @@ static void write_operand(const writer *w, int i)
     if (c->home != FRITI_NOWHERE) snprintf(data, sizeof data, "%s%d", copied ? "copy" : "array", i);
     LINE(w,
          "        friti_operand_f%d(%s, %d, %d, %d, %" PRId64 ", %" PRId64 ", %" PRId64
-         ", %d, %d),",
+         ", %d, %d, %d),",
          w->bits, data, x->shape.count, x->shape.rows, x->shape.cols, copied ? c->step : x->step,
-         row_stride, col_stride, x->part, friti_is_row_major(x->shape, row_stride, col_stride));
+         row_stride, col_stride, x->part, friti_is_row_major(x->shape, row_stride, col_stride),
+         copied ? w->storage.crew_teams == 1 || c->pitch * c->element_bytes % 16 == 0 : x->regular);
 }
 
 static void write_call(const writer *w)
@@ -338,12 +341,16 @@ static void write_stores(const writer *w)
 
 static void write_kernel(const writer *w)
 {
-    int lanes = w->placement->lanes;
+    int threads =
+        w->placement->lanes > FRIT_WARP_SIZE ? w->placement->lanes : FRITI_MAX_TILE_THREADS;
     write_includes(w);
     write_argument_type(w);
     /* The size of a block of tiles is left to the launch, so that one kernel serves all. */
-    LINE(w, "FRITI_KERNEL(%d) " FRITI_KERNEL_NAME "(const friti_argument argument)\n{",
-         lanes > FRIT_WARP_SIZE ? lanes : FRITI_MAX_TILE_THREADS);
+    fprintf(w->text, "FRITI_KERNEL(%d", threads);
+    if (w->placement->registers)
+        fprintf(w->text, ", %d",
+                friti_max(1, friti_min(65536 / w->placement->registers, 1024) / threads));
+    LINE(w, ") " FRITI_KERNEL_NAME "(const friti_argument argument)\n{");
     write_team(w);
     LINE(w, "    long long slot = FRITI_BLOCK_X * teams + team;\n    do {");
     write_item_search(w);

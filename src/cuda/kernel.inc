@@ -4,7 +4,7 @@
 
 #ifdef __CUDA_ARCH__
 
-#define FRITI_KERNEL(threads) extern "C" __global__ void __launch_bounds__(threads)
+#define FRITI_KERNEL(...) extern "C" __global__ void __launch_bounds__(__VA_ARGS__)
 #define FRITI_THREAD_X ((int)threadIdx.x)
 #define FRITI_THREADS_X blockDim.x
 #define FRITI_BLOCK_X ((long long)blockIdx.x)
@@ -13,7 +13,7 @@ extern __shared__ __align__(16) char friti_dynamic_shared[];
 
 #else
 
-#define FRITI_KERNEL(threads) void
+#define FRITI_KERNEL(...) void
 #define FRITI_THREAD_X friti_thread_index()
 #define FRITI_THREADS_X ((unsigned)friti_thread_count())
 #define FRITI_BLOCK_X friti_block_index()
@@ -68,7 +68,8 @@ typedef struct {
     int bytes; /* of an element */
     int run;   /* elements moved at once */
     int items, matrices, lines, length;
-    int part; /* taking an element as the row and its line as the column */
+    int part;  /* taking an element as the row and its line as the column */
+    bool rare; /* not worth unrolling */
     friti_strides array, copy;
 } friti_transfer;
 
@@ -103,7 +104,9 @@ FRIT_FN void friti_transfer_all(frit_team crew, friti_transfer x, bool inward, i
                                 const void *array, void *copy)
 {
     int total = x.items * x.matrices * x.lines * (x.length / x.run);
-    int rounds = friti_ceil_div(total, crew.lanes), together = rounds <= 16 ? rounds : 8;
+    int rounds = friti_ceil_div(total, crew.lanes), together = x.rare         ? 1
+                                                               : rounds <= 16 ? rounds
+                                                                              : 8;
     FRITI_ROLLED
     for (int round = 0; round < rounds; round += together) {
         FRITI_UNROLLED (r, 0, together) {

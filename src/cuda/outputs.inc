@@ -36,10 +36,12 @@ FRIT_FN void PRIV(spoil)(frit_team t, Stack s, bool integer, bool whole)
 
 /* An operand as the item function sees it. */
 FRIT_FN Stack PRIV(operand)(const void *data, int count, int rows, int cols, long long step,
-                            long long row_stride, long long col_stride, int part, bool row_major)
+                            long long row_stride, long long col_stride, int part, bool row_major,
+                            bool aligned)
 {
     View A = PRIV(fixed)(FN(strided)((const Real *)data, rows, cols, row_stride, col_stride));
     A.part = (unsigned char)part;
     A.row_major = row_major;
+    A.aligned = aligned;
     return FN(stack_of)(A, count, step);
 }

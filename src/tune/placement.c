@@ -188,6 +188,13 @@ static bool is_cholesky(const friti_problem *problem)
             problem->operand[1].shape.cols == 1);
 }
 
+static bool is_substitution(const friti_problem *problem)
+{
+    return (problem->operation == &friti_operation_solve_triangular ||
+            problem->operation == &friti_operation_cho_solve) &&
+           problem->operand[1].shape.cols == 1;
+}
+
 /* Grids of lanes from the squarest to those with whole sectors down each column. */
 static void add_choleskys(list *l)
 {
@@ -204,6 +211,11 @@ static void add_choleskys(list *l)
                 continue;
             friti_placement p = make(lanes, FRITI_CHOLESKY_GRID(shift, n > 48), DIRECT);
             if (n <= 48 || lanes > FRIT_WARP_SIZE) add(l, p);
+            if (n >= 16 && shift == log2 / 2 && (n <= 32 || lanes > FRIT_WARP_SIZE)) {
+                friti_placement roomy = p;
+                roomy.registers = held > 48 ? 255 : 128;
+                add(l, roomy);
+            }
             if (stage && shift == log2 / 2) add(l, make(lanes, p.variant, STAGE_BOTH));
             p.scratch = true;
             if (lanes >= 8 && lanes <= FRIT_WARP_SIZE && n >= 12) add(l, p);
@@ -238,12 +250,22 @@ static void add_any(list *l)
     const friti_problem *problem = l->problem;
     int64_t matrix = largest_matrix(problem), all = matrix * longest_stack(problem);
     bool callers_own = friti_operation_index(problem->operation) < 0;
+    bool one_warp_works = is_substitution(problem);
     for (int lanes = 1; lanes <= 512; lanes *= 2) {
         if (lanes > FRIT_WARP_SIZE && lanes * 4 > all && !callers_own) break;
         if (lanes > 1 && lanes > all && !callers_own) break;
-        if (matrix * words_per_number(problem) > 320 * lanes && lanes < 256) continue;
-        add(l, make(lanes, 0, DIRECT));
+        if (matrix * words_per_number(problem) > 320 * lanes && lanes != FRIT_WARP_SIZE &&
+            lanes < 256)
+            continue;
+        friti_placement direct = make(lanes, 0, DIRECT);
+        if (lanes <= FRIT_WARP_SIZE || !one_warp_works) add(l, direct);
         add(l, make(lanes, 0, STAGE_BOTH));
+        /* Left to itself, the compiler saves registers by putting loads off. */
+        int64_t share = matrix * words_per_number(problem) / lanes;
+        direct.registers = share > 128 ? 255 : 128;
+        if (share >= 32 && lanes <= FRIT_WARP_SIZE) add(l, direct);
+        direct.registers = 96;
+        if (share > 128 && lanes <= FRIT_WARP_SIZE) add(l, direct);
     }
 }
 

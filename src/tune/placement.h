@@ -14,9 +14,10 @@ typedef struct {
 } friti_gpu;
 
 typedef struct {
-    int lanes;                /* to a problem: a power of two up to 32, or else the whole block */
-    int threads;              /* to a block */
-    int variant;              /* for frit_with_variant */
+    int lanes;     /* to a problem: a power of two up to 32, or else the whole block */
+    int threads;   /* to a block */
+    int variant;   /* for frit_with_variant */
+    int registers; /* that the compiler is to aim at for a thread; 0 leaves it to choose */
     int row_parts, col_parts; /* a product may be cut into parts that are problems of their own */
     bool scratch;             /* the team is lent scratch */
     bool stage_inputs, stage_outputs; /* through shared memory, where they fit */

@@ -6,12 +6,13 @@
 
 void friti_placement_name(const friti_placement *p, char name[FRITI_PLACEMENT_NAME])
 {
-    char variant[16] = "", parts[32] = "";
+    char variant[16] = "", parts[32] = "", registers[16] = "";
+    if (p->registers) snprintf(registers, sizeof registers, "_r%d", p->registers);
     if (p->variant) snprintf(variant, sizeof variant, "_v%d", p->variant);
     if (p->row_parts * p->col_parts > 1)
         snprintf(parts, sizeof parts, "_cut%dx%d", p->row_parts, p->col_parts);
-    snprintf(name, FRITI_PLACEMENT_NAME, "lanes%d_t%d%.8s%.12s%s%s%s", p->lanes, p->threads,
-             variant, parts, p->scratch ? "_scratch" : "", p->stage_inputs ? "_in" : "",
+    snprintf(name, FRITI_PLACEMENT_NAME, "lanes%d_t%d%.6s%.6s%.12s%s%s%s", p->lanes, p->threads,
+             variant, registers, parts, p->scratch ? "_scratch" : "", p->stage_inputs ? "_in" : "",
              p->stage_outputs ? "_out" : "");
 }
 
@@ -42,6 +43,7 @@ bool friti_placement_parse(const char *name, friti_placement *p)
     if (!take_number(&name, "lanes", &p->lanes) || !take_number(&name, "_t", &p->threads))
         return false;
     take_number(&name, "_v", &p->variant);
+    take_number(&name, "_r", &p->registers);
     if (take_number(&name, "_cut", &p->row_parts) && !take_number(&name, "x", &p->col_parts))
         return false;
     p->scratch = take(&name, "_scratch");

@@ -113,8 +113,7 @@ FRIT_FN void FN(abs)(frit_team t, View X, View Y)
     frit_finish(t);
 }
 
-#ifndef FRITI_BINARY_DECLARED
-#define FRITI_BINARY_DECLARED
+#if FRITI_ONCE
 /* NaN wins a maximum or a minimum. The last five give 1 for true and 0 for false. */
 typedef enum {
     FRIT_ADD,

@@ -22,6 +22,30 @@ FRIT_FN void PRIV(gemm_general)(frit_team t, Scalar alpha, View A, View B, Scala
     }
 }
 
+#if FRITI_TEAMS
+#include "gemm_tiled.inc"
+#include "gemm_tensor.inc"
+
+/* Takes a product of constant sizes to a fast body, if one suits it. */
+FRIT_FN bool PRIV(gemm_fast)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C)
+{
+    if (!friti_may_hurry(t, A.fixed && B.fixed && C.fixed) || C.rows == 0 || C.cols == 0 ||
+        A.cols == 0)
+        return false;
+    if (C.cols > 1 && (C.row_major || C.rows == 1)) { /* both bodies store down columns */
+        View left = FN(trans)(B);
+        B = FN(trans)(A);
+        A = left;
+        C = FN(trans)(C);
+    }
+    if (PRIV(suits_tensor_cores)(t, A, C) && t.size >= FRIT_WARP_SIZE)
+        PRIV(gemm_tensor)(t, alpha, A, B, beta, C);
+    else
+        PRIV(gemm_tiled)(t, alpha, A, B, beta, C);
+    return true;
+}
+#endif
+
 /* C = alpha A B + beta C. Writes C. */
 FRIT_FN void FN(gemm)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C)
 {
@@ -29,7 +53,11 @@ FRIT_FN void FN(gemm)(frit_team t, Scalar alpha, View A, View B, Scalar beta, Vi
     PRIV(share)(t, A);
     PRIV(share)(t, B);
     PRIV(share)(t, C);
+#if FRITI_TEAMS
+    if (!PRIV(gemm_fast)(t, alpha, A, B, beta, C)) PRIV(gemm_general)(t, alpha, A, B, beta, C);
+#else
     PRIV(gemm_general)(t, alpha, A, B, beta, C);
+#endif
     frit_finish(t);
 }
 

@@ -8,16 +8,20 @@
 FRIT_FN Mask PRIV(substitute_together)(frit_team t, View L, View B)
 {
     int n = L.rows;
+    FRITI_ROLLED
     for (int k = 0; k < n - 1; k++) {
-        FRIT_FOR_2D (t, below, j, n - 1 - k, B.cols) {
-            int i = k + 1 + below;
+        FRITI_ROLLED
+        FRIT_FOR (t, e, (n - 1 - k) * B.cols) {
+            int i = k + 1 + e / B.cols, j = e % B.cols;
             Real x = FRIT_AT(B, k, j) / FN(get)(L, k, k);
             FRIT_AT(B, i, j) = FN(fma)(t, -FRIT_AT(L, i, k), x, FRIT_AT(B, i, j));
         }
         frit_sync(t);
     }
     Mask bad = PRIV(integer)(0);
-    FRIT_FOR_2D (t, i, j, n, B.cols) {
+    FRITI_ROLLED
+    FRIT_FOR (t, e, n * B.cols) {
+        int i = e / B.cols, j = e % B.cols;
         FRIT_AT(B, i, j) /= FN(get)(L, i, i);
         bad |= PRIV(is_finite)(FRIT_AT(B, i, j)) == 0;
     }
@@ -28,9 +32,12 @@ FRIT_FN Mask PRIV(substitute_together)(frit_team t, View L, View B)
 FRIT_FN Mask PRIV(substitute_apart)(frit_team t, View L, View B)
 {
     Mask bad = PRIV(integer)(0);
+    FRITI_ROLLED
     FRIT_FOR (t, j, B.cols) {
+        FRITI_ROLLED
         for (int i = 0; i < L.rows; i++) {
             Real x = FRIT_AT(B, i, j);
+            FRITI_IN_PAIRS
             for (int k = 0; k < i; k++)
                 x = FN(fma)(t, -FRIT_AT(L, i, k), FRIT_AT(B, k, j), x);
             if (!L.unit) x /= FRIT_AT(L, i, i);
@@ -52,23 +59,37 @@ FRIT_FN View PRIV(forward_sides)(View A, View B)
     return A.part == FRIT_UPPER ? PRIV(reverse_rows)(B) : FN(full)(B);
 }
 
-FRIT_FN Int PRIV(trsm_general)(frit_team t, View A, View B)
+FRIT_FN Mask PRIV(substitute)(frit_team t, View L, View B)
+{
+    bool apart = friti_alone(t) || 2 * B.cols > frit_size(t);
+    return apart ? PRIV(substitute_apart)(t, L, B) : PRIV(substitute_together)(t, L, B);
+}
+
+/* The info of a solve with A, given whether this lane saw a solution that is not finite. */
+FRIT_FN Int PRIV(trsm_info)(frit_team t, View A, Mask bad)
 {
     Int info = PRIV(integer)(0);
+    FRITI_ROLLED
     for (int k = 0; k < A.rows && !A.unit; k++) {
         Real d = FRIT_AT(A, k, k);
         info = PRIV(first_failure)(info, (d == 0) | (PRIV(is_finite)(d) == 0), k + 1);
     }
-    View L = PRIV(forward_matrix)(A), X = PRIV(forward_sides)(A, B);
-#if FRITI_SERIAL
-    if (PRIV(suits_panels)(t, A))
-        return PRIV(first_failure)(info, PRIV(trsm_serial)(L, A.part == FRIT_UPPER, B),
-                                   FRIT_NOT_FINITE);
-#endif
-    Mask bad = friti_alone(t) || 2 * B.cols > frit_size(t) ? PRIV(substitute_apart)(t, L, X)
-                                                           : PRIV(substitute_together)(t, L, X);
     return PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);
 }
+
+FRIT_FN Int PRIV(trsm_general)(frit_team t, View A, View B)
+{
+    View L = PRIV(forward_matrix)(A);
+#if FRITI_SERIAL
+    if (PRIV(suits_panels)(t, A))
+        return PRIV(trsm_info)(t, A, PRIV(trsm_serial)(L, A.part == FRIT_UPPER, B));
+#endif
+    return PRIV(trsm_info)(t, A, PRIV(substitute)(t, L, PRIV(forward_sides)(A, B)));
+}
+
+#if FRITI_TEAMS
+#include "trsm_registers.inc"
+#endif
 
 /* X = A^-1 B, where X is B or does not overlap it. */
 FRIT_FN Int PRIV(trsm_into)(frit_team t, View A, View B, View X)
@@ -77,6 +98,10 @@ FRIT_FN Int PRIV(trsm_into)(frit_team t, View A, View B, View X)
     PRIV(share)(t, A);
     PRIV(share)(t, B);
     PRIV(share)(t, X);
+#if FRITI_TEAMS
+    if (friti_may_hurry(t, A.fixed & B.fixed & X.fixed) && PRIV(sides_fit_registers)(t, B))
+        return PRIV(trsm_in_registers)(t, A, B, X);
+#endif
     PRIV(adopt)(t, B, X);
     Int info = PRIV(trsm_general)(t, A, X);
     frit_finish(t);

@@ -8,4 +8,7 @@
 #include "variants.h"
 #include "view.h"
 
+/* Holds during the first inclusion of routines.inc, for what does not depend on the number type. */
+#define FRITI_ONCE 1
+
 #endif

@@ -2,8 +2,7 @@
  * team's scratch (FRIT_REDUCE_SCRATCH_BYTES) or, lacking that, a bit at a time through barrier
  * votes, which is right but takes microseconds. */
 
-#ifndef FRIT_CORE_COLLECTIVE_ONCE /* a kernel may include either precision alone */
-#define FRIT_CORE_COLLECTIVE_ONCE
+#if FRITI_ONCE
 
 /* The word that the lane of rank source holds, told to all. */
 FRIT_FN unsigned friti_broadcast_word(frit_team t, unsigned word, int source)

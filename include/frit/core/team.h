@@ -50,6 +50,21 @@ FRIT_FN int friti_ceil_div(int a, int b)
     return (a + b - 1) / b;
 }
 
+/* The greatest power of two up to n, and the least from n on, for n from 1 to 65535. */
+FRIT_FN int friti_floor_pow2(int n)
+{
+    n |= n >> 1;
+    n |= n >> 2;
+    n |= n >> 4;
+    n |= n >> 8;
+    return n - (n >> 1);
+}
+
+FRIT_FN int friti_ceil_pow2(int n)
+{
+    return friti_floor_pow2(2 * n - 1);
+}
+
 /* A mask of the count lowest lanes, for a count of 1 or more. */
 FRIT_FN unsigned friti_low_lanes(int count)
 {
@@ -158,7 +173,7 @@ FRIT_FN frit_team frit_exact(frit_team t)
 }
 
 /* Enough scratch for every routine on matrices of up to n rows and columns of the given type. */
-#define FRIT_SCRATCH_BYTES(type, n) ((2 * (n) + 672) * sizeof(type))
+#define FRIT_SCRATCH_BYTES(type, n) ((2 * (n) + 544) * sizeof(type))
 
 /* Enough scratch for frit_team_sum, frit_broadcast and the reductions. */
 #define FRIT_REDUCE_SCRATCH_BYTES(type) (32 * sizeof(type))
@@ -305,15 +320,22 @@ FRIT_FN int friti_first_column(frit_team t, int rows, int cols)
 
 /* ---- For fast bodies ---- */
 
-/* A loop of constant length, unrolled on a GPU. */
+/* A loop that is unrolled on a GPU. NVIDIA's compiler works from the inside out, and never returns
+ * to a loop whose length it did not know. So `to` must be a constant in itself, whereas `from` may
+ * depend on the unrolled loops around this one. */
 #define FRITI_UNROLLED(i, from, to)                                                                \
     FRIT_UNROLL                                                                                    \
-    for (int i = (from); i < (to); i++)
+    for (int i = 0; i < (to); i++)                                                                 \
+        if (i < (from)) {                                                                          \
+        } else
 
-/* Whether a fast body may serve this team, given that the sizes are constants. */
+/* Whether a fast body may serve this team, given that the sizes are constants.
+ *
+ * The compiler folds only a few layers of branches before it unrolls. So what a fast body's loop
+ * lengths depend on should be plain arithmetic, and never pass through the test that admits it. */
 FRIT_FN bool friti_may_hurry(frit_team t, bool fixed)
 {
-    return FRITI_TEAMS && fixed && !t.exact;
+    return FRITI_TEAMS & fixed & !t.exact;
 }
 
 /* The mask for shuffles that no data can divert. A constant mask saves a convergence check. */
@@ -331,16 +353,48 @@ FRIT_FN bool friti_has_warp(frit_team t)
 /* The narrowest tile that has a lane for each of count things, or else a warp. */
 FRIT_FN int friti_tile_for(int count)
 {
-    return count > 16 ? 32 : count > 8 ? 16 : count > 4 ? 8 : count > 2 ? 4 : count > 1 ? 2 : 1;
+    return friti_ceil_pow2(friti_max(1, friti_min(count, FRIT_WARP_SIZE)));
+}
+
+/* Keeps the loads before it from being put off until they are needed. It does not wait for them. */
+FRIT_FN void friti_issue_loads(frit_team t)
+{
+    if (!friti_alone(t)) friti_warp_barrier(friti_shuffle_mask(t));
+}
+
+/* A barrier and frit_all, where no data can have diverted a tile. */
+FRIT_FN bool friti_agree(frit_team t, bool vote)
+{
+    if (t.kind != FRITI_TILE) return frit_all(t, vote);
+    friti_warp_barrier(friti_shuffle_mask(t));
+    return (friti_warp_ballot(friti_shuffle_mask(t), !vote) & t.mask) == 0;
+}
+
+/* The calling thread's tile within a team that is made of whole tiles of this many lanes. */
+FRIT_FN frit_team friti_own_tile(frit_team t, int lanes)
+{
+    if (lanes == t.lanes && t.kind == FRITI_TILE) return t;
+    frit_team tile = friti_tile_at(t.kind == FRITI_TILE ? friti_thread_index() : t.rank, lanes);
+    tile.exact = t.exact;
+    tile.precision = t.precision;
+    return tile;
 }
 
 /* The calling thread's warp within a wider team; it must be whole. */
 FRIT_FN frit_team friti_own_warp(frit_team t)
 {
-    frit_team warp = friti_tile_at(t.rank, FRIT_WARP_SIZE);
-    warp.exact = t.exact;
-    warp.precision = t.precision;
-    return warp;
+    return friti_own_tile(t, FRIT_WARP_SIZE);
+}
+
+/* The first whole warps of a block as a team, for their use only. Several meet at barrier 1. */
+FRIT_FN frit_team friti_leaders(frit_team t, int lanes)
+{
+    if (lanes == t.lanes) return t;
+    t.kind = lanes == FRIT_WARP_SIZE ? FRITI_TILE : FRITI_WARPS;
+    t.size = t.lanes = lanes;
+    t.mask = FRITI_FULL_WARP;
+    t.barrier = 1;
+    return t;
 }
 
 #endif

@@ -29,7 +29,7 @@ typedef enum { FRIT_FULL, FRIT_LOWER, FRIT_UPPER } frit_part;
 #define FRIT_SUB(A, i, j, m, n) friti_fixed(frit_sub(A, i, j, FRITI_SIZE(m), FRITI_SIZE(n)))
 
 /* The stored element (i, j) of a view, to read or assign, whatever the view's marks. */
-#define FRIT_AT(A, i, j) ((A).data[(i) * (A).row_stride + (j) * (A).col_stride])
+#define FRIT_AT(A, i, j) (((A).data + (i) * (A).row_stride)[(j) * (A).col_stride])
 
 /* Whether (i, j) lies in a part. */
 FRIT_FN bool friti_in_part(int part, int i, int j)

@@ -16,6 +16,7 @@ typedef struct {
     bool unit, symmetric;
     bool fixed;     /* rows and cols are constants */
     bool row_major; /* a hint: neighbours in a row are neighbours in memory */
+    bool aligned;   /* data is a multiple of 16 */
 } View;
 
 /* count matrices of one shape, each step elements after the last: the knots of a trajectory. */
@@ -28,7 +29,8 @@ typedef struct {
 /* An m x n matrix with any strides, counted in elements. */
 FRIT_FN View FN(strided)(const Real *p, int m, int n, ptrdiff_t row_stride, ptrdiff_t col_stride)
 {
-    View A = {(Real *)p, m, n, row_stride, col_stride, FRIT_FULL, false, false, false, false};
+    View A = {(Real *)p, m,     n,     row_stride, col_stride, FRIT_FULL,
+              false,     false, false, false,      false};
     return A;
 }
 
@@ -68,6 +70,14 @@ FRIT_FN View PRIV(fixed)(View A)
 FRIT_FN View FN(mat_like)(const Real *p, int m, int n, View like)
 {
     return PRIV(fixed_if)(FN(mat)(p, m, n), like.fixed);
+}
+
+/* A, promised to start at a multiple of 16 bytes, so that products may move 16 bytes at a time. */
+FRIT_FN View FN(aligned)(View A)
+{
+    FRITI_ASSERT((size_t)A.data % 16 == 0);
+    A.aligned = true;
+    return A;
 }
 
 /* All of A, without marks. */
@@ -132,7 +142,7 @@ FRIT_FN View FN(sub)(View A, int i, int j, int m, int n)
     if (A.data) A.data = &FRIT_AT(A, i, j);
     A.rows = m;
     A.cols = n;
-    A.fixed = false;
+    A.fixed = A.aligned = false;
     return FN(full)(A);
 }
 
@@ -160,6 +170,7 @@ FRIT_FN View PRIV(reverse_rows)(View A)
 {
     if (A.rows > 0) A.data = &FRIT_AT(A, A.rows - 1, 0);
     A.row_stride = -A.row_stride;
+    A.aligned = false;
     return FN(full)(A);
 }
 
@@ -212,6 +223,7 @@ FRIT_FN View FN(stack_at)(Stack s, int k)
 {
     FRITI_ASSERT(k >= 0 && k < s.count);
     s.first.data += k * s.step;
+    s.first.aligned &= s.step * (ptrdiff_t)sizeof(Real) % 16 == 0;
     return s.first;
 }
 

@@ -8,6 +8,7 @@
 FRIT_FN Real PRIV(cholesky_remainder)(frit_team t, View L, int i, int j)
 {
     Real a = FRIT_AT(L, i, j);
+    FRITI_IN_PAIRS
     for (int k = 0; k < j; k++)
         a = FN(fma)(t, -FRIT_AT(L, i, k), FRIT_AT(L, j, k), a);
     return a;
@@ -20,10 +21,12 @@ FRIT_FN Int PRIV(potrf_general)(frit_team t, View L)
     if (PRIV(suits_panels)(t, L)) return PRIV(potrf_serial)(L);
 #endif
     Int info = PRIV(integer)(0);
+    FRITI_ROLLED
     for (int j = 0; j < L.rows; j++) {
         Real pivot = PRIV(cholesky_remainder)(t, L, j, j);
         info = PRIV(first_failure)(info, (PRIV(is_finite)(pivot) & (pivot > 0)) == 0, j + 1);
         Real root = PRIV(sqrt)(pivot), inverse = 1 / root;
+        FRITI_ROLLED
         FRIT_FOR (t, below, L.rows - 1 - j) {
             int i = j + 1 + below;
             FRIT_AT(L, i, j) = FN(mul)(t, PRIV(cholesky_remainder)(t, L, i, j), inverse);
@@ -34,6 +37,10 @@ FRIT_FN Int PRIV(potrf_general)(frit_team t, View L)
     return info;
 }
 
+#if FRITI_TEAMS
+#include "cholesky_grid.inc"
+#endif
+
 /* L = the factor of A, where L is A or does not overlap it. */
 FRIT_FN Int PRIV(potrf_into)(frit_team t, View A, View L)
 {
@@ -42,6 +49,10 @@ FRIT_FN Int PRIV(potrf_into)(frit_team t, View A, View L)
     PRIV(share)(t, L);
     A = PRIV(as_lower)(A);
     L = PRIV(as_lower)(L);
+#if FRITI_TEAMS
+    if (friti_may_hurry(t, A.fixed & L.fixed) && PRIV(grid_fits)(t, A.rows))
+        return PRIV(cholesky_in_registers)(t, A, A, L, L, true, false);
+#endif
     PRIV(adopt)(t, A, L);
     Int info = PRIV(potrf_general)(t, L);
     frit_finish(t);
@@ -60,7 +71,20 @@ FRIT_FN Int PRIV(potrs_into)(frit_team t, View L, View B, View X)
 /* potrf_into and potrs_into together. Unless keep_factor is set, L may be left as it was. */
 FRIT_FN Int PRIV(posv_into)(frit_team t, View A, View B, View L, View X, bool keep_factor)
 {
+    FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
+    PRIV(share)(t, A);
+    PRIV(share)(t, B);
+    PRIV(share)(t, L);
+    PRIV(share)(t, X);
+    A = PRIV(as_lower)(A);
+    L = PRIV(as_lower)(L);
+#if FRITI_TEAMS
+    if (friti_may_hurry(t, A.fixed & B.fixed & L.fixed & X.fixed) && B.cols == 1 &&
+        PRIV(grid_fits)(t, A.rows))
+        return PRIV(cholesky_in_registers)(t, A, B, L, X, keep_factor, true);
+#else
     (void)keep_factor;
+#endif
     Int factored = PRIV(potrf_into)(frit_synced(t), A, L);
     Int solved = PRIV(potrs_into)(t, L, B, X);
     return PRIV(select_int)(factored != 0, factored, solved);

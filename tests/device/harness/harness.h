@@ -62,6 +62,9 @@ FRIT_FN view as_view(char *p, operand o, bool fixed)
         frit_strided((real *)p, (int)o.at.rows, (int)o.at.cols, o.at.row_stride, o.at.col_stride);
     A.fixed = fixed;
     A.row_major = o.at.row_major;
+#ifdef FRIT_EMULATE
+    A.aligned = (size_t)p % 16 == 0; /* UBSan then checks every wide load */
+#endif
     return A;
 }
 

@@ -1,0 +1,124 @@
+/* The product on tensor cores. Each warp keeps a tile of C in registers, made of 16 x 8 fragments,
+ * and loads the fragments of A and B straight from wherever they lie. */
+
+#if !FRITI_TENSOR_CORES
+/* What the instruction does (core/platform.h), for the emulator. */
+FRIT_FN void PRIV(mma)(int precision, Real c[2][2], const Real a[4], const Real b[2])
+{
+    (void)precision;
+    int lane = friti_thread_index() % FRIT_WARP_SIZE;
+    for (int k = 0; k < 8; k++) {
+        Real left[2], right[2];
+        for (int i = 0; i < 2; i++) {
+            left[i] = PRIV(shuffle)(FRITI_FULL_WARP, a[2 * i + k % 2], k / 2, 4);
+            right[i] = PRIV(shuffle)(FRITI_FULL_WARP, b[k % 2], 4 * (2 * (lane % 4) + i) + k / 2,
+                                     FRIT_WARP_SIZE);
+        }
+        for (int i = 0; i < 4; i++)
+            c[i / 2][i % 2] += left[i / 2] * right[i % 2];
+    }
+}
+#endif
+
+/* Whether tensor cores may be used, and are asked for or worth it. */
+FRIT_FN bool PRIV(suits_tensor_cores)(frit_team t, View A, View C)
+{
+    if (!friti_spans_warps(t) && t.lanes != FRIT_WARP_SIZE) return false;
+    if (FRITI_BITS == 32 && t.precision == FRIT_FULL_PRECISION) return false;
+    if (friti_variant_is(t, FRITI_GEMM_TENSOR(0, 0))) return true;
+    if (friti_variant_is(t, FRITI_GEMM_TILED(0, 0))) return false;
+    bool fast = FRITI_BITS == 32 ? FRITI_TENSOR_CORES : FRITI_FAST_TENSOR_F64;
+    return fast && C.rows >= 12 && C.cols >= 8 && A.cols >= 6;
+}
+
+/* Loads rows i to i + count - 1 of X in columns k and k + 1, for a count of 1 or 2. Columns past
+ * the end are zeros; rows past it repeat others, and their sums are dropped. */
+FRIT_FN void PRIV(load_fragment)(View X, int i, int count, bool rows_exist, int k, bool cols_exist,
+                                 Real *out)
+{
+    int down = X.rows % 2 || X.row_major ? 1 : count, across = X.cols % 2 || !X.row_major ? 1 : 2;
+    FRITI_UNROLLED (e, 0, 2 * count)
+        out[e] = 0;
+    FRITI_UNROLLED (h, 0, count / down) {
+        int row = rows_exist || i + h < X.rows ? i + h : 0;
+        FRITI_UNROLLED (w, 0, 2 / across) {
+            if (!cols_exist && k + w >= X.cols) continue;
+            if (X.row_major)
+                PRIV(load_run)(FN(trans)(X), k + w, row, across, out + 2 * h + w, 1);
+            else
+                PRIV(load_run)(X, row, k + w, down, out + 2 * h + w, 2);
+        }
+    }
+}
+
+/* Adds eight terms from k on to the tile at (row, col). Unless whole, some are past the end. */
+FRIT_FN void PRIV(tensor_terms)(frit_team t, View A, View B, int row, int col, int k, bool whole,
+                                int tall, int wide, Real c[4][4][2][2])
+{
+    Real a[4][4], b[4][2];
+    int g = (t.rank & 31) >> 2, first = k + 2 * (t.rank & 3);
+    FRITI_UNROLLED (i, 0, tall)
+        PRIV(load_fragment)
+    (A, row + 16 * i + 2 * g, 2, A.rows % (16 * tall) == 0, first, whole, a[i]);
+    FRITI_UNROLLED (j, 0, wide)
+        PRIV(load_fragment)
+    (FN(trans)(B), col + 8 * j + g, 1, B.cols % (8 * wide) == 0, first, whole, b[j]);
+    FRITI_UNROLLED (i, 0, tall)
+        FRITI_UNROLLED (j, 0, wide)
+            PRIV(mma)(t.precision, c[i][j], a[i], b[j]);
+}
+
+FRIT_FN void PRIV(tensor_tile)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C,
+                               int row, int col, int tall, int wide)
+{
+    Real c[4][4][2][2];
+    FRITI_UNROLLED (e, 0, 4 * tall * wide)
+        c[e / 4 / wide][e / 4 % wide][e / 2 % 2][e % 2] = 0;
+
+    int steps = A.cols / 8, group = steps * (2 * tall + wide) <= 32 ? steps
+                                    : steps % 4 || tall * wide > 4  ? 2
+                                                                    : 4;
+    int grouped = group ? steps / group * group : 0;
+    FRITI_ROLLED
+    for (int done = 0; done < grouped; done += group)
+        FRITI_UNROLLED (s, 0, group)
+            PRIV(tensor_terms)(t, A, B, row, col, 8 * (done + s), true, tall, wide, c);
+    FRITI_UNROLLED (s, grouped, friti_ceil_div(A.cols, 8))
+        PRIV(tensor_terms)(t, A, B, row, col, 8 * s, s < steps, tall, wide, c);
+
+    FRITI_UNROLLED (e, 0, 2 * tall * wide) {
+        int i = e % tall, w = e / tall % 2, j = e / tall / 2, run = C.rows % 2 ? 1 : 2;
+        int top = row + 16 * i + 2 * ((t.rank & 31) >> 2), at = col + 8 * j + 2 * (t.rank & 3) + w;
+        Real pair[2] = {c[i][j][0][w], c[i][j][1][w]};
+        FRITI_UNROLLED (h, 0, 2 / run)
+            if ((C.rows % (16 * tall) == 0 || top + h < C.rows) &&
+                (C.cols % (8 * wide) == 0 || at < C.cols))
+                PRIV(store_sums)(t, alpha, pair + h, run, beta, C, top + h, at);
+    }
+}
+
+/* The team has at least one whole warp. */
+FRIT_FN void PRIV(gemm_tensor)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C)
+{
+    int down = friti_ceil_div(C.rows, 16), across = friti_ceil_div(C.cols, 8);
+    int share = down * across / (t.lanes ? t.lanes / FRIT_WARP_SIZE : 4);
+    int tall = share >= 4 && down % 2 == 0 ? 2 : 1;
+    int wide = friti_ceil_div(
+        across, friti_ceil_div(across, friti_max(1, friti_min(share / tall, t.lanes ? 4 : 2))));
+    if (friti_variant_is(t, FRITI_GEMM_TENSOR(0, 0))) {
+        tall = friti_max(1, friti_min(friti_variant_tens(t), 4));
+        wide = friti_max(1, friti_min(friti_variant_units(t), 4));
+    }
+
+    unsigned hands = friti_ceil_div(down, tall), tiles = hands * friti_ceil_div(across, wide);
+    unsigned warps = (unsigned)t.size / FRIT_WARP_SIZE, warp = (unsigned)t.rank / FRIT_WARP_SIZE;
+    if (!t.lanes && warp >= warps) return;
+    FRITI_ROLLED
+    for (unsigned first = 0; first < tiles; first += warps) {
+        unsigned tile = first + warp;
+        if (tiles % warps && tile >= tiles) return;
+        PRIV(tensor_tile)
+        (t, alpha, A, B, beta, C, (int)(tile % hands) * 16 * tall, (int)(tile / hands) * 8 * wide,
+         tall, wide);
+    }
+}

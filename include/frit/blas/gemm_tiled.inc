@@ -1,0 +1,176 @@
+/* The register-resident product. C is cut into tiles, a lane keeps one tile's sums in registers,
+ * and each number that it loads serves a whole row or column of the tile. Where there are more
+ * lanes than tiles, several lanes of a warp share each contraction.
+ *
+ * A lane takes its numbers in short runs along whichever axis is contiguous, and neighbouring lanes
+ * take neighbouring runs. A run is one load if the view is aligned, or the compiler can prove it.
+ */
+
+#if FRITI_ONCE
+
+enum { FRITI_TILE_SIDE = 8 };
+
+/* How one axis of C is dealt out: each of `hands` tiles has `each` indices, in runs. */
+typedef struct {
+    int size, hands, each, run;
+} friti_deal;
+
+FRIT_FN friti_deal friti_deal_out(int size, int each, int longest_run)
+{
+    int both = size | each | longest_run;
+    friti_deal d = {size, friti_ceil_div(size, each), each, both & -both};
+    return d;
+}
+
+/* Index e of a hand. Whether it exists, and else an index that does, to read in its place. */
+FRIT_FN int friti_dealt(friti_deal d, int hand, int e)
+{
+    return (hand + d.hands * (e / d.run)) * d.run + e % d.run;
+}
+
+FRIT_FN bool friti_is_dealt(friti_deal d, int hand, int e)
+{
+    return (e / d.run + 1) * d.hands * d.run <= d.size ||
+           friti_dealt(d, hand, e - e % d.run) < d.size;
+}
+
+FRIT_FN int friti_dealt_safely(friti_deal d, int hand, int e)
+{
+    return friti_is_dealt(d, hand, e) ? friti_dealt(d, hand, e) : 0;
+}
+
+typedef struct {
+    friti_deal rows, cols;
+    int split; /* lanes to a tile */
+    int depth; /* consecutive terms of the contraction that a lane takes at once */
+} friti_tiling;
+
+#endif
+
+FRIT_FN friti_tiling PRIV(choose_tiling)(frit_team t, View A, View B)
+{
+    int m = A.rows, n = B.cols, k = A.cols, vector = 16 / (int)sizeof(Real);
+    int lanes = t.lanes ? t.lanes : 128, spare = lanes / (m * n);
+    int split = t.lanes ? friti_floor_pow2(friti_max(1, friti_min(spare, k / vector))) : 1;
+    int share = friti_ceil_div(m * n * split, lanes);
+    int tall = n == 1 ? share : share >= 8 * vector ? 8 : share >= 8 ? 4 : share >= 2 ? 2 : 1;
+    if (share >= 36 / (FRITI_BITS / 32) && m % 6 == 0 && m % 32 != 0) tall = 6;
+    if (t.lanes && friti_variant_is(t, FRITI_GEMM_TILED(0, 0))) {
+        tall = friti_max(1, friti_variant_tens(t));
+        split = 1 << friti_variant_units(t);
+    }
+    split = friti_min(split, friti_min(lanes, FRIT_WARP_SIZE));
+    tall = friti_min(tall, friti_min(m, FRITI_TILE_SIDE));
+
+    int across = friti_max(1, lanes / split / friti_ceil_div(m, tall));
+    int wide = friti_ceil_div(n, across * friti_ceil_div(n, across * FRITI_TILE_SIDE));
+    int depth = k | (k >= vector * split ? vector : k >= 2 * split ? 2 : 1);
+    friti_tiling tiling = {friti_deal_out(m, tall, A.row_major ? 1 : vector),
+                           friti_deal_out(n, wide, B.row_major ? vector : 1), split,
+                           depth & -depth};
+    return tiling;
+}
+
+/* Loads a hand's rows of X in columns k to k + depth - 1, a side of the panel for each column. */
+FRIT_FN void PRIV(load_panel)(View X, friti_deal rows, int hand, int k, int depth,
+                              Real panel[4 * FRITI_TILE_SIDE])
+{
+    FRITI_UNROLLED (run, 0, rows.each / rows.run) {
+        int e = run * rows.run, i = friti_dealt_safely(rows, hand, e);
+        if (X.row_major) {
+            PRIV(load_run)(FN(trans)(X), k, i, depth, panel + e, FRITI_TILE_SIDE);
+        } else {
+            FRITI_UNROLLED (d, 0, depth)
+                PRIV(load_run)(X, i, k + d, rows.run, panel + d * FRITI_TILE_SIDE + e, 1);
+        }
+    }
+}
+
+/* Adds terms k to k + depth - 1 to the sums of tile (p, q). */
+FRIT_FN void PRIV(tile_terms)(frit_team t, friti_tiling g, View A, View B, int p, int q, int k,
+                              Real sum[FRITI_TILE_SIDE][FRITI_TILE_SIDE])
+{
+    Real a[4 * FRITI_TILE_SIDE], b[4 * FRITI_TILE_SIDE];
+    PRIV(load_panel)(A, g.rows, p, k, g.depth, a);
+    PRIV(load_panel)(FN(trans)(B), g.cols, q, k, g.depth, b);
+    FRITI_UNROLLED (d, 0, g.depth)
+        FRITI_UNROLLED (j, 0, g.cols.each)
+            FRITI_UNROLLED (i, 0, g.rows.each)
+                sum[j][i] =
+                    FN(fma)(t, a[d * FRITI_TILE_SIDE + i], b[d * FRITI_TILE_SIDE + j], sum[j][i]);
+}
+
+/* Lane r's share of the contraction for tile (p, q). */
+FRIT_FN void PRIV(tile_sums)(frit_team t, friti_tiling g, View A, View B, int p, int q, int r,
+                             Real sum[FRITI_TILE_SIDE][FRITI_TILE_SIDE])
+{
+    FRITI_UNROLLED (j, 0, g.cols.each)
+        FRITI_UNROLLED (i, 0, g.rows.each)
+            sum[j][i] = 0;
+
+    /* Steps are unrolled in groups: long enough to keep loads in flight, short enough to fetch. */
+    int stride = g.depth * g.split, steps = A.cols / stride;
+    int cost = g.depth * (g.rows.each * g.cols.each + 2 * (g.rows.each + g.cols.each));
+    int group = steps * cost <= 1024 ? steps : friti_floor_pow2(friti_max(1, 768 / cost));
+    int grouped = group ? steps / group * group : 0, k = r * g.depth;
+    FRITI_ROLLED
+    for (int done = 0; done < grouped; done += group)
+        FRITI_UNROLLED (s, 0, group)
+            PRIV(tile_terms)(t, g, A, B, p, q, k + (done + s) * stride, sum);
+    FRITI_UNROLLED (s, grouped, friti_ceil_div(A.cols, stride))
+        if (s < steps || k + s * stride < A.cols)
+            PRIV(tile_terms)(t, g, A, B, p, q, k + s * stride, sum);
+}
+
+/* Finishes a run of C from its sums. */
+FRIT_FN void PRIV(store_sums)(frit_team t, Scalar alpha, const Real *sum, int length, Scalar beta,
+                              View C, int i, int j)
+{
+    Real c[4] = {0, 0, 0, 0};
+    C.symmetric = false;
+    if (beta != 0) PRIV(load_run)(C, i, j, length, c, 1);
+    FRITI_UNROLLED (e, 0, length)
+        PRIV(accumulate)(t, alpha, sum[e], beta, &c[e]);
+    PRIV(store_run)(C, i, j, length, c);
+}
+
+FRIT_FN void PRIV(gemm_tiled)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C)
+{
+    friti_tiling g = PRIV(choose_tiling)(t, A, B);
+    int tiles = g.rows.hands * g.cols.hands, workers = t.size / g.split;
+
+    /* The lanes of a tile are neighbours if A's rows are contiguous, and else far apart in a warp.
+     */
+    unsigned apart = A.row_major || g.split == 1 ? 1 : friti_min(t.lanes, FRIT_WARP_SIZE) / g.split;
+    unsigned rank = t.rank;
+    int r = (int)(rank / apart % g.split),
+        worker = (int)(rank % apart + rank / (apart * g.split) * apart);
+
+    /* A thread alone unrolls a few tiles, in case the operands are its own arrays. */
+    int together = friti_alone(t) && tiles <= 4 ? tiles : 1;
+    FRITI_ROLLED
+    for (int first = 0; first < tiles; first += together * workers) {
+        FRITI_UNROLLED (u, 0, together) {
+            bool idle = first + u + worker >= tiles;
+            if (idle && g.split == 1) return;
+            unsigned tile = idle ? 0 : first + u + worker;
+            int p = (int)(tile % g.rows.hands), q = (int)(tile / g.rows.hands);
+
+            Real sum[FRITI_TILE_SIDE][FRITI_TILE_SIDE];
+            PRIV(tile_sums)(t, g, A, B, p, q, r, sum);
+            FRITI_UNROLLED (j, 0, g.cols.each) {
+                FRITI_UNROLLED (i, 0, g.rows.each)
+                    sum[j][i] = PRIV(butterfly)(t, friti_shuffle_mask(t), FRITI_SUM, sum[j][i],
+                                                g.split, (int)apart);
+                FRITI_UNROLLED (run, 0, g.rows.each / g.rows.run) {
+                    int i = run * g.rows.run;
+                    if (r == 0 && !idle && friti_is_dealt(g.rows, p, i) &&
+                        friti_is_dealt(g.cols, q, j))
+                        PRIV(store_sums)
+                    (t, alpha, &sum[j][i], g.rows.run, beta, C, friti_dealt(g.rows, p, i),
+                     friti_dealt(g.cols, q, j));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+/* Forward substitution with the unknowns in registers. Unknown i belongs to lane i mod L, and each
+ * one found costs one shuffle. The columns of the triangle are fetched well ahead of their use. */
+
+#if FRITI_ONCE
+enum { FRITI_MOST_UNKNOWNS = 48 }; /* to a lane */
+#endif
+
+/* Fetches this lane's part of count columns from k on, with zeros from the diagonal up. count is a
+ * power of two that divides k. */
+FRIT_FN void PRIV(fetch_columns)(frit_team t, int lanes, View L, int k, int count, Real *columns)
+{
+    int rows = friti_ceil_div(L.rows, lanes), run = friti_min(count, 16 / (int)sizeof(Real));
+    FRITI_UNROLLED (i, k / lanes, rows) {
+        int row = i * lanes + t.rank;
+        bool inside = (i + 1) * lanes <= L.rows || row < L.rows;
+        if (L.row_major && i * lanes >= k + count) {
+            FRITI_UNROLLED (r, 0, count / run)
+                PRIV(load_run)
+            (FN(full)(FN(trans)(L)), k + r * run, inside ? row : i * lanes, run,
+             columns + r * run * rows + i, rows);
+        } else {
+            FRITI_UNROLLED (c, 0, count)
+                columns[c * rows + i] =
+                    inside && (i * lanes > k + c || row > k + c) ? FRIT_AT(L, row, k + c) : 0;
+        }
+    }
+}
+
+/* x = L^-1 b, by a tile or a thread. Declines, with nothing written, if anything is out of range.
+ */
+FRIT_FN bool PRIV(substitute_in_registers)(frit_team t, int lanes, View L, View b, View x)
+{
+    int n = L.rows, rows = friti_ceil_div(n, lanes);
+    Real y[FRITI_MOST_UNKNOWNS], inverse[FRITI_MOST_UNKNOWNS];
+    FRITI_UNROLLED (i, 0, rows) {
+        int row = i * lanes + t.rank;
+        bool inside = (i + 1) * lanes <= n || row < n;
+        y[i] = inside ? FRIT_AT(b, row, 0) : 0;
+        inverse[i] = inside && !L.unit ? FRIT_AT(L, row, row) : 1;
+    }
+
+    /* A ring of columns, refilled a few at a time so that a row-major lane can load vectors. */
+    Real ring[192];
+    int chunk = rows <= 16 ? 4 : 1,
+        window = friti_max(2, 256 / (int)sizeof(Real) / rows / chunk) * chunk;
+    FRITI_UNROLLED (c, 0, friti_ceil_div(friti_min(window, n - 1), chunk))
+        PRIV(fetch_columns)(t, lanes, L, c * chunk, chunk, ring + c * chunk * rows);
+
+    friti_issue_loads(t);
+
+    bool sound = true;
+    FRITI_UNROLLED (i, 0, L.unit ? 0 : rows) {
+        sound &= PRIV(abs)(inverse[i]) < VAST / 8;
+        inverse[i] = PRIV(quick_reciprocal)(inverse[i]);
+    }
+    FRITI_UNROLLED (k, 0, n - 1) {
+        Real found = y[k / lanes] * inverse[k / lanes];
+        if (lanes > 1) found = PRIV(shuffle)(friti_shuffle_mask(t), found, k % lanes, lanes);
+        FRITI_UNROLLED (i, (k + 1) / lanes, rows)
+            y[i] -= ring[k % window * rows + i] * found;
+        int next = k + 1 - chunk + window;
+        if (next % chunk || next >= n - 1) continue;
+        PRIV(fetch_columns)(t, lanes, L, next, chunk, ring + next % window * rows);
+        friti_issue_loads(t);
+    }
+
+    FRITI_UNROLLED (i, 0, rows) {
+        y[i] *= inverse[i];
+        sound &= PRIV(is_finite)(y[i]);
+    }
+    if (!friti_agree(t, sound)) return false;
+    FRITI_UNROLLED (i, 0, rows)
+        if ((i + 1) * lanes <= n || i * lanes + t.rank < n)
+            FRIT_AT(x, i * lanes + t.rank, 0) = y[i];
+    return true;
+}
+
+/* The most lanes that can take one right-hand side, and the fewest that keep the registers and the
+ * unrolled code within bounds. */
+FRIT_FN int PRIV(most_lanes_per_side)(frit_team t, View B)
+{
+    int useful = ((t.kind == FRITI_TILE) & (B.cols == 1)) ? FRIT_WARP_SIZE : friti_tile_for(B.rows);
+    return friti_min(t.lanes ? t.lanes : FRIT_WARP_SIZE, useful);
+}
+
+FRIT_FN int PRIV(fewest_lanes_per_side)(View B)
+{
+    int by_code = friti_ceil_div(B.rows * B.rows, 2048);
+    int by_registers = friti_ceil_div(B.rows, FRITI_MOST_UNKNOWNS * 32 / FRITI_BITS);
+    return friti_ceil_pow2(friti_max(by_code, by_registers));
+}
+
+FRIT_FN bool PRIV(sides_fit_registers)(frit_team t, View B)
+{
+    int most = PRIV(most_lanes_per_side)(t, B);
+    return t.kind != FRITI_LANES && B.rows > 0 && B.rows <= 256 && B.cols > 0 && t.size >= most &&
+           PRIV(fewest_lanes_per_side)(B) <= most;
+}
+
+/* X = A^-1 B, with tiles taking the columns in turn. A column that is declined goes to the general
+ * body. */
+FRIT_FN int PRIV(trsm_in_registers)(frit_team t, View A, View B, View X)
+{
+    int spare_lanes = friti_floor_pow2(friti_max(1, (t.lanes ? t.lanes : 128) / B.cols));
+    int lanes = friti_max(PRIV(fewest_lanes_per_side)(B),
+                          friti_min(PRIV(most_lanes_per_side)(t, B), spare_lanes));
+    frit_team tile = friti_own_tile(t, lanes);
+    int tiles = t.size / lanes, mine = t.rank / lanes,
+        together = PRIV(wants_spare)(t, B) ? B.cols : 1;
+    View L = PRIV(forward_matrix)(A);
+    B = PRIV(forward_sides)(A, B);
+    X = PRIV(forward_sides)(A, X);
+
+    Real spare[2][FRITI_SPARE];
+    bool declined = false, bad = false;
+    FRITI_ROLLED
+    for (int first = 0; first < B.cols && mine < tiles; first += together * tiles) {
+        FRITI_UNROLLED (u, 0, together) {
+            int j = first + u + mine;
+            if (j >= B.cols ||
+                PRIV(substitute_in_registers)(tile, lanes, L, FN(col)(B, j), FN(col)(X, j)))
+                continue;
+            View x = PRIV(begin_fallback)(tile, FN(col)(B, j), FN(col)(X, j), spare[0]);
+            bad |= PRIV(substitute)(tile, PRIV(begin_fallback)(t, L, L, spare[1]), x);
+            PRIV(end_fallback)(tile, x, FN(col)(X, j));
+            declined = true;
+        }
+    }
+    if (lanes != t.lanes) declined = frit_any(t, declined);
+    int info = declined ? PRIV(trsm_info)(t, PRIV(begin_fallback)(t, A, A, spare[1]), bad) : 0;
+    frit_finish(t);
+    return info;
+}

@@ -1,0 +1,315 @@
+/* Cholesky factorisation with the triangle in the registers of a grid of lanes.
+ *
+ * Element (i, j) belongs to lane (i mod P, j mod Q), where Q divides P. Each step of the
+ * right-looking elimination then needs only n/P + n/Q numbers from other lanes, and every lane
+ * stays busy to the end. The numbers pass by shuffles within a warp, or through scratch.
+ *
+ * Columns stay unscaled until they are stored: with d the pivot, a_ij -= (a_ik / d) a_jk. So the
+ * pivot and its column travel at the same time, and the chain from one step to the next is one
+ * exchange and one reciprocal. What remains is U' with A = U' D^-1 U, where D is U's diagonal.
+ *
+ * A lane's columns are numbered b, for matrix columns b Q to b Q + Q - 1. Its rows that reach the
+ * diagonal there start at b Q / P. Places above the diagonal hold junk, which reaches the rest only
+ * times zero; should that be NaN, the diagonal gets it too, and the body declines. */
+
+#if FRITI_ONCE
+
+enum { FRITI_GRID_ROWS = 20, FRITI_GRID_COLS = 32 };
+
+typedef struct {
+    frit_team team;
+    int n;
+    int down, across; /* P and Q */
+    int p, q;         /* this lane */
+    int rows, cols;   /* that a lane holds */
+    int buffer;       /* numbers in each half of the scratch, or 0 to use shuffles */
+    bool rolled;
+} friti_grid;
+
+/* The first of a lane's rows in column b, and the first lane to hold a diagonal element there. */
+FRIT_FN int friti_grid_top(friti_grid g, int b)
+{
+    return b * g.across / g.down;
+}
+
+FRIT_FN int friti_grid_corner(friti_grid g, int b)
+{
+    return b * g.across % g.down;
+}
+
+/* Whether this lane is one of the Q x Q that hold the diagonal block of column b. */
+FRIT_FN bool friti_grid_at_diagonal(friti_grid g, int b)
+{
+    return (g.p & -g.across) == friti_grid_corner(g, b);
+}
+
+/* Whether this lane's row i is in the matrix, and whether its place (i, b) is in the triangle. */
+FRIT_FN bool friti_grid_has_row(friti_grid g, int i)
+{
+    return (i + 1) * g.down <= g.n || g.p < g.n - i * g.down;
+}
+
+FRIT_FN bool friti_grid_has(friti_grid g, int i, int b)
+{
+    return friti_grid_has_row(g, i) &&
+           (i > friti_grid_top(g, b) || g.p - g.q >= friti_grid_corner(g, b));
+}
+
+#endif
+
+typedef struct {
+    Real a[FRITI_GRID_COLS][FRITI_GRID_ROWS];
+    Real y[FRITI_GRID_ROWS]; /* the right-hand side by rows, in every column of lanes */
+} PRIV(grid_share);
+
+/* The grid on which the team's first lanes would factor a matrix of order n. Wider teams leave a
+ * small one to a warp. A block of unknown size offers as few lanes as leave each of them few
+ * registers, since all of its threads pay for them. */
+FRIT_FN friti_grid PRIV(grid_for)(frit_team t, int n)
+{
+    bool told = friti_variant_is(t, FRITI_CHOLESKY_GRID(0, 0));
+    int small = t.kind == FRITI_WARPS ? 0 : t.lanes ? 24 : 40, vector = 16 / (int)sizeof(Real);
+    int most = ((t.scratch_bytes == 0) | (!told & (n <= small))) ? FRIT_WARP_SIZE : 512;
+    int lanes = friti_min(t.lanes ? friti_floor_pow2(t.lanes) : 256, most);
+
+    int square = 1 + (lanes >= 4) + 2 * (lanes >= 16) + 4 * (lanes >= 64) + 8 * (lanes >= 256);
+    int wished = friti_min(square, told ? 1 << friti_variant_units(t) : square);
+    int across = friti_max(wished, lanes / FRIT_WARP_SIZE), down = lanes / across;
+    int rows = friti_ceil_div(n, down), cols = friti_ceil_div(n, across);
+    int buffer = friti_max(friti_ceil_div(rows, vector) * vector * down,
+                           (lanes > FRIT_WARP_SIZE) * across * (across + 1));
+    buffer *= (lanes > 1) & (t.scratch_bytes >= 2 * buffer * (int)sizeof(Real));
+    bool rolled = (across > 1) & (told ? friti_variant_tens(t) != 0 : n > 48);
+
+    friti_grid g = {friti_leaders(t, lanes),        n,    down, across, t.rank & (down - 1),
+                    (int)((unsigned)t.rank / down), rows, cols, buffer, rolled};
+    return g;
+}
+
+FRIT_FN bool PRIV(grid_fits)(frit_team t, int n)
+{
+    friti_grid g = PRIV(grid_for)(t, n);
+    int words = friti_grid_elements(n, g.down, g.across) * FRITI_BITS / 32;
+    return n > 0 && t.kind != FRITI_LANES && g.rows <= FRITI_GRID_ROWS &&
+           g.cols <= FRITI_GRID_COLS && words <= (t.lanes ? FRITI_REGISTER_BUDGET : 48) &&
+           (g.buffer || g.team.lanes <= FRIT_WARP_SIZE);
+}
+
+/* The value that lane (p, q) of a grid within a warp holds. */
+FRIT_FN Real PRIV(grid_shuffle)(friti_grid g, Real value, int p, int q)
+{
+    if (g.team.lanes == 1) return value;
+    return PRIV(shuffle)(friti_shuffle_mask(g.team), value, p + g.down * q, g.team.lanes);
+}
+
+/* The value that lane p of this lane's column holds. A column of lanes lies within a warp. */
+FRIT_FN Real PRIV(grid_shuffle_down)(friti_grid g, Real value, int p)
+{
+    return g.down == 1 ? value : PRIV(shuffle)(friti_shuffle_mask(g.team), value, p, g.down);
+}
+
+/* The halves of the scratch are used in turn, so that one barrier a step is enough. */
+FRIT_FN Real *PRIV(grid_buffer)(friti_grid g, int step)
+{
+    return (Real *)__builtin_assume_aligned(g.team.scratch, 16) + (step & 1) * g.buffer;
+}
+
+FRIT_FN void PRIV(grid_sync)(friti_grid g)
+{
+    g.team.mask = friti_shuffle_mask(g.team);
+    frit_sync(g.team);
+}
+
+/* Where row i of lane p lies in a buffer: in vectors, which neighbouring lanes read side by side.
+ */
+FRIT_FN int PRIV(grid_slot)(friti_grid g, int p, int i)
+{
+    int vector = 16 / (int)sizeof(Real);
+    return (i / vector * g.down + p) * vector + i % vector;
+}
+
+/* Row i of lane p, in the matrix column that the lanes (., k) hold as their column b. */
+FRIT_FN Real PRIV(grid_fetch)(friti_grid g, const PRIV(grid_share) * s, int b, int k, int p, int i)
+{
+    if (g.buffer) return PRIV(grid_buffer)(g, b * g.across + k)[PRIV(grid_slot)(g, p, i)];
+    return PRIV(grid_shuffle)(g, s->a[b][i], p, k);
+}
+
+/* Eliminates matrix column b Q + k. */
+FRIT_FN void PRIV(grid_step)(friti_grid g, PRIV(grid_share) * s, int b, int k, bool solve)
+{
+    int top = friti_grid_top(g, b), pivot = friti_grid_corner(g, b) + k;
+    if (g.buffer) {
+        if (g.q == k) {
+            FRITI_UNROLLED (i, top, g.rows)
+                PRIV(grid_buffer)(g, b * g.across + k)[PRIV(grid_slot)(g, g.p, i)] = s->a[b][i];
+        }
+        PRIV(grid_sync)(g);
+    }
+    Real inverse = PRIV(quick_reciprocal)(PRIV(grid_fetch)(g, s, b, k, pivot, top));
+    Real multiplier[FRITI_GRID_ROWS], entry[FRITI_GRID_COLS];
+    FRITI_UNROLLED (i, top, g.rows)
+        multiplier[i] =
+            inverse * (g.across == 1 ? s->a[b][i] : PRIV(grid_fetch)(g, s, b, k, g.p, i));
+
+    int first = !g.rolled && k == g.across - 1 ? b + 1 : b;
+    FRITI_UNROLLED (j, first, g.cols)
+        entry[j] =
+            PRIV(grid_fetch)(g, s, b, k, friti_grid_corner(g, j) + g.q, friti_grid_top(g, j));
+    if (first == b) entry[b] = g.q > k ? entry[b] : 0; /* finished columns stay as they are */
+    FRITI_UNROLLED (j, first, g.cols)
+        FRITI_UNROLLED (i, friti_grid_top(g, j), g.rows)
+            s->a[j][i] -= multiplier[i] * entry[j];
+    if (!solve) return;
+    Real found = PRIV(grid_shuffle_down)(g, s->y[top], pivot);
+    multiplier[top] = g.p > pivot ? multiplier[top] : 0;
+    FRITI_UNROLLED (i, top, g.rows)
+        s->y[i] -= multiplier[i] * found;
+}
+
+FRIT_FN void PRIV(grid_eliminate)(friti_grid g, PRIV(grid_share) * s, bool solve)
+{
+    FRITI_UNROLLED (b, 0, g.cols) {
+        int steps = friti_min(g.across, g.n - 1 - b * g.across);
+        if (g.rolled) {
+            FRITI_ROLLED
+            for (int k = 0; k < steps; k++)
+                PRIV(grid_step)(g, s, b, k, solve);
+        } else {
+            FRITI_UNROLLED (k, 0, g.across)
+                if (k < steps) PRIV(grid_step)(g, s, b, k, solve);
+        }
+    }
+}
+
+/* Finds the Q unknowns of column b in U x = y, given those after them. The columns of lanes sum
+ * what is known; the diagonal block and the sums are transposed, so that each lane holds one row of
+ * it; and the Q unknowns follow at one shuffle each. */
+FRIT_FN void PRIV(grid_back_substitute)(friti_grid g, PRIV(grid_share) * s, int b)
+{
+    int top = friti_grid_top(g, b), corner = friti_grid_corner(g, b), c = g.p & (g.across - 1);
+    int count = friti_min(g.across, g.n - b * g.across);
+    bool last = b == g.cols - 1;
+    Real known = 0;
+    FRITI_UNROLLED (i, 1, g.rows)
+        if (g.rows - i > top) known += s->a[b][g.rows - i] * s->y[g.rows - i];
+    if (corner + g.across < g.down && g.p >= corner + g.across) known += s->a[b][top] * s->y[top];
+    if (!last)
+        known = PRIV(butterfly)(g.team, friti_shuffle_mask(g.team), FRITI_SUM, known, g.down, 1);
+
+    Real row[16], pivot = s->a[b][top];
+    if (g.team.lanes > FRIT_WARP_SIZE) {
+        Real *block = PRIV(grid_buffer)(g, b);
+        if (friti_grid_at_diagonal(g, b)) block[g.q + g.across * c] = s->a[b][top];
+        if (g.p == 0) block[g.q + g.across * g.across] = known;
+        PRIV(grid_sync)(g);
+        FRITI_UNROLLED (r, 1, g.across)
+            row[r] = block[c + g.across * r];
+        pivot = block[c + g.across * c];
+        known = block[c + g.across * g.across];
+    } else if (g.across > 1) {
+        FRITI_UNROLLED (r, 1, g.across)
+            row[r] = PRIV(grid_shuffle)(g, s->a[b][top], corner + r, c);
+        pivot = PRIV(grid_shuffle)(g, pivot, corner + c, c);
+        if (!last) known = PRIV(grid_shuffle)(g, known, g.p, c);
+    }
+
+    Real inverse = PRIV(quick_reciprocal)(pivot),
+         x = (last ? s->y[top] : s->y[top] - known) * inverse;
+    FRITI_UNROLLED (back, g.across - count + 1, g.across) {
+        int r = g.across - back;
+        Real found = PRIV(grid_shuffle_down)(g, x, corner + r);
+        x -= (c < r ? row[r] * inverse : 0) * found;
+    }
+    if (friti_grid_at_diagonal(g, b) && c < count) s->y[top] = x;
+}
+
+/* The diagonal by rows, in the lanes whose q is p mod Q. */
+FRIT_FN void PRIV(grid_diagonal)(friti_grid g, const PRIV(grid_share) * s, Real *diagonal)
+{
+    FRITI_UNROLLED (b, 0, g.cols)
+        if (friti_grid_corner(g, b) == 0 || friti_grid_at_diagonal(g, b))
+            diagonal[friti_grid_top(g, b)] = s->a[b][friti_grid_top(g, b)];
+}
+
+/* L = the factor of A if keep_factor is set, and x = A^-1 b if solve is. Declines, with nothing
+ * written, if a pivot is lost in rounding or anything is out of range: the general body then
+ * decides, so that the info does not depend on the team. */
+FRIT_FN bool PRIV(cholesky_on_grid)(friti_grid g, View A, View b, View L, View x, bool keep_factor,
+                                    bool solve)
+{
+    PRIV(grid_share) s;
+    const Real *from = &FRIT_AT(A, g.p, g.q);
+    FRITI_UNROLLED (j, 0, g.cols)
+        FRITI_UNROLLED (i, friti_grid_top(g, j), g.rows)
+            s.a[j][i] = friti_grid_has(g, i, j)
+                            ? from[i * g.down * A.row_stride + j * g.across * A.col_stride]
+                            : 0;
+    FRITI_UNROLLED (i, 0, solve ? g.rows : 0)
+        s.y[i] = friti_grid_has_row(g, i) ? FRIT_AT(b, i * g.down + g.p, 0) : 0;
+
+    friti_issue_loads(g.team);
+
+    Real before[FRITI_GRID_ROWS], pivot[FRITI_GRID_ROWS], scale[FRITI_GRID_COLS];
+    PRIV(grid_diagonal)(g, &s, before);
+    PRIV(grid_eliminate)(g, &s, solve);
+    PRIV(grid_diagonal)(g, &s, pivot);
+    if (solve && g.team.lanes > FRIT_WARP_SIZE) PRIV(grid_sync)(g);
+    FRITI_UNROLLED (j, 0, solve ? g.cols : 0)
+        PRIV(grid_back_substitute)(g, &s, g.cols - 1 - j);
+
+    bool sound = true, on_diagonal = g.q == (g.p & (g.across - 1));
+    FRITI_UNROLLED (i, 0, g.rows) {
+        bool good =
+            (pivot[i] > 64 * EPSILON * before[i] + TINY) & (before[i] < VAST / 8) & (before[i] > 0);
+        if (solve) good &= PRIV(is_finite)(s.y[i]);
+        sound &= good | !friti_grid_has_row(g, i);
+        pivot[i] = PRIV(quick_rsqrt)(pivot[i]);
+    }
+    FRITI_UNROLLED (j, 0, keep_factor ? g.cols : 0)
+        scale[j] =
+            PRIV(grid_shuffle_down)(g, pivot[friti_grid_top(g, j)], friti_grid_corner(g, j) + g.q);
+    if (!friti_agree(g.team, sound | !on_diagonal)) return false;
+
+    Real *to = &FRIT_AT(L, g.p, g.q);
+    FRITI_UNROLLED (j, 0, keep_factor ? g.cols : 0)
+        FRITI_UNROLLED (i, friti_grid_top(g, j), g.rows)
+            if (friti_grid_has(g, i, j))
+                to[i * g.down * L.row_stride + j * g.across * L.col_stride] = s.a[j][i] * scale[j];
+    FRITI_UNROLLED (i, 0, solve ? g.rows : 0)
+        if (g.q == 0 && friti_grid_has_row(g, i)) FRIT_AT(x, i * g.down + g.p, 0) = s.y[i];
+    return true;
+}
+
+/* cholesky_on_grid, and the general bodies if that declines or a block turns out too small. */
+FRIT_FN int PRIV(cholesky_in_registers)(frit_team t, View A, View b, View L, View x,
+                                        bool keep_factor, bool solve)
+{
+    friti_grid g = PRIV(grid_for)(t, A.rows);
+    int lanes = g.down * g.across, info = 0;
+    bool done = t.size >= lanes && t.rank < lanes &&
+                PRIV(cholesky_on_grid)(g, A, b, L, x, keep_factor, solve);
+    if (lanes != t.lanes) done = frit_any(t, done);
+
+    if (!done) {
+        Real spare[2][FRITI_SPARE];
+        View factor = PRIV(begin_fallback)(t, A, L, spare[0]);
+        info = PRIV(potrf_general)(t, factor);
+        PRIV(end_fallback)(t, factor, L);
+        if (solve && info == 0) {
+            View y = PRIV(begin_fallback)(t, b, x, spare[1]);
+            bool bad = false;
+            FRITI_ROLLED
+            for (int pass = 0; pass < 2; pass++) { /* the second is with both reversed: L' */
+                frit_sync(t);
+                bad = PRIV(substitute)(t, factor, y);
+                factor = PRIV(reverse)(FN(trans)(factor));
+                y = PRIV(reverse_rows)(y);
+            }
+            PRIV(end_fallback)(t, y, x);
+            info = frit_any(t, bad) ? FRIT_NOT_FINITE : 0;
+        }
+    }
+    frit_finish(t);
+    return info;
+}
