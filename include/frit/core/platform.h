@@ -37,6 +37,8 @@
 #define FRITI_INLINE static inline __attribute__((always_inline, unused))
 #define FRITI_OUTLINED static __attribute__((noinline, unused))
 #define FRITI_STRAIGHT(i, from, to) _Pragma("GCC unroll 16") for (int i = (from); i < (to); i++)
+#else
+#define FRITI_STRAIGHT FRITI_UNROLLED
 #endif
 
 /* FRIT_UNROLL before a loop of constant length keeps the arrays it indexes in a GPU's registers. */

@@ -8,10 +8,34 @@ FRIT_FN void PRIV(round_robin)(int seats, int round, int k, int *p, int *q)
     *q = k == 0 ? ring : round >= k ? round - k : round - k + ring;
 }
 
+/* The rows that a loop takes at once. On a CPU its counting would otherwise cost as much as its
+ * arithmetic. */
+#ifndef FRITI_JACOBI_RUN
+#define FRITI_JACOBI_RUN (FRITI_TEAMS ? 1 : 4)
+#endif
+
+FRIT_FN PRIV(gram) PRIV(gram_of_columns)(frit_team t, View A, int p, int q)
+{
+    const Real *x = &FRIT_AT(A, 0, p), *y = &FRIT_AT(A, 0, q);
+    ptrdiff_t step = FRITI_TEAMS ? A.row_stride : 1, i = 0;
+    PRIV(gram) g = {PRIV(real)(0), PRIV(real)(0), PRIV(real)(0)};
+    for (; i + FRITI_JACOBI_RUN <= A.rows; i += FRITI_JACOBI_RUN)
+        FRITI_STRAIGHT (k, 0, FRITI_JACOBI_RUN)
+            g = PRIV(gram_add)(t, g, x[(i + k) * step], y[(i + k) * step]);
+    for (; i < A.rows; i++)
+        g = PRIV(gram_add)(t, g, x[i * step], y[i * step]);
+    return g;
+}
+
 FRIT_FN void PRIV(rotate_columns)(frit_team t, Real c, Real s, View A, int p, int q)
 {
-    for (int i = 0; i < A.rows; i++)
-        PRIV(rotate_pair)(t, c, s, &FRIT_AT(A, i, p), &FRIT_AT(A, i, q));
+    Real *x = &FRIT_AT(A, 0, p), *y = &FRIT_AT(A, 0, q);
+    ptrdiff_t step = FRITI_TEAMS ? A.row_stride : 1, i = 0;
+    for (; i + FRITI_JACOBI_RUN <= A.rows; i += FRITI_JACOBI_RUN)
+        FRITI_STRAIGHT (k, 0, FRITI_JACOBI_RUN)
+            PRIV(rotate_pair)(t, c, s, &x[(i + k) * step], &y[(i + k) * step]);
+    for (; i < A.rows; i++)
+        PRIV(rotate_pair)(t, c, s, &x[i * step], &y[i * step]);
 }
 
 /* Rotates this lane's pairs of one round, and returns whether any disturbed the others. A CPU takes
@@ -27,11 +51,8 @@ FRIT_FN Mask PRIV(jacobi_round)(frit_team t, View W, View Z, int round, Mask act
         PRIV(rotation) r[TOGETHER];
         for (int k = 0; k < TOGETHER && k < count; k++) {
             PRIV(round_robin)(W.cols + odd, round, batch * TOGETHER + k + odd, &p[k], &q[k]);
-            PRIV(gram) sum = {PRIV(real)(0), PRIV(real)(0), PRIV(real)(0)};
-            for (int i = 0; i < W.rows; i++)
-                sum = PRIV(gram_add)(t, sum, FRIT_AT(W, i, p[k]), FRIT_AT(W, i, q[k]));
-            g[k] = sum;
-            g[k].xy = PRIV(select)(active, sum.xy, PRIV(real)(0));
+            g[k] = PRIV(gram_of_columns)(t, W, p[k], q[k]);
+            g[k].xy = PRIV(select)(active, g[k].xy, PRIV(real)(0));
         }
         for (int k = 0; k < TOGETHER && k < count; k++)
             r[k] = PRIV(jacobi_rotation)(t, g[k], W.rows);
@@ -61,7 +82,7 @@ FRIT_FN Mask PRIV(jacobi_general)(frit_team t, View W, View Z)
 }
 
 /* Makes the columns of W orthogonal by rotations, which it also applies to Z; Z may have no rows.
- * Returns whether the sweeps ran out. Ends on a barrier. */
+ * Both come from jacobi_matrix. Returns whether the sweeps ran out. Ends on a barrier. */
 FRIT_FN Mask PRIV(orthogonalize)(frit_team t, View W, View Z)
 {
 #if FRITI_TEAMS
