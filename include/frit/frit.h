@@ -166,12 +166,16 @@ typedef struct {
     int unit_diagonal; /* the triangle has ones on its diagonal, which is not read */
     int precision;     /* a frit_precision, for f32 products on a GPU */
     double parameters[FRIT_MAX_PARAMETERS]; /* for the caller's own operations */
-    double least_eigenvalue;
+    double least_eigenvalue; /* what eig_clamp raises smaller ones to */
     int no_pivoting;    /* factor without exchanging rows */
     int transpose;      /* solve with the transpose */
     int regularization; /* a frit_regularization */
     double rho;         /* its size */
     double rcond;       /* the relative distance at which a column is dependent; 0 is the default */
+    int damping;        /* a frit_damping */
+    int preconditioner; /* a frit_preconditioner */
+    double rtol, atol;  /* where an iteration stops; an rtol of 0 is the default */
+    int max_iterations; /* 0 is the default */
 } frit_options;
 
 #ifdef __cplusplus
@@ -246,5 +250,8 @@ FRIT_API frit_status frit_plan_run(const frit_plan *plan, frit_stream stream, in
 #include "batch/cholesky.h"
 #include "batch/factor.h"
 #include "batch/spectral.h"
+#include "batch/fused.h"
+#include "batch/tridiagonal.h"
+#include "batch/lqr.h"
 
 #endif

@@ -20,6 +20,7 @@
 #include "blas/all.inc"
 #include "factor/all.inc"
 #include "spectral/all.inc"
+#include "control/all.inc"
 
 #undef FRITI_ONCE
 #define FRITI_ONCE 0

@@ -24,7 +24,7 @@ static const frit_option regularization = {
     .choices = regularizations,
 };
 
-static const frit_option rho = {
+const frit_option friti_option_rho = {
     .name = "rho",
     .summary = "the size of the regularisation",
     .kind = FRIT_OPTION_REAL,
@@ -210,7 +210,8 @@ const frit_operation friti_operation_cholesky_regularized = {
     .flags = FRIT_OPERATION_LOCKSTEP,
     .inputs = {{"A", "n,n", FRIT_OPERAND_TRIANGLE}},
     .outputs = {{"L", "n,n", FRIT_OPERAND_TRIANGLE, "A"}},
-    .options = {&friti_option_triangle, &friti_option_keep_other, &regularization, &rho},
+    .options = {&friti_option_triangle, &friti_option_keep_other, &regularization,
+                &friti_option_rho},
 };
 
 const frit_operation friti_operation_solve_spd_regularized = {
@@ -221,7 +222,8 @@ const frit_operation friti_operation_solve_spd_regularized = {
     .inputs = {{"A", "n,n", FRIT_OPERAND_TRIANGLE}, {"b", "n,r", FRIT_OPERAND_SIDES}},
     .outputs = {{"x", "n,r", FRIT_OPERAND_SIDES, "b"},
                 {"L", "n,n", FRIT_OPERAND_TRIANGLE | FRIT_OPERAND_OPTIONAL, "A"}},
-    .options = {&friti_option_triangle, &friti_option_keep_other, &regularization, &rho},
+    .options = {&friti_option_triangle, &friti_option_keep_other, &regularization,
+                &friti_option_rho},
 };
 
 const frit_operation friti_operation_qr = {

@@ -6,3 +6,6 @@
 #include "cholesky.inc"
 #include "factor.inc"
 #include "spectral.inc"
+#include "fused.inc"
+#include "tridiagonal.inc"
+#include "lqr.inc"

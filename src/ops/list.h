@@ -37,4 +37,22 @@ OPERATION(eigh, PACKED)
 OPERATION(svd, PACKED)
 OPERATION(eig_clamp, PACKED)
 
+OPERATION(congruence, PACKED)
+OPERATION(bilinear, PACKED)
+OPERATION(tensor_contract, PACKED)
+OPERATION(tensor_bilinear, PACKED)
+OPERATION(riccati_gain, PACKED)
+OPERATION(kalman_update, PACKED)
+OPERATION(gauss_newton_step, PACKED)
+
+OPERATION(matvec_block_tridiagonal, PACKED)
+OPERATION(solve_block_tridiagonal, PACKED)
+OPERATION(cholesky_block_tridiagonal, PACKED)
+OPERATION(cho_solve_block_tridiagonal, PACKED)
+OPERATION(preconditioner, PACKED)
+OPERATION(pcg, PACKED)
+OPERATION(lqr, PACKED)
+OPERATION(kkt_schur, PACKED)
+OPERATION(kkt_recover, PACKED)
+
 #undef OPERATION

@@ -14,7 +14,7 @@ int friti_operation_index(const frit_operation *operation);
 
 /* Options that several families take. */
 extern const frit_option friti_option_alpha, friti_option_beta, friti_option_triangle,
-    friti_option_keep_other;
+    friti_option_keep_other, friti_option_rho;
 
 /* The arrays of a named call, for frit_run. */
 #define ARRAYS(...) ((const frit_array *const[]){__VA_ARGS__})

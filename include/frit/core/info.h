@@ -14,6 +14,9 @@ enum {
     FRIT_FALLBACK = -4         /* the answer is the routine's stated fallback */
 };
 
+/* What the damping of a Gauss-Newton step is a multiple of. */
+typedef enum { FRIT_DAMP_DIAGONAL, FRIT_DAMP_IDENTITY } frit_damping;
+
 /* How the factors of an f32 product are rounded. Sums are always kept in f32. */
 typedef enum { FRIT_FULL_PRECISION, FRIT_TF32, FRIT_FP16, FRIT_BF16 } frit_precision;
 

@@ -54,8 +54,10 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
     Mask ran_out = PRIV(orthogonalize)(t, W, Z);
 
     /* Rounding in the rotations stretches a column of W and of Z alike. */
-    FRIT_FOR (t, j, n)
-        lengths[j] = PRIV(normalize_column)(t, W, j) / PRIV(normalize_column)(t, Z, j);
+    FRIT_FOR (t, j, n) {
+        Real sign = PRIV(leading_sign)(Z, j), length = PRIV(normalize_column)(t, W, j, sign);
+        lengths[j] = length / PRIV(normalize_column)(t, Z, j, sign);
+    }
     frit_sync(t);
     Real longest = zero, shortest = 2 * PRIV(sqrt)(PRIV(real)(PRIV(jacobi_floor)()));
     Int rank = PRIV(integer)(0);
@@ -84,10 +86,10 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
 }
 
 /* A = U diag(s) V', for A of m x n and k = min(m, n). s is descending and not negative. U (m x k)
- * and V (n x k) have orthonormal columns, whatever the rank. Writes U, s and V, any of which may
- * lie over A. work holds FRIT_GESVD_WORK(m, n) numbers. Fails with FRIT_NOT_FINITE if A or a
- * singular value is not finite, and s then holds NaN. Warns with FRIT_ITERATION_LIMIT if the sweeps
- * run out. */
+ * and V (n x k) have orthonormal columns, whatever the rank. In each column of V, or of U if m < n,
+ * the largest element is positive. Writes U, s and V, any of which may lie over A. work holds
+ * FRIT_GESVD_WORK(m, n) numbers. Fails with FRIT_NOT_FINITE if A or a singular value is not finite,
+ * and s then holds NaN. Warns with FRIT_ITERATION_LIMIT if the sweeps run out. */
 FRIT_FN Int FN(gesvd)(frit_team t, View A, View U, View s, View V, Real *work)
 {
     FRITI_ASSERT(s.rows == friti_min(A.rows, A.cols) && U.cols == s.rows && V.cols == s.rows);

@@ -121,11 +121,23 @@ FRIT_FN Real PRIV(column_dot)(frit_team t, View A, View B, int j)
     return sum;
 }
 
-/* Scales column j to length 1 if it is not zero, by one lane, and returns the length it had. */
-FRIT_FN Real PRIV(normalize_column)(frit_team t, View A, int j)
+/* The sign of the first element of column j that is greatest in magnitude, by one lane. */
+FRIT_FN Real PRIV(leading_sign)(View A, int j)
 {
-    Real length = PRIV(sqrt)(PRIV(column_dot)(t, A, A, j));
-    Real inverse = PRIV(select)(length > 0, 1 / length, PRIV(real)(0));
+    Real leading = PRIV(real)(0);
+    for (int i = 0; i < A.rows; i++) {
+        Real x = FRIT_AT(A, i, j);
+        leading = PRIV(select)(PRIV(abs)(x) > PRIV(abs)(leading), x, leading);
+    }
+    return PRIV(copysign)(PRIV(real)(1), leading);
+}
+
+/* Divides column j, unless it is zero, by sign times its length, by one lane. Returns the divisor.
+ */
+FRIT_FN Real PRIV(normalize_column)(frit_team t, View A, int j, Real sign)
+{
+    Real length = sign * PRIV(sqrt)(PRIV(column_dot)(t, A, A, j));
+    Real inverse = PRIV(select)(length != 0, 1 / length, PRIV(real)(0));
     for (int i = 0; i < A.rows; i++) {
         /* One correction makes the product as good as a quotient: an axis comes out exact. */
         Real x = FRIT_AT(A, i, j), rough = x * inverse;

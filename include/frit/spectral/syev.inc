@@ -53,10 +53,10 @@ FRIT_FN Real PRIV(rayleigh_quotient)(frit_team t, View A, View v)
     return FN(fma)(t, PRIV(real)(2), below, diagonal);
 }
 
-/* A = V diag(w) V', for symmetric A, with w ascending and V orthogonal. Reads A's triangle; writes
- * w and V, which may lie over A. work holds FRIT_SYEV_WORK(n) numbers. Fails with
- * FRIT_NOT_FINITE if A or an eigenvalue is not finite, and w then holds NaN. Warns with
- * FRIT_ITERATION_LIMIT if the sweeps run out. */
+/* A = V diag(w) V', for symmetric A, with w ascending and V orthogonal. The largest element of each
+ * vector is positive. Reads A's triangle; writes w and V, which may lie over A. work holds
+ * FRIT_SYEV_WORK(n) numbers. Fails with FRIT_NOT_FINITE if A or an eigenvalue is not finite, and w
+ * then holds NaN. Warns with FRIT_ITERATION_LIMIT if the sweeps run out. */
 FRIT_FN Int FN(syev)(frit_team t, View A, View w, View V, Real *work)
 {
     int n = A.rows;
@@ -74,7 +74,7 @@ FRIT_FN Int FN(syev)(frit_team t, View A, View w, View V, Real *work)
     Mask ran_out = PRIV(orthogonalize)(all, W, FN(mat)(work, 0, n));
     Mask bad = PRIV(integer)(0);
     FRIT_FOR (t, j, n) {
-        PRIV(normalize_column)(t, W, j);
+        PRIV(normalize_column)(t, W, j, PRIV(leading_sign)(W, j));
         Real value = PRIV(rayleigh_quotient)(t, PRIV(as_lower)(A), FN(col)(W, j));
         bad |= PRIV(is_finite)(value) == 0;
         values[j] = PRIV(select)(PRIV(is_finite)(value), value, PRIV(real)(0));

@@ -1,0 +1,76 @@
+/* Products of three factors, and contractions of a stack with vectors. As for frit_gemm, the output
+ * may not overlap an input, and is not read when beta is 0. */
+
+#ifndef FRIT_BILINEAR_WORK
+#define FRIT_BILINEAR_WORK(rows_of_a, cols_of_y) ((rows_of_a) * (cols_of_y))
+#define FRIT_CONGRUENCE_WORK(rows_of_x, cols_of_x) ((rows_of_x) * (cols_of_x))
+#endif
+
+/* Gives an unmarked C the mirror image of its lower triangle, and finishes. */
+FRIT_FN void PRIV(complete_symmetric)(frit_team t, View C)
+{
+    if (C.part == FRIT_FULL) {
+        frit_sync(t);
+        FN(symmetrize)(frit_nosync(t), FN(lower)(C));
+    }
+    frit_finish(t);
+}
+
+/* C = alpha X' A Y + beta C. Writes C. work holds FRIT_BILINEAR_WORK(A.rows, Y.cols) numbers. */
+FRIT_FN void FN(bilinear)(frit_team t, Scalar alpha, View X, View A, View Y, Scalar beta, View C,
+                          Real *work)
+{
+    View AY = PRIV(fixed_if)(FN(mat)(work, A.rows, Y.cols), A.fixed && Y.fixed);
+    FN(gemm)(frit_synced(t), 1, A, Y, 0, AY);
+    FN(gemm)(t, alpha, FN(trans)(X), AY, beta, C);
+}
+
+/* C = alpha X' S X + beta C, for symmetric S and C; pass frit_trans(G) for G S G'. Reads the
+ * triangles; writes C's, and its other half too unless C is marked. work holds
+ * FRIT_CONGRUENCE_WORK(X.rows, X.cols) numbers. */
+FRIT_FN void FN(congruence)(frit_team t, Scalar alpha, View X, View S, Scalar beta, View C,
+                            Real *work)
+{
+    FN(bilinear)(frit_nosync(t), alpha, X, FN(symmetric)(S), X, beta, PRIV(triangle)(C), work);
+    PRIV(complete_symmetric)(t, C);
+}
+
+/* C = alpha (v_0 S_0 + v_1 S_1 + ...) + beta C, over the matrices of a stack. To contract another
+ * axis of a tensor, stack it along that one. Writes C. */
+FRIT_FN void FN(tensor_contract)(frit_team t, Scalar alpha, Stack S, View v, Scalar beta, View C)
+{
+    FRITI_ASSERT(v.rows == S.count && S.first.rows == C.rows && S.first.cols == C.cols);
+    PRIV(share)(t, S.first);
+    PRIV(share)(t, v);
+    PRIV(share)(t, C);
+    FRIT_FOR_2D (t, i, j, C.rows, C.cols) {
+        if (!FN(stores)(C, i, j)) continue;
+        Real sum = PRIV(real)(0);
+        for (int k = 0; k < S.count; k++)
+            sum = FN(fma)(t, FRIT_AT(v, k, 0), FN(get)(FN(stack_at)(S, k), i, j), sum);
+        PRIV(accumulate)(t, alpha, sum, beta, &FRIT_AT(C, i, j));
+    }
+    frit_finish(t);
+}
+
+/* y_k = alpha u' S_k v + beta y_k, for each matrix of a stack. Writes y. */
+FRIT_FN void FN(tensor_bilinear)(frit_team t, Scalar alpha, View u, Stack S, View v, Scalar beta,
+                                 View y)
+{
+    FRITI_ASSERT(y.rows == S.count && u.rows == S.first.rows && v.rows == S.first.cols);
+    PRIV(share)(t, u);
+    PRIV(share)(t, S.first);
+    PRIV(share)(t, v);
+    PRIV(share)(t, y);
+    FRIT_FOR (t, k, S.count) {
+        Real sum = PRIV(real)(0);
+        for (int j = 0; j < v.rows; j++) {
+            Real column = PRIV(real)(0);
+            for (int i = 0; i < u.rows; i++)
+                column = FN(fma)(t, FRIT_AT(u, i, 0), FN(get)(FN(stack_at)(S, k), i, j), column);
+            sum = FN(fma)(t, column, FRIT_AT(v, j, 0), sum);
+        }
+        PRIV(accumulate)(t, alpha, sum, beta, &FRIT_AT(y, k, 0));
+    }
+    frit_finish(t);
+}

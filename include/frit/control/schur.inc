@@ -1,0 +1,110 @@
+/* The linear-quadratic problem (lqr.inc) by its multipliers. Written as the least z'G z / 2 + g'z
+ * with E z = d, where E has +I on each x_k, they solve the block-tridiagonal system
+ * E G^-1 E' lambda = -d - E G^-1 g, and then z = -G^-1 (g + E' lambda).
+ *
+ * Every Q and R must be positive definite. A bad pivot j fails with its place in z, which is
+ * (x_0, u_0, x_1, ...): k (n + m) + j in Q_k, and n more in R_k. Otherwise a result that is not
+ * finite fails with FRIT_NOT_FINITE. */
+
+#ifndef FRIT_KKT_WORK
+#define FRIT_KKT_WORK(knots, n, m) (FRITI_SQUADS(knots) * ((n) * (n) + (m) * ((m) + (n) + 1)))
+#endif
+
+/* What knot k's own state contributes: D_k = Q^-1, rhs_k = -d - Q^-1 q, and C_k = -A Q^-1. */
+FRIT_FN Int PRIV(schur_state)(frit_team t, FN(lq_problem) p, int k, Stack D, Stack C, View rhs,
+                              Real *work)
+{
+    View Q = FN(stack_at)(p.Q, k), inverse = FN(stack_at)(D, k), here = PRIV(knot)(rhs, k, Q);
+    FN(copy)(frit_nosync(t), PRIV(knot)(p.d, k, Q), here);
+    Int info =
+        PRIV(invert_definite)(t, PRIV(real)(1), Q, inverse, FN(mat_like)(work, Q.rows, Q.rows, Q));
+    if (k < C.count)
+        FN(gemm)(frit_nosync(t), -1, FN(stack_at)(p.A, k), inverse, 0, FN(stack_at)(C, k));
+    FN(gemv)(t, -1, inverse, PRIV(knot)(p.q, k, Q), -1, here);
+    return info;
+}
+
+/* What the step from knot k adds to knot k + 1: A Q^-1 [A' q] + B R^-1 [B' r]. */
+FRIT_FN Int PRIV(schur_step)(frit_team t, FN(lq_problem) p, int k, Stack D, Stack C, View rhs,
+                             Real *work)
+{
+    View B = FN(stack_at)(p.B, k), next = FN(stack_at)(D, k + 1), there = PRIV(knot)(rhs, k + 1, B);
+    int n = B.rows, m = B.cols;
+    View L = FN(mat_like)(work, m, m, B), sides = FN(mat_like)(work + m * m, m, n + 1, B);
+    View of_b = PRIV(block)(sides, 0, 0, m, n), of_r = PRIV(block)(sides, 0, n, m, 1);
+    frit_team unsynced = frit_nosync(t);
+    FN(gemm)(unsynced, -1, FN(stack_at)(C, k), FN(trans)(FN(stack_at)(p.A, k)), 1, next);
+    FN(gemv)(unsynced, -1, FN(stack_at)(C, k), PRIV(knot)(p.q, k, B), 1, there);
+    FN(copy)(unsynced, FN(trans)(B), of_b);
+    FN(copy)(t, PRIV(knot)(p.r, k, B), of_r);
+    Int info = PRIV(posv_into)(t, FN(stack_at)(p.R, k), sides, L, sides, false);
+    FN(gemm)(unsynced, 1, B, of_b, 1, next);
+    FN(gemv)(t, 1, B, of_r, 1, there);
+    return info;
+}
+
+/* The system for the multipliers, as frit_btsv and frit_pcg take it. Writes both halves of D, C and
+ * rhs. work holds FRIT_KKT_WORK(K, n, m) numbers. */
+FRIT_FN Int FN(kkt_schur)(frit_team t, FN(lq_problem) p, Stack D, Stack C, View rhs, Real *work)
+{
+    int n = p.B.first.rows, m = p.B.first.cols;
+    PRIV(share_problem)(t, p);
+    PRIV(share_tridiagonal)(t, D, C, rhs);
+    PRIV(squad) squad = PRIV(split)(t, p.Q.first, FRITI_SQUADS(D.count));
+    Real *own = work + friti_min(squad.index, squad.count - 1) * FRIT_KKT_WORK(1, n, m);
+    D.first = FN(full)(D.first);
+    Int info = PRIV(integer)(0);
+    FRITI_TURNS(squad, k, D.count)
+    info =
+        PRIV(gather_info)(info, PRIV(schur_state)(squad.team, p, k, D, C, rhs, own), k * (n + m));
+    frit_sync(t);
+    FRITI_TURNS(squad, k, D.count)
+    {
+        if (k > 0) {
+            Int stepped = PRIV(schur_step)(squad.team, p, k - 1, D, C, rhs, own);
+            info = PRIV(gather_info)(info, stepped, k * (n + m) - m);
+        }
+        PRIV(complete_symmetric)(squad.team, FN(stack_at)(D, k));
+        info = PRIV(check_finite)(squad.team, info, FN(stack_at)(D, k));
+        info = PRIV(check_finite)(squad.team, info, FN(col)(rhs, k));
+    }
+    frit_finish(t);
+    return PRIV(team_info)(t, info);
+}
+
+/* The states and controls, given the multipliers: x_k = -Q^-1 (q + lambda_k - A'lambda_k+1) and
+ * u_k = -R^-1 (r - B'lambda_k+1). Does not read p.d. Writes x and u, which may not overlap lambda.
+ * work holds FRIT_KKT_WORK(K, n, m) numbers. */
+FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View lambda, View x, View u, Real *work)
+{
+    View like = p.B.first;
+    int n = like.rows, m = like.cols;
+    PRIV(share_problem)(t, p);
+    PRIV(share)(t, lambda);
+    PRIV(share)(t, x);
+    PRIV(share)(t, u);
+    FRIT_FOR_2D (t, i, k, n, x.cols)
+        FRIT_AT(x, i, k) = -(FRIT_AT(p.q, i, k) + FRIT_AT(lambda, i, k));
+    FN(copy)(frit_synced(t), p.r, u);
+
+    PRIV(squad) squad = PRIV(split)(t, p.Q.first, FRITI_SQUADS(x.cols));
+    Int info = PRIV(integer)(0);
+    FRITI_TURNS(squad, k, x.cols)
+    {
+        Real *own = work + squad.index * FRIT_KKT_WORK(1, n, m);
+        View state = PRIV(knot)(x, k, like);
+        if (k < u.cols) {
+            View next = PRIV(knot)(lambda, k + 1, like), control = PRIV(knot)(u, k, like);
+            FN(gemv)(frit_nosync(squad.team), 1, FN(trans)(FN(stack_at)(p.A, k)), next, 1, state);
+            FN(gemv)(squad.team, 1, FN(trans)(FN(stack_at)(p.B, k)), next, -1, control);
+            Int solved = PRIV(posv_into)(squad.team, FN(stack_at)(p.R, k), control,
+                                         FN(mat_like)(own, m, m, like), control, false);
+            info = PRIV(gather_info)(info, solved, k * (n + m) + n);
+        }
+        Int solved = PRIV(posv_into)(squad.team, FN(stack_at)(p.Q, k), state,
+                                     FN(mat_like)(own, n, n, like), state, false);
+        info = PRIV(gather_info)(info, solved, k * (n + m));
+    }
+    frit_finish(t);
+    return PRIV(team_info)(t, info);
+}

@@ -1,0 +1,91 @@
+/* Parts shared by the routines on trajectories.
+ *
+ * The matrices of a trajectory are a stack, and its vectors the columns of a view, one for each
+ * knot. Where the knots are independent, a wide team splits into squads that take one each. A bad
+ * pivot is counted through the whole trajectory: pivot j of knot k, in blocks of d, is k d + j. */
+
+#ifndef FRITI_SQUADS
+/* Workspace is sized for this many squads. */
+#define FRITI_SQUADS(knots) ((knots) < 16 ? (knots) : 16)
+#endif
+
+typedef struct {
+    frit_team team;
+    int index, count; /* this squad, among those that work */
+    int per_warp;
+} PRIV(squad);
+
+/* Splits a team of constant size into at most `most` squads, for matrices like A. Any other team
+ * stays whole. Squads past the last have no turn in FRITI_TURNS. */
+FRIT_FN PRIV(squad) PRIV(split)(frit_team t, View A, int most)
+{
+    PRIV(squad) s = {frit_synced(t), 0, 1, 1};
+    int lanes = A.fixed ? friti_tile_for(A.rows) : FRIT_WARP_SIZE;
+    if (!FRITI_TEAMS || t.lanes <= lanes) return s;
+    s.team = friti_own_tile(t, lanes);
+    s.index = (int)((unsigned)t.rank / lanes);
+    s.count = friti_max(1, friti_min(t.lanes / lanes, most));
+    s.per_warp = FRIT_WARP_SIZE / lanes;
+    return s;
+}
+
+#ifndef FRITI_TURNS
+/* Shares the indices 0 to n - 1 among the squads. */
+#define FRITI_TURNS(squad, k, n)                                                                   \
+    FRITI_ROLLED                                                                                   \
+    for (int k = (squad).index < (squad).count ? (squad).index : (n); k < (n); k += (squad).count)
+#endif
+
+/* The vector of knot k, whose size is a constant if that of `like` is. */
+FRIT_FN View PRIV(knot)(View x, int k, View like)
+{
+    return PRIV(fixed_if)(FN(col)(x, k), like.fixed);
+}
+
+/* The m x n block of A at (i, j), whose sizes are constants if those of A are. */
+FRIT_FN View PRIV(block)(View A, int i, int j, int m, int n)
+{
+    return PRIV(fixed_if)(FN(sub)(A, i, j, m, n), A.fixed);
+}
+
+FRIT_FN Stack PRIV(lower_halves)(Stack S)
+{
+    S.first = PRIV(as_lower)(S.first);
+    return S;
+}
+
+FRIT_FN Stack PRIV(transposes)(Stack S)
+{
+    S.first = FN(trans)(S.first);
+    return S;
+}
+
+/* Adds a knot's info to that of a trajectory, which is the first bad pivot if there is any. */
+FRIT_FN Int PRIV(gather_info)(Int info, Int of_knot, int pivots_before)
+{
+    Int counted =
+        PRIV(select_int)(of_knot < (int)FRIT_NOT_FINITE, of_knot + pivots_before, of_knot);
+    return PRIV(select_int)((of_knot > 0) & ((info == 0) | (counted < info)), counted, info);
+}
+
+/* The same over the lanes of a team, told to all. */
+FRIT_FN Int PRIV(team_info)(frit_team t, Int info)
+{
+#if FRITI_TEAMS
+    if (friti_alone(t) || !frit_any(t, info != 0)) return info;
+    Real pivot = FN(team_min)(t, info > 0 && info < FRIT_NOT_FINITE ? (Real)info : VAST);
+    return pivot < VAST ? (int)pivot : FRIT_NOT_FINITE;
+#else
+    (void)t;
+    return info;
+#endif
+}
+
+/* FRIT_NOT_FINITE if this lane's share of X is not finite, for team_info. */
+FRIT_FN Int PRIV(check_finite)(frit_team t, Int info, View X)
+{
+    Mask bad = PRIV(integer)(0);
+    FRIT_FOR_2D (t, i, j, X.rows, X.cols)
+        bad |= PRIV(is_finite)(FRIT_AT(X, i, j)) == 0;
+    return PRIV(first_failure)(info, bad, FRIT_NOT_FINITE);
+}

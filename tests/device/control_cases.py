@@ -1,0 +1,88 @@
+"""Problems of estimation and control, and dense answers to them in double precision."""
+
+import numpy as np
+
+NOT_FINITE, BREAKDOWN, REGULARIZED, ITERATION_LIMIT = 1000000001, 1000000002, -1, -3
+
+
+def blank(dtype, *shape):
+    return np.full(shape, np.nan, dtype)
+
+
+def lower_only(A):
+    """NaN in the half that must not be read."""
+    return np.where(np.tri(A.shape[-1], dtype=bool), A, np.nan).astype(A.dtype)
+
+
+def assert_near(got, expected, epsilons=100):
+    bound = epsilons * np.finfo(got.dtype).eps * np.abs(expected).max(initial=0)
+    np.testing.assert_allclose(got, expected, rtol=0, atol=bound, equal_nan=False)
+
+
+def definite(rng, dtype, *shape):
+    X = rng.normal(size=(*shape, 2 * shape[-1]))
+    return (X @ X.mT / max(1, X.shape[-1]) + np.eye(shape[-1]) / 2).astype(dtype)
+
+
+def tridiagonal(rng, dtype, knots, d):
+    """The blocks of L L' + I / 2, for a block-bidiagonal L, and a right-hand side."""
+    F, G = rng.normal(size=(2, knots, d, d)) / max(1, d) ** 0.5
+    D, C = F @ F.mT + np.eye(d) / 2, (G @ F.mT)[:-1]
+    D[1:] += (G @ G.mT)[:-1]
+    return D.astype(dtype), C.astype(dtype), rng.normal(size=(knots, d)).astype(dtype)
+
+
+def dense(D, C):
+    knots, d, _ = D.shape
+    S = np.zeros((knots, d, knots, d))
+    for k in range(knots):
+        S[k, :, k] = D[k]
+    for k in range(len(C)):
+        S[k + 1, :, k], S[k, :, k + 1] = C[k], C[k].T
+    return S.reshape(knots * d, knots * d)
+
+
+def dense_solve(D, C, b):
+    return np.linalg.solve(dense(D, C), b.ravel()).reshape(b.shape)
+
+
+def lq_problem(rng, dtype, knots, n, m):
+    """A, B, Q, R, q, r and d."""
+    A = np.eye(n) + rng.normal(size=(knots - 1, n, n)) / (4 * n)
+    B, r = rng.normal(size=(knots - 1, n, m)) / n**0.5, rng.normal(size=(knots - 1, m))
+    Q, R = definite(rng, dtype, knots, n), definite(rng, dtype, knots - 1, m)
+    q, d = rng.normal(size=(2, knots, n))
+    return [X.astype(dtype) for X in (A, B, Q, R, q, r, d)]
+
+
+def reference_problem(data):
+    return [data(f"lqr_{name}") for name in ("A", "B", "Q", "R", "gx", "gu", "d")]
+
+
+def kkt_solution(A, B, Q, R, q, r, d):
+    """x, u and the multipliers, from the whole KKT matrix."""
+    (knots, n), m = q.shape, r.shape[1]
+    x = np.arange(knots * n).reshape(knots, n)
+    u, dual = x.size + np.arange(r.size).reshape(knots - 1, m), x + x.size + r.size
+    KKT = np.zeros((2 * x.size + r.size,) * 2)
+    for k in range(knots):
+        KKT[np.ix_(x[k], x[k])], KKT[dual[k], x[k]] = Q[k], 1
+    for k in range(knots - 1):
+        KKT[np.ix_(u[k], u[k])] = R[k]
+        KKT[np.ix_(dual[k + 1], x[k])], KKT[np.ix_(dual[k + 1], u[k])] = -A[k], -B[k]
+    KKT = np.tril(KKT) + np.tril(KKT, -1).T
+    z = np.linalg.solve(KKT, np.concatenate([-q.ravel(), -r.ravel(), d.ravel()]))
+    return z[x], z[u], z[dual]
+
+
+def riccati_gain(P, A, B, R):
+    P, A, B, R = (X.astype(float) for X in (P, A, B, R))
+    return np.linalg.solve(R + B.mT @ P @ B, B.mT @ P @ A)
+
+
+def kalman_update(x, P, H, R, innovation):
+    """By the information form."""
+    P, H, R = (X.astype(float) for X in (P, H, R))
+    weighted = np.linalg.solve(R, H).mT
+    P = np.linalg.inv(np.linalg.inv(P) + weighted @ H)
+    return x + (P @ weighted @ innovation[..., None])[..., 0], P
