@@ -24,7 +24,7 @@ static void write_result(const friti_problem *problem, const friti_layout *layou
     } else if (result.first.data != data) {
         for (int k = 0; k < result.count; k++)
             FN(copy)
-            (frit_thread(), FN(stack_at)(result, k), FN(stack_at)(given_stack(layout, data), k));
+        (frit_thread(), FN(stack_at)(result, k), FN(stack_at)(given_stack(layout, data), k));
     }
     if (layout->part != friti_written_part(problem, layout))
         zero_other_half(given_stack(layout, data));

@@ -40,9 +40,8 @@ FRIT_FN void PRIV(exchange_symmetric)(frit_team t, View A, int k, int p)
 {
     if (p == k) return;
     FRIT_FOR (t, j, A.rows)
-        if (j != p)
-            PRIV(exchange_if)
-            (true, PRIV(lower_element)(A, k, j), PRIV(lower_element)(A, p, j == k ? p : j));
+        if (j != p) PRIV(exchange_if)
+    (true, PRIV(lower_element)(A, k, j), PRIV(lower_element)(A, p, j == k ? p : j));
 }
 
 /* (x, y) = D^-1 (x, y) for the block of two at k. Its off-diagonal element dominates its
@@ -69,7 +68,7 @@ FRIT_FN void PRIV(ldl_double_step)(frit_team t, View A, int k)
     frit_sync(t);
     FRIT_FOR (t, below, A.rows - 2 - k)
         PRIV(solve_block)
-        (t, A, k, &FRIT_AT(A, k + 2 + below, k), &FRIT_AT(A, k + 2 + below, k + 1));
+    (t, A, k, &FRIT_AT(A, k + 2 + below, k), &FRIT_AT(A, k + 2 + below, k + 1));
 }
 
 FRIT_FN bool PRIV(bad_block)(View A, int k, int rows)

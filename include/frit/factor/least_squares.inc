@@ -152,8 +152,8 @@ FRIT_FN Int FN(gelsy)(frit_team t, View A, View B, Scalar rcond, Int *pivots, In
     FRITI_ROLLED
     for (int k = 0; folded && k < steps; k++)
         PRIV(reflect)
-        (t, PRIV(gather_dependent)(t, R, k, found, second), FRIT_AT(first, k, 0),
-         PRIV(corner)(X, k, 0));
+    (t, PRIV(gather_dependent)(t, R, k, found, second), FRIT_AT(first, k, 0),
+     PRIV(corner)(X, k, 0));
     FN(laswp_reverse)(inner, X, pivots, 0, steps);
 
     info =
