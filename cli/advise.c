@@ -69,7 +69,7 @@ static int advise(const friti_workloads *list, const friti_gpu *gpu, FILE *heade
 static int save(const char *path, const char *text)
 {
     FILE *file = fopen(path, "w");
-    if (!file || (fputs(text, file) == EOF) | (fclose(file) != 0))
+    if (!file || (fputs(text, file) == EOF) + (fclose(file) != 0) > 0)
         return cli_fail("%s: %s", path, strerror(errno));
     return CLI_OK;
 }

@@ -51,6 +51,7 @@ static cell *plan_cells(bench *b, const friti_workloads *list)
     if (!p.cells) bench_cuda(cudaErrorMemoryAllocation);
     for (int i = 0; i < count; i++) {
         const friti_workload *w = &list->at[i % list->count];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): bench_cuda exits */
         if (i / list->count < w->batches) p.cells[i] = (cell){w, w->batch[i / list->count]};
     }
     friti_pipeline *pipeline;

@@ -42,6 +42,7 @@ static void draw_input(const friti_slot *slot, double *a, uint64_t *state)
             a[e] = slot->integer ? (double)e : draw(state);
         if (slot->integer || rows != cols) continue;
         for (size_t j = 0; j < cols; j++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): drawn above */
             a[j + j * rows] += (double)rows + 1;
             for (size_t i = 0; i < j; i++)
                 a[i + j * rows] = a[j + i * rows];

@@ -165,7 +165,7 @@ static frit_status read_rows(FILE *file, friti_table *table)
 static void clear(friti_table *table)
 {
     free(table->rows);
-    *table = (friti_table){0};
+    memset(table, 0, sizeof *table);
 }
 
 frit_status friti_table_path(const friti_gpu *gpu, char path[PATH_MAX])
