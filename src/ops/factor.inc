@@ -61,14 +61,16 @@ FRIT_FN Int PRIV(item_slogdet)(frit_team t, const FN(item) * item)
 
 /* ---- Symmetric ---- */
 
-/* Where no factor is kept, LU serves as well as Bunch-Kaufman, and has faster bodies. */
+/* Where no factor is kept, LU serves as well as LDL', with pivoting or without. On a GPU the other
+ * half costs nothing and makes the back substitution short; on a CPU, unlike Bunch-Kaufman, it
+ * packs. */
 FRIT_FN Int PRIV(item_solve_symmetric)(frit_team t, const FN(item) * item)
 {
     Real *work = FN(work)(item);
     View A = FN(input)(item, 0), b = FN(input)(item, 1), x = FN(output)(item, 0);
     View factor = PRIV(take_work)(&work, A.rows, A.cols, A);
-    if (FN(option)(item, 1) != 0) return PRIV(sysv_nopiv_into)(t, A, b, factor, x, false);
-    return PRIV(gesv_into)(t, FN(symmetric)(A), b, factor, (Int *)work, x, true, false);
+    bool pivoting = FN(option)(item, 1) == 0;
+    return PRIV(gesv_into)(t, FN(symmetric)(A), b, factor, (Int *)work, x, pivoting, false);
 }
 
 #ifndef FRITI_PACKED
@@ -174,10 +176,6 @@ FRIT_FN Int PRIV(item_lstsq)(frit_team t, const FN(item) * item)
     View A = FN(input)(item, 0), b = FN(input)(item, 1), x = FN(output)(item, 0);
     View factors = PRIV(take_work)(&work, A.rows, A.cols, A);
     View sides = PRIV(take_work)(&work, friti_max(A.rows, A.cols), b.cols, A);
-    FN(copy)(frit_nosync(t), A, factors);
-    FN(copy)(frit_synced(t), b, PRIV(top_rows)(sides, A.rows));
-    Int info = FN(gelsy)(frit_synced(t), factors, sides, FN(option)(item, 0), (Int *)work,
-                         FN(output_integers)(item, 1), work + A.cols);
-    FN(copy)(t, PRIV(top_rows)(sides, A.cols), x);
-    return info;
+    return PRIV(gelsy_into)(t, A, b, x, factors, sides, FN(option)(item, 0), (Int *)work,
+                            FN(output_integers)(item, 1), work + A.cols);
 }

@@ -38,8 +38,8 @@ FRIT_API frit_status frit_batch_slogdet(frit_context *context, frit_stream strea
                                         const frit_array *logabsdet, int32_t *info,
                                         const frit_options *options);
 
-/* x = A^-1 b, for symmetric A. Option: no_pivoting, which solves by plain LDL' and suits definite
- * and quasi-definite A. Fails with the index of a pivot that is zero or not finite. */
+/* x = A^-1 b, for symmetric A. Option: no_pivoting, which suits definite and quasi-definite A.
+ * Fails with the index of a pivot that is zero or not finite. */
 FRIT_API frit_status frit_batch_solve_symmetric(frit_context *context, frit_stream stream,
                                                 const frit_array *A, const frit_array *b,
                                                 const frit_array *x, int32_t *info,

@@ -210,6 +210,15 @@ FRIT_FN int friti_count_bits(unsigned word)
 #define friti_atomic_add(p, value) ((void)(*(p) += (value)))
 #endif
 
+/* The greatest of one word from each lane of a whole warp, where that is one instruction. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#define FRITI_WARP_MAX 1
+#define friti_warp_max(word) __reduce_max_sync(0xffffffffu, word)
+#else
+#define FRITI_WARP_MAX 0
+#define friti_warp_max(word) (word)
+#endif
+
 /* ---- Arithmetic ----
  *
  * FRITI_FAST_FMA says that fma is one instruction. FRITI_PRODUCT is a multiplication that is never

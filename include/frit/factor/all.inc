@@ -2,6 +2,12 @@
 
 #include "cholesky.inc"
 #include "pivot.inc"
+#if FRITI_TEAMS
+#include "registers.inc"
+#include "lu_registers.inc"
+#include "symmetric_registers.inc"
+#include "qr_registers.inc"
+#endif
 #include "lu.inc"
 #include "inverse.inc"
 #include "ldl.inc"

@@ -32,6 +32,14 @@ FRIT_FN Int PRIV(inv_into)(frit_team t, View A, View X, Int *work)
     FRITI_ASSERT(A.rows == A.cols);
     PRIV(share)(t, A);
     PRIV(share)(t, X);
+#if FRITI_TEAMS
+    if (PRIV(can_hold)(t, A.fixed && X.fixed, A.rows, A.cols, A.rows, 0)) {
+        bool done = friti_is_holder(t) && PRIV(inv_in_registers)(friti_holders(t), A, X);
+        if (friti_conclude(t, done)) return 0;
+        A = PRIV(cold)(A);
+        X = PRIV(cold)(X);
+    }
+#endif
     PRIV(adopt)(t, A, X);
     Int info = PRIV(inv_general)(t, X, work);
     frit_finish(t);
@@ -98,6 +106,15 @@ FRIT_FN Int PRIV(inv_spd_into)(frit_team t, View A, View X)
     /* In place, the half that is read is the one to work in. */
     View S = PRIV(as_lower)(both_halves && A.part == FRIT_UPPER ? FN(upper)(X) : X);
     A = PRIV(as_lower)(A);
+#if FRITI_TEAMS
+    if (PRIV(can_hold)(t, A.fixed && S.fixed, A.rows, A.cols, 0, 3)) {
+        bool done =
+            friti_is_holder(t) && PRIV(inv_spd_in_registers)(friti_holders(t), A, S, both_halves);
+        if (friti_conclude(t, done)) return 0;
+        A = PRIV(cold)(A);
+        S = PRIV(cold)(S);
+    }
+#endif
     PRIV(adopt)(t, A, S);
     Int info = PRIV(require_finite)(t, PRIV(sweep_general)(t, S), S);
     FRIT_FOR_2D (t, i, j, S.rows, S.cols) {

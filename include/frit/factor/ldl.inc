@@ -20,6 +20,17 @@ FRIT_FN void PRIV(ldl_step)(frit_team t, View A, int k)
         FRIT_AT(A, k + 1 + below, k) /= d;
 }
 
+FRIT_FN Int PRIV(sytrf_nopiv_general)(frit_team t, View LD)
+{
+    Int info = PRIV(integer)(0);
+    FRITI_ROLLED
+    for (int k = 0; k < LD.rows; k++) {
+        info = PRIV(first_failure)(info, PRIV(bad_pivot)(FRIT_AT(LD, k, k)), k + 1);
+        PRIV(ldl_step)(t, LD, k);
+    }
+    return info;
+}
+
 /* LD = the factors of A, where LD is A or does not overlap it. */
 FRIT_FN Int PRIV(sytrf_nopiv_into)(frit_team t, View A, View LD)
 {
@@ -28,13 +39,16 @@ FRIT_FN Int PRIV(sytrf_nopiv_into)(frit_team t, View A, View LD)
     PRIV(share)(t, LD);
     A = PRIV(as_lower)(A);
     LD = PRIV(as_lower)(LD);
-    PRIV(adopt)(t, A, LD);
-    Int info = PRIV(integer)(0);
-    FRITI_ROLLED
-    for (int k = 0; k < LD.rows; k++) {
-        info = PRIV(first_failure)(info, PRIV(bad_pivot)(FRIT_AT(LD, k, k)), k + 1);
-        PRIV(ldl_step)(t, LD, k);
+#if FRITI_TEAMS
+    if (PRIV(can_hold)(t, A.fixed && LD.fixed, A.rows, A.cols, 0, 2)) {
+        bool done = friti_is_holder(t) && PRIV(ldl_in_registers)(friti_holders(t), A, LD);
+        if (friti_conclude(t, done)) return 0;
+        A = PRIV(cold)(A);
+        LD = PRIV(cold)(LD);
     }
+#endif
+    PRIV(adopt)(t, A, LD);
+    Int info = PRIV(sytrf_nopiv_general)(t, LD);
     frit_finish(t);
     return info;
 }
@@ -53,14 +67,6 @@ FRIT_FN Int PRIV(sytrs_nopiv_into)(frit_team t, View LD, View B, View X)
     return PRIV(info_of_both)(info, FN(trsm)(t, FN(trans)(FN(unit)(LD)), X));
 }
 
-/* The two together. Unless keep_factor is set, LD may be left as it was. */
-FRIT_FN Int PRIV(sysv_nopiv_into)(frit_team t, View A, View B, View LD, View X, bool keep_factor)
-{
-    (void)keep_factor;
-    Int factored = PRIV(sytrf_nopiv_into)(frit_synced(t), A, LD);
-    return PRIV(info_of_both)(factored, PRIV(sytrs_nopiv_into)(t, LD, B, X));
-}
-
 /* A = L D L' without pivoting, which suits definite and quasi-definite A. Writes A's triangle. */
 FRIT_FN Int FN(sytrf_nopiv)(frit_team t, View A)
 {
@@ -76,5 +82,6 @@ FRIT_FN Int FN(sytrs_nopiv)(frit_team t, View LD, View B)
 /* B = A^-1 B and A = its factors, as by frit_sytrf_nopiv. Writes A's triangle and B. */
 FRIT_FN Int FN(sysv_nopiv)(frit_team t, View A, View B)
 {
-    return PRIV(sysv_nopiv_into)(t, A, B, A, B, true);
+    Int factored = FN(sytrf_nopiv)(frit_synced(t), A);
+    return PRIV(info_of_both)(factored, FN(sytrs_nopiv)(t, A, B));
 }

@@ -116,17 +116,9 @@ FRIT_FN void PRIV(fold_dependent)(frit_team t, View R, Int rank, View tau, View 
     }
 }
 
-#define FRIT_GELSY_WORK(n) (2 * (n))
-
-/* B = X, for A of any shape and rank, by a complete orthogonal factorisation. A column within the
- * relative distance rcond of the others' span is dependent; 0 asks for (8 + max(m, n)) epsilon.
- * Writes A, B, min(m, n) column pivots, FRIT_GELSY_WORK(n) numbers of work and, unless it is NULL,
- * *rank, which all lanes share. Warns FRIT_RANK_DEFICIENT if the rank is below min(m, n). */
-FRIT_FN Int FN(gelsy)(frit_team t, View A, View B, Scalar rcond, Int *pivots, Int *rank, Real *work)
+FRIT_FN Int PRIV(gelsy_general)(frit_team t, View A, View B, Scalar tolerance, Int *pivots,
+                                Int *rank, Real *work)
 {
-    FRITI_ASSERT(B.rows == friti_max(A.rows, A.cols));
-    PRIV(share)(t, A);
-    PRIV(share)(t, B);
     frit_team inner = frit_synced(t);
     int n = A.cols, steps = friti_min(A.rows, n);
     View first = FN(vec)(work, n), second = FN(vec)(work + n, n);
@@ -134,7 +126,6 @@ FRIT_FN Int FN(gelsy)(frit_team t, View A, View B, Scalar rcond, Int *pivots, In
     View R = FN(sub)(A, 0, 0, steps, n);
     PRIV(share)(t, first);
 
-    Scalar tolerance = rcond > 0 ? rcond : PRIV(rank_tolerance)(A);
     Int found = PRIV(reveal_rank)(t, A, sides, tolerance, pivots, first, second);
     Int info = PRIV(require_finite)(t, PRIV(require_finite)(t, PRIV(integer)(0), A), sides);
     if (rank && frit_rank(t) == 0) *rank = found;
@@ -148,7 +139,9 @@ FRIT_FN Int FN(gelsy)(frit_team t, View A, View B, Scalar rcond, Int *pivots, In
                                          : PRIV(real)(0);
         PRIV(fold_dependent)(t, R, found, first, second);
     }
-    FN(trsm)(inner, FN(upper)(FN(sub)(R, 0, 0, steps, steps)), FN(sub)(X, 0, 0, steps, X.cols));
+    PRIV(trsm_general)
+    (t, FN(upper)(FN(sub)(R, 0, 0, steps, steps)), FN(sub)(X, 0, 0, steps, X.cols));
+    frit_sync(t);
     FRITI_ROLLED
     for (int k = 0; folded && k < steps; k++)
         PRIV(reflect)
@@ -158,6 +151,49 @@ FRIT_FN Int FN(gelsy)(frit_team t, View A, View B, Scalar rcond, Int *pivots, In
 
     info =
         PRIV(first_failure)(PRIV(require_finite)(t, info, X), found < steps, FRIT_RANK_DEFICIENT);
-    frit_finish(t);
+    frit_sync(t);
     return info;
+}
+
+/* frit_gelsy with m rows in B and n in X. The general body works in F, which is shaped like A, and
+ * in S, which has max(m, n) rows. F may be A, and B and X may be the top of S. */
+FRIT_FN Int PRIV(gelsy_into)(frit_team t, View A, View B, View X, View F, View S, Scalar rcond,
+                             Int *pivots, Int *rank, Real *work)
+{
+    PRIV(share)(t, F);
+    PRIV(share)(t, S);
+    Scalar tolerance = rcond > 0 ? rcond : PRIV(rank_tolerance)(A);
+#if FRITI_TEAMS
+    bool fixed = A.fixed && B.fixed && X.fixed;
+    if (A.rows >= A.cols && PRIV(can_hold_columns)(t, fixed, A, A.cols + B.cols + 1, 4)) {
+        if (rank && frit_rank(t) == 0) *rank = A.cols;
+        bool done = friti_is_holder(t) &&
+                    PRIV(least_squares_in_registers)(friti_holders(t), A, B, X, tolerance);
+        if (friti_conclude(t, done)) return 0;
+        A = PRIV(cold)(A);
+        B = PRIV(cold)(B);
+        X = PRIV(cold)(X);
+        F = PRIV(cold)(F);
+        S = PRIV(cold)(S);
+    }
+#endif
+    PRIV(adopt)(t, A, F);
+    PRIV(adopt)(t, B, PRIV(top_rows)(S, A.rows));
+    Int info = PRIV(gelsy_general)(t, F, S, tolerance, pivots, rank, work);
+    PRIV(adopt)(t, PRIV(top_rows)(S, A.cols), X);
+    return info;
+}
+
+#define FRIT_GELSY_WORK(n) (2 * (n))
+
+/* B = X, for A of any shape and rank, by a complete orthogonal factorisation. A column within the
+ * relative distance rcond of the others' span is dependent; 0 asks for (8 + max(m, n)) epsilon.
+ * Writes B and, unless it is NULL, *rank, which all lanes share. A, min(m, n) pivots and
+ * FRIT_GELSY_WORK(n) numbers of work are its workspace. Warns FRIT_RANK_DEFICIENT if the rank is
+ * below min(m, n). */
+FRIT_FN Int FN(gelsy)(frit_team t, View A, View B, Scalar rcond, Int *pivots, Int *rank, Real *work)
+{
+    FRITI_ASSERT(B.rows == friti_max(A.rows, A.cols));
+    return PRIV(gelsy_into)(t, A, PRIV(top_rows)(B, A.rows), PRIV(top_rows)(B, A.cols), A, B, rcond,
+                            pivots, rank, work);
 }

@@ -33,6 +33,16 @@ FRIT_FN Int PRIV(getrf_into)(frit_team t, View A, View LU, Int *pivots, bool piv
 {
     PRIV(share)(t, A);
     PRIV(share)(t, LU);
+#if FRITI_TEAMS
+    if (A.rows == A.cols && PRIV(can_hold)(t, A.fixed && LU.fixed, A.rows, A.cols, 0, 2)) {
+        View none = PRIV(no_columns)(A);
+        bool done = friti_is_holder(t) && PRIV(gesv_in_registers)(friti_holders(t), A, none, LU,
+                                                                  pivots, none, pivoting, true);
+        if (friti_conclude(t, done)) return 0;
+        A = PRIV(cold)(A);
+        LU = PRIV(cold)(LU);
+    }
+#endif
     PRIV(adopt)(t, A, LU);
     Int info = PRIV(getrf_general)(t, LU, pivots, pivoting);
     frit_finish(t);
@@ -48,12 +58,29 @@ FRIT_FN Int PRIV(check_pivots)(const Int *pivots, int n)
     return info;
 }
 
+/* X = P B, or P' B if reverse is set, where X is B or does not overlap it. Ends on a barrier. */
+FRIT_FN void PRIV(permute_into)(frit_team t, View B, const Int *pivots, View X, bool reverse)
+{
+    PRIV(share)(t, B);
+    PRIV(share)(t, X);
+    t = frit_synced(t);
+#if FRITI_TEAMS
+    if (pivots && !friti_spans_warps(t) &&
+        PRIV(can_hold)(t, B.fixed && X.fixed, B.rows, B.cols, B.rows, 0)) {
+        PRIV(laswp_in_registers)(t, B, pivots, X, reverse);
+        return;
+    }
+#endif
+    PRIV(adopt)(t, B, X);
+    if (pivots && reverse) FN(laswp_reverse)(t, X, pivots, 0, X.rows);
+    if (pivots && !reverse) FN(laswp)(t, X, pivots, 0, X.rows);
+}
+
 /* X = A^-1 B, where X is B or does not overlap it. */
 FRIT_FN Int PRIV(getrs_into)(frit_team t, View LU, const Int *pivots, View B, View X)
 {
     Int info = PRIV(check_pivots)(pivots, LU.rows);
-    PRIV(adopt)(t, B, X);
-    if (pivots) FN(laswp)(frit_synced(t), X, pivots, 0, LU.rows);
+    PRIV(permute_into)(t, B, pivots, X, false);
     FN(trsm)(frit_synced(t), FN(unit)(FN(lower)(LU)), X); /* the next solve sees any failure */
     return PRIV(info_of_both)(info, FN(trsm)(t, FN(upper)(LU), X));
 }
@@ -65,7 +92,7 @@ FRIT_FN Int PRIV(getrs_trans_into)(frit_team t, View LU, const Int *pivots, View
     Int info = PRIV(check_pivots)(pivots, LU.rows);
     info = PRIV(info_of_both)(info, PRIV(trsm_into)(inner, FN(trans)(FN(upper)(LU)), B, X));
     info = PRIV(info_of_both)(info, FN(trsm)(inner, FN(trans)(FN(unit)(FN(lower)(LU))), X));
-    if (pivots) FN(laswp_reverse)(t, X, pivots, 0, LU.rows);
+    PRIV(permute_into)(t, X, pivots, X, true);
     return info;
 }
 
@@ -75,9 +102,45 @@ FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, V
                             bool pivoting, bool keep_factor)
 {
     FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
+    PRIV(share)(t, A);
+    PRIV(share)(t, B);
+    PRIV(share)(t, LU);
+    PRIV(share)(t, X);
+    bool factored = false;
+#if FRITI_TEAMS
+    bool fixed = A.fixed && B.fixed && LU.fixed && X.fixed;
+    if (PRIV(can_hold)(t, fixed, A.rows, A.cols, 0, 2)) {
+        /* Right-hand sides go along if there is room for them. */
+        bool fused =
+            PRIV(can_hold)(t, fixed, A.rows, A.cols + B.cols, A.rows + B.cols * FRITI_BITS / 16, 2);
+        View sides = B;
+        sides.cols = fused ? B.cols : 0;
+        factored =
+            friti_is_holder(t) && PRIV(gesv_in_registers)(friti_holders(t), A, sides, LU, pivots, X,
+                                                          pivoting, keep_factor || !fused);
+        factored = friti_conclude(fused ? t : frit_synced(t), factored);
+        if (factored && fused) return 0;
+        A = PRIV(cold)(A);
+        B = PRIV(cold)(B);
+        LU = PRIV(cold)(LU);
+        X = PRIV(cold)(X);
+    }
+#else
     (void)keep_factor;
-    Int factored = PRIV(getrf_into)(frit_synced(t), A, LU, pivots, pivoting);
-    return PRIV(info_of_both)(factored, PRIV(getrs_into)(t, LU, pivoting ? pivots : NULL, B, X));
+#endif
+    Int info = PRIV(integer)(0);
+    if (!factored) {
+        PRIV(adopt)(t, A, LU);
+        info = PRIV(getrf_general)(t, LU, pivots, pivoting);
+    }
+    PRIV(adopt)(t, B, X);
+    if (pivoting) FN(laswp)(frit_synced(t), X, pivots, 0, X.rows);
+    PRIV(substitute)(t, FN(unit)(LU), X);
+    frit_sync(t);
+    Mask bad = PRIV(substitute)(t, PRIV(reverse)(FN(upper)(LU)), PRIV(reverse_rows)(X));
+    info = PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);
+    frit_finish(t);
+    return info;
 }
 
 /* P A = L U, for A of any shape, with partial pivoting. Writes A and min(rows, cols) pivots. The

@@ -61,6 +61,7 @@ FRIT_FN void PRIV(exchange_rows)(frit_team t, View A, int k, Int p)
     FRITI_ROLLED
     for (int i = from; i < to; i++) {
         if (i == k || !PRIV(ever)(p == i)) continue;
+        FRITI_ROLLED
         FRIT_FOR (t, j, A.cols)
             PRIV(exchange_if)(p == i, &FRIT_AT(A, k, j), &FRIT_AT(A, i, j));
     }

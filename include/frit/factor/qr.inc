@@ -20,6 +20,7 @@ FRIT_FN Real PRIV(make_reflection)(frit_team t, View x)
     Mask clear = squares == 0;
     Real inverse = PRIV(select)(clear, PRIV(real)(0), 1 / (alpha - beta));
     frit_sync(t);
+    FRITI_ROLLED
     FRIT_FOR (t, i, tail.rows)
         FRIT_AT(tail, i, 0) = FN(mul)(t, FRIT_AT(tail, i, 0) * scale, inverse);
     if (frit_rank(t) == 0) FRIT_AT(x, 0, 0) = PRIV(select)(clear, head, beta / scale);
@@ -31,10 +32,12 @@ FRIT_FN Real PRIV(make_reflection)(frit_team t, View x)
 FRIT_FN void PRIV(reflect_column)(frit_team t, View v, Real tau, View c)
 {
     Real sum = frit_rank(t) == 0 ? FRIT_AT(c, 0, 0) : PRIV(real)(0);
+    FRITI_IN_PAIRS
     FRIT_FOR (t, below, c.rows - 1)
         sum = FN(fma)(t, FRIT_AT(v, below + 1, 0), FRIT_AT(c, below + 1, 0), sum);
     Real w = FN(mul)(t, tau, FN(team_sum)(t, sum));
     if (frit_rank(t) == 0) FRIT_AT(c, 0, 0) -= w;
+    FRITI_IN_PAIRS
     FRIT_FOR (t, below, c.rows - 1)
         FRIT_AT(c, below + 1, 0) =
             FN(fma)(t, -w, FRIT_AT(v, below + 1, 0), FRIT_AT(c, below + 1, 0));
@@ -50,6 +53,7 @@ FRIT_FN void PRIV(reflect)(frit_team t, View v, Real tau, View C)
         for (int j = 0; j < C.cols; j++)
             PRIV(reflect_column)(t, v, tau, FN(col)(C, j));
     } else {
+        FRITI_ROLLED
         FRIT_FOR (t, j, C.cols)
             PRIV(reflect_column)(frit_lane(t), v, tau, FN(col)(C, j));
     }
@@ -70,6 +74,16 @@ FRIT_FN Real PRIV(qr_step)(frit_team t, View A, int k)
     return tau;
 }
 
+FRIT_FN Int PRIV(geqrf_general)(frit_team t, View A, View tau)
+{
+    FRITI_ROLLED
+    for (int k = 0; k < tau.rows; k++) {
+        Real factor = PRIV(qr_step)(t, A, k);
+        if (frit_rank(t) == 0) FRIT_AT(tau, k, 0) = factor;
+    }
+    return PRIV(require_finite)(t, PRIV(integer)(0), A);
+}
+
 /* QR = the factors of A, where QR is A or does not overlap it. */
 FRIT_FN Int PRIV(geqrf_into)(frit_team t, View A, View QR, View tau)
 {
@@ -77,13 +91,17 @@ FRIT_FN Int PRIV(geqrf_into)(frit_team t, View A, View QR, View tau)
     PRIV(share)(t, A);
     PRIV(share)(t, QR);
     PRIV(share)(t, tau);
-    PRIV(adopt)(t, A, QR);
-    FRITI_ROLLED
-    for (int k = 0; k < tau.rows; k++) {
-        Real factor = PRIV(qr_step)(t, QR, k);
-        if (frit_rank(t) == 0) FRIT_AT(tau, k, 0) = factor;
+#if FRITI_TEAMS
+    if (PRIV(can_hold_columns)(t, A.fixed && QR.fixed && tau.fixed, A, A.cols, 3)) {
+        bool done = friti_is_holder(t) && PRIV(geqrf_in_registers)(friti_holders(t), A, QR, tau);
+        if (friti_conclude(t, done)) return 0;
+        A = PRIV(cold)(A);
+        QR = PRIV(cold)(QR);
+        tau = PRIV(cold)(tau);
     }
-    Int info = PRIV(require_finite)(t, PRIV(integer)(0), QR);
+#endif
+    PRIV(adopt)(t, A, QR);
+    Int info = PRIV(geqrf_general)(t, QR, tau);
     frit_finish(t);
     return info;
 }
@@ -145,10 +163,23 @@ FRIT_FN void FN(orgqr)(frit_team t, View A, View tau)
 /* The thin factors of A, each in full. tau is workspace. */
 FRIT_FN Int PRIV(qr_into)(frit_team t, View A, View Q, View R, View tau)
 {
-    int k = tau.rows;
-    View QR = A.rows >= A.cols ? Q : R;
+    PRIV(share)(t, Q);
+    PRIV(share)(t, R);
+    PRIV(share)(t, tau);
+    bool wide = A.rows < A.cols;
+#if FRITI_TEAMS
+    if (PRIV(can_hold_columns)(t, A.fixed && Q.fixed && R.fixed, A, A.cols, 6)) {
+        bool done = friti_is_holder(t) && PRIV(qr_in_registers)(friti_holders(t), A, Q, R);
+        if (friti_conclude(t, done)) return 0;
+        A = PRIV(cold)(A);
+        Q = PRIV(cold)(Q);
+        R = PRIV(cold)(R);
+        tau = PRIV(cold)(tau);
+    }
+#endif
+    View QR = wide ? R : Q;
     Int info = PRIV(geqrf_into)(frit_synced(t), A, QR, tau);
-    FRIT_FOR_2D (t, i, j, k, A.cols) {
+    FRIT_FOR_2D (t, i, j, R.rows, R.cols) {
         Real a = FRIT_AT(QR, i, j);
         if (i > j) FRIT_AT(Q, i, j) = a;
         FRIT_AT(R, i, j) = i > j ? PRIV(real)(0) : a;

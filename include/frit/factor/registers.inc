@@ -1,0 +1,94 @@
+/* What the fast bodies of this folder share. Each deals the rows or the columns of a problem round
+ * the lanes of one tile: number i lies in slot i / lanes of lane i mod lanes. A wider team leaves
+ * the problem to its first warp.
+ *
+ * A fast body returns false, with nothing written, unless all is well within range. The general
+ * body then takes over, so that failures and their info do not depend on the team. */
+
+#if FRITI_ONCE
+
+enum { FRITI_MAX_SLOTS = 8, FRITI_MAX_HELD = 64 }; /* slots in a lane, and numbers in a slot */
+
+/* The tile that holds the problem, and whether this thread belongs to it. */
+FRIT_FN frit_team friti_holders(frit_team t)
+{
+    return friti_spans_warps(t) ? friti_own_warp(t) : t;
+}
+
+FRIT_FN bool friti_is_holder(frit_team t)
+{
+    return !friti_spans_warps(t) || (t.size >= FRIT_WARP_SIZE && t.rank < FRIT_WARP_SIZE);
+}
+
+/* Tells the whole team whether its holders are done, and if so ends the routine. */
+FRIT_FN bool friti_conclude(frit_team t, bool done)
+{
+    if (friti_spans_warps(t)) done = frit_any(t, done);
+    if (done) frit_finish(t);
+    return done;
+}
+
+FRIT_FN int friti_slots(frit_team t, int count)
+{
+    return friti_ceil_div(count, t.lanes);
+}
+
+/* The number of the row or column in this lane's slot, and whether that is below count. */
+FRIT_FN int friti_in_slot(frit_team t, int slot)
+{
+    return slot * t.lanes + t.rank;
+}
+
+FRIT_FN bool friti_slot_is_used(frit_team t, int slot, int count)
+{
+    return (slot + 1) * t.lanes <= count || friti_in_slot(t, slot) < count;
+}
+
+/* The same number, but count - 1 in an unused slot, which can then load like any other. */
+FRIT_FN int friti_in_slot_or_last(frit_team t, int slot, int count)
+{
+    return friti_slot_is_used(t, slot, count) ? friti_in_slot(t, slot) : count - 1;
+}
+
+/* The word that lane source mod lanes holds. */
+FRIT_FN unsigned friti_word_of_lane(frit_team t, unsigned word, int source)
+{
+    return t.lanes == 1 ? word : friti_warp_shuffle(friti_shuffle_mask(t), word, source, t.lanes);
+}
+
+#endif
+
+/* Whether a fast body can deal out count rows or columns of this length, with spare registers
+ * besides. All threads of a block of unknown size pay for the registers, so it is allowed few.
+ * cost is the instructions that an unrolled step spends on a number; the code must compile in a few
+ * seconds. */
+FRIT_FN bool PRIV(can_hold)(frit_team t, bool fixed, int count, int length, int spare, int cost)
+{
+    if (!friti_may_hurry(t, fixed) || t.kind == FRITI_LANES || count == 0 || length == 0)
+        return false;
+    if (count > FRITI_MAX_HELD || length > FRITI_MAX_HELD) return false;
+    int slots = friti_slots(friti_holders(t), count), words = slots * length * FRITI_BITS / 32;
+    int code = slots * length * friti_min(count, length) * cost;
+    return slots <= FRITI_MAX_SLOTS && code <= (FRITI_BITS == 32 ? 8700 : 6200) &&
+           words <= FRITI_REGISTER_BUDGET && words + spare <= (t.lanes ? 228 : 48);
+}
+
+/* The value that lane source mod lanes holds. */
+FRIT_FN Real PRIV(of_lane)(frit_team t, Real value, int source)
+{
+    return t.lanes == 1 ? value : PRIV(shuffle)(friti_shuffle_mask(t), value, source, t.lanes);
+}
+
+/* Right-hand sides for a body that is only to factor. */
+FRIT_FN View PRIV(no_columns)(View A)
+{
+    return FN(mat_like)(NULL, A.rows, 0, A);
+}
+
+/* value, but not until `loaded` is known. Left alone, the compiler puts off each load until it is
+ * needed, to save registers, and the trips to memory then come one after another. If `loaded` is
+ * not finite the result is NaN. */
+FRIT_FN Real PRIV(after)(Real loaded, Real value)
+{
+    return 0 * loaded + value;
+}
