@@ -12,6 +12,7 @@
 #if FRITI_SERIAL
 #include "core/strip.inc"
 #include "blas/panel_serial.inc"
+#include "blas/gemv_serial.inc"
 #include "blas/gemm_serial.inc"
 #include "blas/trsm_serial.inc"
 #include "factor/cholesky_serial.inc"

@@ -6,6 +6,7 @@ target_sources(frit_objects PRIVATE ${sources})
 set(sets baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND sets avx2 avx512)
+  set(level_baseline -O1) # hardly any machine still needs it
 endif()
 set(flags_avx2 -mavx2 -mfma)
 set(flags_avx512 -mavx2 -mfma -mavx512f -mavx512dq -mavx512vl)
@@ -19,7 +20,7 @@ foreach(set ${sets})
            "#define CODE friti_${name}\n#define BITS ${bits}\n#include \"cpu/${loop}.h\"\n")
       target_sources(frit_objects PRIVATE ${source})
       set(options ${flags_${set}} -ffp-contract=off -fno-math-errno -fno-strict-aliasing
-                  $<$<CONFIG:Release>:-O2>)
+                  $<$<CONFIG:Release>:-O2> $<$<CONFIG:Release>:${level_${set}}>)
       set_source_files_properties(${source} TARGET_DIRECTORY frit_objects PROPERTIES
         COMPILE_OPTIONS "${options}"
         COMPILE_DEFINITIONS "FRITI_NO_CONTRACT;FRITI_KEEP_CALLS;FRITI_SERIAL")

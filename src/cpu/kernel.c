@@ -9,7 +9,7 @@
 
 enum {
     MAX_STACK_BYTES = 160 << 10,     /* a larger staging area lies in the workspace */
-    MAX_PACKED_BYTES = 512 << 10,    /* a larger one would not stay in a core's own caches */
+    MAX_PACKED_VECTORS = 1 << 16,    /* a larger one would be far past a core's own caches */
     MAX_WORKSPACE_BYTES = 256 << 20, /* unless one thread needs more */
     THREAD_NS = 25000,               /* the least work that pays for waking a thread */
     SHARE_NS = 10000                 /* the least that a thread takes at a time */
@@ -64,6 +64,8 @@ static frit_status plan_routes(friti_cpu_kernel *kernel)
         const friti_layout *layout = &problem->operand[o];
         if (!layout->present || layout->integer) continue;
         bool input = o < problem->inputs;
+        kernel->route[o].once = layout->pitch == FRITI_PITCH_ZERO && problem->batch_axes == 1;
+        if (input_under(problem, o) != FRITI_NONE) kernel->route[layout->over].once = false;
         frit_part needed = input ? (frit_part)layout->part : friti_written_part(problem, layout);
         FRITI_TRY(friti_route_create(layout, &kernel->packed.slot[o], needed,
                                      input ? FRIT_FULL : needed, friti_dtype_bytes(problem->dtype),
@@ -86,6 +88,24 @@ static void estimate_costs(friti_cpu_kernel *kernel)
     }
     kernel->packed.item_ns = 1 + ns;
     kernel->plain.item_ns = 40 + ns;
+}
+
+/* 0 if no batch gains by packing. */
+static int least_packed_batch(const friti_problem *problem, const friti_loop *packed)
+{
+    const frit_operation *operation = problem->operation;
+    int lanes = packed->code->lanes;
+    size_t vectors = packed->bytes / friti_dtype_bytes(problem->dtype) / (size_t)lanes;
+    if (vectors > MAX_PACKED_VECTORS) return 0;
+
+    /* A product has vectors enough in one problem, unless it is small, and too little arithmetic to
+     * pay for moving its operands twice. */
+    size_t most = operation == &friti_operation_vecdot   ? 64
+                  : operation == &friti_operation_matvec ? 24 * (size_t)lanes
+                  : operation == &friti_operation_matmul ? 128 * (size_t)lanes
+                                                         : 0;
+    if (most > 0) return vectors <= most ? friti_max(2, lanes / 2) : 0;
+    return vectors <= 1024 ? 2 : friti_max(2, lanes / 2);
 }
 
 static int threads_for(const friti_cpu_kernel *kernel, const friti_loop *loop, int64_t items)
@@ -120,9 +140,9 @@ static frit_status choose_loops(const friti_instruction_set *set, friti_cpu_kern
     if (index < 0 || !set->packed[wide]->functions[index]) return FRIT_OK;
     kernel->packed.code = set->packed[wide];
     lay_out(problem, &kernel->packed);
-    if (kernel->packed.bytes > MAX_PACKED_BYTES) return FRIT_OK;
+    kernel->packed_from = least_packed_batch(problem, &kernel->packed);
+    if (kernel->packed_from == 0) return FRIT_OK;
     kernel->packed.function = set->packed[wide]->functions[index];
-    kernel->packed_from = friti_max(2, kernel->packed.code->lanes / 2);
     return plan_routes(kernel);
 }
 

@@ -62,6 +62,7 @@ typedef struct {
 typedef struct {
     friti_move *moves;
     int pieces, singles;
+    bool once; /* every group has the same input, and nothing is staged over it */
 } friti_route;
 
 struct friti_cpu_kernel {

@@ -4,10 +4,11 @@
 #include "vector.inc"
 
 #include <frit/routines.inc>
-#include "ops/items.inc"
 
 #include "interleave.inc"
 #include "setting.inc"
+
+#include "ops/items.inc"
 
 /* Finds the next count items in each operand, and moves the cursor past them. */
 static inline void take_group(friti_cursor *cursor, int count, group *groups)
@@ -76,7 +77,7 @@ static void run(const friti_cpu_kernel *kernel, const friti_call *call, int64_t 
             if (layout->integer)
                 gather_integers(layout->shape.rows, call->operand[o].data, &groups[o],
                                 (Int *)s.operand[o].first.data);
-            else if (kernel->route[o].moves)
+            else if (kernel->route[o].moves && (item == first || !kernel->route[o].once))
                 gather(&kernel->route[o], call->operand[o].data, &groups[o], stage);
         }
 

@@ -1,8 +1,9 @@
 /* The loop that does one item at a time, where it lies. Only the outputs that are left out or
  * deferred are staged. */
 
-#include "ops/items.inc"
 #include "setting.inc"
+
+#include "ops/items.inc"
 
 static void write_failure(const friti_problem *problem, const friti_layout *layout, Real *data)
 {

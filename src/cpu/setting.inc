@@ -2,6 +2,10 @@
 
 typedef Int item_function(frit_team t, const FN(item) * item);
 
+/* These do so little to a small problem that passing views from call to call would show. */
+static inline __attribute__((flatten)) item_function PRIV(item_matmul), PRIV(item_vecdot),
+    PRIV(item_cholesky), PRIV(item_solve_spd), PRIV(item_cho_solve);
+
 typedef struct {
     frit_team team;
     FN(item) item;

@@ -38,26 +38,34 @@ FRITI_OUTLINED void PRIV(multiply_tile)(PRIV(product_tile) * tile, int strips, i
             if (s == strips && c == columns) PRIV(multiply_tile_of)(tile, s, c);
 }
 
-/* c = alpha sum + beta c, for count elements that lie stride apart. */
-FRITI_INLINE void PRIV(accumulate_column)(frit_team t, Scalar alpha, const Real *sum, Scalar beta,
-                                          Real *c, ptrdiff_t stride, int count)
+/* C = alpha sum + beta C, in the tile at (i, j). */
+FRITI_INLINE void PRIV(accumulate_tile)(frit_team t, Scalar alpha, const PRIV(product_tile) * tile,
+                                        Scalar beta, View C, int i, int j, int rows, int columns)
 {
-    if (PRIV(strip_length) > 1 && stride != 1) {
-        for (int i = 0; i < count; i++) {
-            Real product = FN(mul)(t, PRIV(real)(alpha), sum[i]);
-            c[i * stride] =
-                beta == 0 ? product : FN(fma)(t, PRIV(real)(beta), c[i * stride], product);
+    for (int r = 0; r < rows; r += PRIV(strip_length)) {
+        const PRIV(strip) *sum = &tile->sum[0][r / PRIV(strip_length)];
+        int top = i + r, count = friti_min(rows - r, PRIV(strip_length));
+        bool clear_of_diagonal =
+            C.part == FRIT_FULL || (C.part == FRIT_LOWER ? top >= j + columns : top + count <= j);
+        Real *c = &FRIT_AT(C, top, j);
+        if (!clear_of_diagonal || (PRIV(strip_length) > 1 && C.row_stride != 1)) {
+            for (int k = 0; k < columns; k++) {
+                int first, end = friti_min(PRIV(stored_rows)(C, j + k, &first), top + count);
+                for (int l = friti_max(first, top); l < end; l++) {
+                    Real x = ((const Real *)(sum + k * FRITI_TILE_STRIPS))[l - top];
+                    x = FN(mul)(t, PRIV(real)(alpha), x);
+                    c = &FRIT_AT(C, l, j + k);
+                    *c = beta == 0 ? x : FN(fma)(t, PRIV(real)(beta), *c, x);
+                }
+            }
+        } else if (count == PRIV(strip_length)) {
+            for (int k = 0; k < columns; k++, c += C.col_stride)
+                PRIV(accumulate_strip)
+                (alpha, sum[k * FRITI_TILE_STRIPS], beta, c, PRIV(strip_length));
+        } else {
+            for (int k = 0; k < columns; k++, c += C.col_stride)
+                PRIV(accumulate_strip)(alpha, sum[k * FRITI_TILE_STRIPS], beta, c, count);
         }
-        return;
-    }
-    FRITI_STRAIGHT (s, 0, FRITI_TILE_STRIPS) {
-        int i = s * PRIV(strip_length);
-        if (i >= count) break;
-        Real *p = c + i * stride;
-        PRIV(strip) x = alpha * PRIV(load)(sum + i, count - i);
-        if (beta != 0)
-            x = PRIV(strip_fma)(PRIV(spread)(PRIV(real)(beta)), PRIV(load)(p, count - i), x);
-        PRIV(store)(p, count - i, x);
     }
 }
 
@@ -99,75 +107,15 @@ FRITI_INLINE void PRIV(multiply_panel)(frit_team t, Scalar alpha, const View *A,
             }
             PRIV(multiply_tile)(&tile, friti_ceil_div(rows, PRIV(strip_length)), columns);
         }
-        for (int c = 0; c < columns; c++) {
-            int first, last = friti_min(PRIV(stored_rows)(C, j + c, &first), i + rows);
-            first = friti_max(first, i);
-            if (first >= last) continue;
-            PRIV(accumulate_column)
-            (t, alpha, (Real *)tile.sum[c] + (first - i), beta, &FRIT_AT(C, first, j + c),
-             C.row_stride, last - first);
-        }
+        PRIV(accumulate_tile)(t, alpha, &tile, beta, C, i, j, rows, columns);
     }
 }
 
-#ifndef FRITI_PACKED
-
-/* The inner products of x with count adjacent rows, summed in an order of their own. */
-FRITI_INLINE void PRIV(dot_rows)(const Real *a, ptrdiff_t stride, int count, const Real *x, int n,
-                                 Real *dot)
-{
-    PRIV(strip) sum[4] = {{0}};
-    int k = 0;
-    for (; k + PRIV(strip_length) <= n; k += PRIV(strip_length))
-        FRITI_STRAIGHT (r, 0, count)
-            sum[r] = PRIV(strip_fma)(PRIV(load)(a + r * stride + k, PRIV(strip_length)),
-                                     PRIV(load)(x + k, PRIV(strip_length)), sum[r]);
-    if (k < n)
-        FRITI_STRAIGHT (r, 0, count)
-            sum[r] = PRIV(strip_fma)(PRIV(load)(a + r * stride + k, n - k),
-                                     PRIV(load)(x + k, n - k), sum[r]);
-    FRITI_STRAIGHT (r, 0, count) {
-        PRIV(piece) piece[FRITI_VECTOR_BYTES / 16];
-        memcpy(piece, &sum[r], sizeof piece);
-        FRITI_STRAIGHT (p, 1, FRITI_VECTOR_BYTES / 16)
-            piece[0] += piece[p];
-        dot[r] = piece[0][0];
-        FRITI_STRAIGHT (l, 1, PRIV(piece_length))
-            dot[r] += piece[0][l];
-    }
-}
-
-/* y = alpha A x + beta y, for a row-major A, which a panel would have to transpose. */
-FRITI_INLINE void PRIV(gemv_by_rows)(frit_team t, Scalar alpha, View A, const Real *x, Scalar beta,
-                                     View y)
-{
-    for (int i = 0, count; i < A.rows; i += count) {
-        Real dot[4];
-        count = A.rows - i >= 4 ? 4 : 1;
-        if (count == 4)
-            PRIV(dot_rows)(&FRIT_AT(A, i, 0), A.row_stride, 4, x, A.cols, dot);
-        else
-            PRIV(dot_rows)(&FRIT_AT(A, i, 0), A.row_stride, 1, x, A.cols, dot);
-        for (int r = 0; r < count; r++)
-            FRIT_AT(y, i + r, 0) = beta == 0 ? FN(mul)(t, alpha, dot[r])
-                                             : alpha * dot[r] + beta * FRIT_AT(y, i + r, 0);
-    }
-}
-
-#endif
-
-FRITI_OUTLINED void PRIV(gemm_tiled)(bool exact, Scalar alpha, const View *A, const View *B,
-                                     Scalar beta, const View *C)
+FRITI_OUTLINED void PRIV(gemm_by_panels)(bool exact, Scalar alpha, const View *A, const View *B,
+                                         Scalar beta, const View *C)
 {
     frit_team t = frit_thread();
     t.exact = exact;
-#ifndef FRITI_PACKED
-    if (!exact && C->cols == 1 && A->col_stride == 1 && B->row_stride == 1 &&
-        A->cols >= PRIV(strip_length) && (A->part | B->part | C->part) == FRIT_FULL) {
-        PRIV(gemv_by_rows)(t, alpha, *A, B->data, beta, *C);
-        return;
-    }
-#endif
     for (int i = 0, rows; i < C->rows; i += rows) {
         rows = PRIV(panel_rows)(C->rows - i);
         PRIV(multiply_panel)(t, alpha, A, B, beta, *C, i, rows);
@@ -182,6 +130,7 @@ FRITI_INLINE bool PRIV(gemm_serial)(frit_team t, Scalar alpha, View A, View B, S
     bool across = C.cols > 1 && (C.rows == 1 || (C.col_stride == 1 && C.row_stride != 1));
     View left = across ? FN(trans)(B) : A, right = across ? FN(trans)(A) : B;
     View product = across ? FN(trans)(C) : C;
-    PRIV(gemm_tiled)(t.exact, alpha, &left, &right, beta, &product);
+    if (!PRIV(gemv_serial)(t, alpha, &left, &right, beta, &product))
+        PRIV(gemm_by_panels)(t.exact, alpha, &left, &right, beta, &product);
     return true;
 }

@@ -8,7 +8,7 @@ typedef struct {
     const Real *l;
     ptrdiff_t l_row, l_column;
     bool unit;
-    const Real *inverse; /* NULL, or multipliers in place of the divisors of the tile's columns */
+    const Real *inverse; /* NULL, or those of L's diagonal, to multiply by */
 } PRIV(substitution);
 
 /* The tile at column j, less what the columns before it contribute. l is row j of L. */
@@ -42,7 +42,7 @@ FRITI_INLINE void PRIV(substitute_tile_of)(const PRIV(substitution) * given, int
         }
         if (p.inverse)
             FRITI_STRAIGHT (s, 0, strips)
-                x[c][s] *= p.inverse[c];
+                x[c][s] *= p.inverse[j + c];
         else if (!p.unit)
             FRITI_STRAIGHT (s, 0, strips)
                 x[c][s] /= corner[c * (p.l_row + p.l_column)];
@@ -51,19 +51,17 @@ FRITI_INLINE void PRIV(substitute_tile_of)(const PRIV(substitution) * given, int
     }
 }
 
-/* Finds columns j to end - 1 of X, given those before. */
-FRITI_OUTLINED void PRIV(substitute_columns)(const PRIV(substitution) * given, int strips, int j,
-                                             int end)
+/* Finds the first n columns of X. */
+FRITI_OUTLINED void PRIV(substitute_columns)(const PRIV(substitution) * given, int strips, int n)
 {
-    PRIV(substitution) p = *given;
+    const PRIV(substitution) p = *given;
     FRITI_STRAIGHT (s, 1, FRITI_TILE_STRIPS + 1) {
         if (s != strips) continue;
-        for (; j + FRITI_TILE_COLUMNS <= end; j += FRITI_TILE_COLUMNS) {
+        int j = 0;
+        for (; j + FRITI_TILE_COLUMNS <= n; j += FRITI_TILE_COLUMNS)
             PRIV(substitute_tile_of)(&p, j, s, FRITI_TILE_COLUMNS);
-            if (p.inverse) p.inverse += FRITI_TILE_COLUMNS;
-        }
         FRITI_STRAIGHT (c, 1, FRITI_TILE_COLUMNS)
-            if (c == end - j) PRIV(substitute_tile_of)(&p, j, s, c);
+            if (c == n - j) PRIV(substitute_tile_of)(&p, j, s, c);
     }
 }
 
@@ -77,37 +75,54 @@ FRITI_INLINE bool PRIV(suits_panels)(frit_team t, View A)
            A.rows <= FRITI_PANEL_COLUMNS;
 }
 
-/* B = A^-1 B, where L is A with its unknowns in the order that they are found. Returns whether the
- * solution is not finite. */
-FRITI_INLINE Mask PRIV(trsm_serial)(View L, bool reversed, View B)
+/* A solve with a triangle, given as L: with its unknowns in the order that they are found. */
+typedef struct {
+    View L;
+    bool reversed;       /* that order is from last to first */
+    const Real *inverse; /* as in a substitution */
+} PRIV(sweep);
+
+/* Puts B through count solves in turn. Returns whether the solution is not finite. */
+FRITI_INLINE Mask PRIV(sweep_sides)(const PRIV(sweep) * sweeps, int count, View B)
 {
-    int n = L.rows;
+    int n = B.rows;
     Mask bad = PRIV(integer)(0);
     for (int i = 0, rows; i < B.cols; i += rows) {
         rows = PRIV(panel_rows)(B.cols - i);
         View X = FN(sub)(FN(trans)(B), i, 0, rows, n);
 #ifdef FRITI_PACKED
-        PRIV(substitution) p = {X.data, X.row_stride, X.col_stride};
+        Real *panel = X.data;
+        ptrdiff_t strip = X.row_stride, column = X.col_stride;
 #else
         PRIV(strip) panel[FRITI_PANEL_COLUMNS * FRITI_TILE_STRIPS];
-        PRIV(substitution) p = {panel, 1, FRITI_TILE_STRIPS, NULL, 0, 0, false, NULL};
+        ptrdiff_t strip = 1, column = FRITI_TILE_STRIPS;
         PRIV(pack)(&X, panel);
 #endif
-        p.l = L.data;
-        p.l_row = L.row_stride;
-        p.l_column = L.col_stride;
-        p.unit = L.unit;
-        if (reversed) {
-            p.x += (n - 1) * p.column;
-            p.column = -p.column;
+        FRITI_STRAIGHT (k, 0, count) {
+            PRIV(sweep) s = sweeps[k];
+            PRIV(substitution)
+            p = {s.reversed ? panel + (n - 1) * column : panel,
+                 strip,
+                 s.reversed ? -column : column,
+                 s.L.data,
+                 s.L.row_stride,
+                 s.L.col_stride,
+                 s.L.unit,
+                 s.inverse};
+            PRIV(substitute_columns)(&p, friti_ceil_div(rows, PRIV(strip_length)), n);
         }
-        PRIV(substitute_columns)(&p, friti_ceil_div(rows, PRIV(strip_length)), 0, n);
 #ifndef FRITI_PACKED
         PRIV(unpack)(panel, &X);
 #endif
         /* An unknown that is not finite spoils all those found after it. */
         for (int r = 0; r < rows; r++)
-            bad |= PRIV(is_finite)(FRIT_AT(X, r, reversed ? 0 : n - 1)) == 0;
+            bad |= PRIV(is_finite)(FRIT_AT(X, r, sweeps[count - 1].reversed ? 0 : n - 1)) == 0;
     }
     return bad;
+}
+
+FRITI_INLINE Mask PRIV(trsm_serial)(View L, bool reversed, View B)
+{
+    PRIV(sweep) only = {L, reversed, NULL};
+    return PRIV(sweep_sides)(&only, 1, B);
 }

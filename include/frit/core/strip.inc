@@ -181,6 +181,15 @@ FRITI_INLINE PRIV(strip) PRIV(strip_fnma)(PRIV(strip) a, PRIV(strip) b, PRIV(str
 #endif
 }
 
+/* c = alpha sum + beta c, for the first count numbers at c. */
+FRITI_INLINE void PRIV(accumulate_strip)(Scalar alpha, PRIV(strip) sum, Scalar beta, Real *c,
+                                         int count)
+{
+    sum *= alpha;
+    if (beta != 0) sum = PRIV(strip_fma)(PRIV(spread)(PRIV(real)(beta)), PRIV(load)(c, count), sum);
+    PRIV(store)(c, count, sum);
+}
+
 /* Whether the serial bodies, which sum in the general bodies' order, also round as they do. */
 FRITI_INLINE bool PRIV(serial_serves)(frit_team t)
 {

@@ -85,6 +85,13 @@ FRIT_FN Int PRIV(posv_into)(frit_team t, View A, View B, View L, View X, bool ke
 #else
     (void)keep_factor;
 #endif
+#if FRITI_SERIAL
+    if (PRIV(suits_panels)(t, L)) {
+        PRIV(adopt)(t, A, L);
+        PRIV(adopt)(t, B, X);
+        return PRIV(posv_serial)(t, L, X);
+    }
+#endif
     Int factored = PRIV(potrf_into)(frit_synced(t), A, L);
     Int solved = PRIV(potrs_into)(t, L, B, X);
     return PRIV(select_int)(factored != 0, factored, solved);

@@ -24,20 +24,19 @@ FRITI_INLINE void PRIV(factor_corner)(View L, int j, int size, Real *inverse, In
                 a[r][c] = PRIV(strip_fnma)(FRIT_AT(L, j + r, k), FRIT_AT(L, j + c, k), a[r][c]);
     FRITI_STRAIGHT (k, 0, size) {
         FRIT_AT(L, j + k, j + k) = a[k][k] = PRIV(pivot_root)(a[k][k], j + k, info);
-        inverse[k] = 1 / a[k][k];
+        inverse[j + k] = 1 / a[k][k];
         FRITI_STRAIGHT (r, k + 1, size)
-            FRIT_AT(L, j + r, j + k) = a[r][k] *= inverse[k];
+            FRIT_AT(L, j + r, j + k) = a[r][k] *= inverse[j + k];
         FRITI_STRAIGHT (c, k + 1, size)
             FRITI_STRAIGHT (r, c, size)
                 a[r][c] = PRIV(strip_fnma)(a[r][k], a[c][k], a[r][c]);
     }
 }
 
-/* A block of columns at a time, where it lies. */
-FRITI_OUTLINED Int PRIV(potrf_serial)(View L)
+/* A block of columns at a time, where it lies. Also inverts the diagonal. */
+FRITI_OUTLINED Int PRIV(factor_serial)(View L, Real *inverse)
 {
     Int info = PRIV(integer)(0);
-    Real inverse[FRITI_TILE_COLUMNS];
     PRIV(substitution)
     p = {NULL, L.row_stride, L.col_stride, L.data, L.row_stride, L.col_stride, false, inverse};
     int j = 0;
@@ -89,13 +88,13 @@ FRITI_INLINE void PRIV(factor_square)(PRIV(strip) * panel, int i, int rows, int 
     }
 }
 
-/* A panel of rows at a time, from the top. */
-FRITI_OUTLINED int PRIV(potrf_serial)(View L)
+/* A panel of rows at a time, from the top. Also inverts the diagonal. */
+FRITI_OUTLINED int PRIV(factor_serial)(View L, Real *inverse)
 {
     int info = 0;
     L = FN(lower)(FN(full)(L));
     PRIV(strip) panel[(FRITI_PANEL_COLUMNS + FRITI_TILE_COLUMNS) * FRITI_TILE_STRIPS];
-    Real inverse[FRITI_PANEL_COLUMNS], root[FRITI_TILE_STRIPS * PRIV(strip_length)];
+    Real root[FRITI_TILE_STRIPS * PRIV(strip_length)];
     PRIV(substitution)
     p = {panel, 1, FRITI_TILE_STRIPS, L.data, L.row_stride, L.col_stride, false, inverse};
     for (int i = 0, rows; i < L.rows; i += rows) {
@@ -105,7 +104,7 @@ FRITI_OUTLINED int PRIV(potrf_serial)(View L)
         if (i > 0) {
             View left = FN(sub)(L, i, 0, rows, i);
             PRIV(pack)(&left, panel);
-            PRIV(substitute_columns)(&p, strips, 0, i);
+            PRIV(substitute_columns)(&p, strips, i);
             PRIV(unpack)(panel, &left);
         }
         int columns = friti_ceil_div(rows, FRITI_TILE_COLUMNS) * FRITI_TILE_COLUMNS;
@@ -122,3 +121,22 @@ FRITI_OUTLINED int PRIV(potrf_serial)(View L)
 }
 
 #endif
+
+FRITI_INLINE Int PRIV(potrf_serial)(View L)
+{
+    Real inverse[FRITI_PANEL_COLUMNS];
+    return PRIV(factor_serial)(L, inverse);
+}
+
+/* In place. The solves need not check the diagonal again, nor, unless exact, divide by it. */
+FRITI_INLINE Int PRIV(posv_serial)(frit_team t, View L, View B)
+{
+    Real forward[FRITI_PANEL_COLUMNS], backward[FRITI_PANEL_COLUMNS];
+    Int info = PRIV(factor_serial)(L, forward);
+    for (int k = 0; k < L.rows; k++)
+        backward[k] = forward[L.rows - 1 - k];
+    PRIV(sweep)
+    sweeps[] = {{L, false, t.exact ? NULL : forward},
+                {PRIV(reverse)(FN(trans)(L)), true, t.exact ? NULL : backward}};
+    return PRIV(first_failure)(info, PRIV(sweep_sides)(sweeps, 2, B), FRIT_NOT_FINITE);
+}
