@@ -119,16 +119,39 @@ FRITI_OUTLINED void PRIV(unpack)(const PRIV(strip) * panel, const View *view)
     }
 }
 
+/* Y = X, where X has strips along its rows, of a piece or more, and Y down its columns. */
+FRITI_INLINE void PRIV(copy_across)(View X, View Y)
+{
+    for (int i = 0; i < X.rows; i += PRIV(strip_length)) {
+        ptrdiff_t row[PRIV(strip_length)];
+        PRIV(row_starts)(X, i, row);
+        for (int next = 0; next < X.cols; next += PRIV(piece_length)) {
+            int j = friti_min(next, X.cols - PRIV(piece_length));
+            PRIV(strip) x[PRIV(piece_length)];
+            PRIV(load_across)(X.data + j, row, x);
+            FRITI_STRAIGHT (c, 0, PRIV(piece_length))
+                PRIV(store)(&FRIT_AT(Y, i, j + c), X.rows - i, x[c]);
+        }
+    }
+}
+
 #endif
 
 /* FN(copy), where X has no marks or those of Y. Returns whether it has. */
 FRITI_INLINE bool PRIV(copy_serial)(View X, View Y)
 {
     if (X.part != FRIT_FULL && (X.part != Y.part || X.unit != Y.unit)) return false;
-    if (Y.col_stride == 1 && Y.row_stride != 1) {
+    if (Y.rows == 1 || (Y.cols > 1 && Y.col_stride == 1 && Y.row_stride != 1)) {
         X = FN(trans)(X);
         Y = FN(trans)(Y);
     }
+#ifndef FRITI_PACKED
+    if (Y.part == FRIT_FULL && Y.row_stride == 1 && X.col_stride == 1 &&
+        X.cols >= PRIV(piece_length)) {
+        PRIV(copy_across)(X, Y);
+        return true;
+    }
+#endif
     for (int j = 0; j < Y.cols; j++) {
         int i, end = PRIV(stored_rows)(Y, j, &i);
         if (X.row_stride == 1 && Y.row_stride == 1)
