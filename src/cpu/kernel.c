@@ -62,10 +62,10 @@ static frit_status plan_routes(friti_cpu_kernel *kernel)
     const friti_problem *problem = &kernel->base.problem;
     for (int o = 0; o < problem->inputs + problem->outputs; o++) {
         const friti_layout *layout = &problem->operand[o];
+        if (input_under(problem, o) != FRITI_NONE) kernel->route[layout->over].once = false;
         if (!layout->present || layout->integer) continue;
         bool input = o < problem->inputs;
         kernel->route[o].once = layout->pitch == FRITI_PITCH_ZERO && problem->batch_axes == 1;
-        if (input_under(problem, o) != FRITI_NONE) kernel->route[layout->over].once = false;
         frit_part needed = input ? (frit_part)layout->part : friti_written_part(problem, layout);
         FRITI_TRY(friti_route_create(layout, &kernel->packed.slot[o], needed,
                                      input ? FRIT_FULL : needed, friti_dtype_bytes(problem->dtype),

@@ -80,6 +80,13 @@ def test_groups_cross_the_axes_of_a_broadcast_batch(cpu, dtype, rng):
     close(cpu.run("solve_spd", A, B)[0], np.linalg.solve(A.astype(float), B))
 
 
+def test_one_matrix_serves_every_group(cpu, dtype, rng):
+    """A product leaves its staged copy alone, and a solve overwrites it with the factor."""
+    A, B = spd(rng, (4, 4), dtype), rng.uniform(-1, 1, (COUNT, 4, 2)).astype(dtype)
+    close(cpu.run("matmul", A, B)[0], A.astype(float) @ B)
+    close(cpu.run("solve_spd", A, B)[0], np.linalg.solve(A.astype(float), B))
+
+
 @pytest.mark.parametrize("n", [*SIZES, 70])
 def test_exact_gives_one_set_of_bits(cpu, open_cpu, dtype, rng, n):
     reference = open_cpu("baseline")

@@ -42,6 +42,7 @@ FRITI_OUTLINED void PRIV(multiply_tile)(PRIV(product_tile) * tile, int strips, i
 FRITI_INLINE void PRIV(accumulate_tile)(frit_team t, Scalar alpha, const PRIV(product_tile) * tile,
                                         Scalar beta, View C, int i, int j, int rows, int columns)
 {
+    enum { WHOLE = PRIV(strip_length) }; /* the usual count, compiled apart */
     for (int r = 0; r < rows; r += PRIV(strip_length)) {
         const PRIV(strip) *sum = &tile->sum[0][r / PRIV(strip_length)];
         int top = i + r, count = friti_min(rows - r, PRIV(strip_length));
@@ -58,10 +59,9 @@ FRITI_INLINE void PRIV(accumulate_tile)(frit_team t, Scalar alpha, const PRIV(pr
                     *c = beta == 0 ? x : FN(fma)(t, PRIV(real)(beta), *c, x);
                 }
             }
-        } else if (count == PRIV(strip_length)) {
+        } else if (count == WHOLE) {
             for (int k = 0; k < columns; k++, c += C.col_stride)
-                PRIV(accumulate_strip)
-                (alpha, sum[k * FRITI_TILE_STRIPS], beta, c, PRIV(strip_length));
+                PRIV(accumulate_strip)(alpha, sum[k * FRITI_TILE_STRIPS], beta, c, WHOLE);
         } else {
             for (int k = 0; k < columns; k++, c += C.col_stride)
                 PRIV(accumulate_strip)(alpha, sum[k * FRITI_TILE_STRIPS], beta, c, count);

@@ -14,10 +14,10 @@ FRITI_INLINE void PRIV(gemv_strips)(Scalar alpha, View A, View x, Scalar beta, V
             int count = s == strips - 1 ? last : PRIV(strip_length);
             sum[s] = PRIV(strip_fma)(PRIV(load)(a, count), PRIV(spread)(FRIT_AT(x, k, 0)), sum[s]);
         }
-    FRITI_STRAIGHT (s, 0, strips)
-        PRIV(accumulate_strip)
-        (alpha, sum[s], beta, &FRIT_AT(y, i + s * PRIV(strip_length), 0),
-         s == strips - 1 ? last : PRIV(strip_length));
+    FRITI_STRAIGHT (s, 0, strips) {
+        Real *c = &FRIT_AT(y, i + s * PRIV(strip_length), 0);
+        PRIV(accumulate_strip)(alpha, sum[s], beta, c, s == strips - 1 ? last : PRIV(strip_length));
+    }
 }
 
 /* y = alpha A x + beta y, where A and y have strips down their columns. */
