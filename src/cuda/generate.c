@@ -41,6 +41,14 @@ static void write_includes(const writer *w)
 {
     const char *instantiate = "#define FRITI_BODY <%s>\n#include <frit/core/instantiate.inc>\n"
                               "#undef FRITI_BODY\n";
+    unsigned columns = 0;
+    for (int i = 0; i < w->problem->inputs; i++)
+        columns |= (unsigned)(w->problem->operand[i].shape.cols == 1) << i;
+    LINE(w, "#define FRITI_IS_COLUMN(item, i) (%u >> (i) & 1)", columns);
+    if (w->placement->lanes < FRIT_WARP_SIZE ||
+        (w->bits == 32 && w->problem->precision == FRIT_FULL_PRECISION && !is_callers_own(w)))
+        LINE(w, "#define FRITI_WITH_TENSOR_CORES 0");
+    if (!friti_is_streamed(w->problem, w->placement)) LINE(w, "#define FRITI_WITH_STREAMS 0");
     LINE(w, "#include <frit/%s>", is_callers_own(w) ? "device.h" : "core/base.h");
     LINE(w, "#include <cuda/kernel.inc>\n#define FRITI_BITS %d", w->bits);
     if (!is_callers_own(w)) {

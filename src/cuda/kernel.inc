@@ -22,42 +22,6 @@ extern __shared__ __align__(16) char friti_dynamic_shared[];
 
 #endif
 
-/* Moves 4, 8 or 16 bytes between addresses that are multiples of as many. */
-FRIT_FN void friti_move(char *to, const char *from, int bytes)
-{
-#ifdef __CUDA_ARCH__
-    if (bytes == 4) *(unsigned *)to = *(const unsigned *)from;
-    if (bytes == 8) *(uint2 *)to = *(const uint2 *)from;
-    if (bytes == 16) *(uint4 *)to = *(const uint4 *)from;
-#else
-    assert((size_t)to % bytes == 0 && (size_t)from % bytes == 0);
-    memcpy(to, from, bytes);
-#endif
-}
-
-/* The same from global to shared memory, complete only after friti_await_moves. */
-FRIT_FN void friti_start_move(char *to, const char *from, int bytes)
-{
-#if __CUDA_ARCH__ >= 800
-    unsigned shared = (unsigned)__cvta_generic_to_shared(to);
-    if (bytes == 4)
-        asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared), "l"(from));
-    if (bytes == 8)
-        asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"(shared), "l"(from));
-    if (bytes == 16)
-        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(shared), "l"(from));
-#else
-    friti_move(to, from, bytes);
-#endif
-}
-
-FRIT_FN void friti_await_moves(void)
-{
-#if __CUDA_ARCH__ >= 800
-    asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-}
-
 /* Strides in elements, between items and along the three axes of one. */
 typedef struct {
     long long item, matrix, line, element;

@@ -84,9 +84,21 @@ static friti_store shape_buffer(const friti_problem *problem, int64_t elements)
     return store;
 }
 
-static int64_t scratch_elements(const friti_problem *problem, int lanes)
+bool friti_is_streamed(const friti_problem *problem, const friti_placement *placement)
 {
-    int n = 0;
+    return problem->operation == &friti_operation_matmul && problem->operand[1].shape.cols > 1 &&
+           placement->scratch && !placement->stage_inputs;
+}
+
+static int64_t scratch_elements(const friti_problem *problem, const friti_placement *placement)
+{
+    if (friti_is_streamed(problem, placement)) {
+        int m = problem->operand[0].shape.rows, n = problem->operand[1].shape.cols;
+        return (int64_t)(problem->dtype == FRIT_F32
+                             ? FRIT_GEMM_SCRATCH_BYTES(float, m, n) / sizeof(float)
+                             : FRIT_GEMM_SCRATCH_BYTES(double, m, n) / sizeof(double));
+    }
+    int n = 0, lanes = placement->lanes;
     for (int i = 0; i < problem->inputs + problem->outputs; i++) {
         frit_item_shape shape = problem->operand[i].shape;
         if (shape.cols > 1 && shape.rows > n) n = shape.rows;
@@ -153,7 +165,7 @@ static bool settle(friti_storage *s, const friti_placement *placement, const fri
     }
 
     s->scratch =
-        shape_buffer(problem, placement->scratch ? scratch_elements(problem, placement->lanes) : 0);
+        shape_buffer(problem, placement->scratch ? scratch_elements(problem, placement) : 0);
     bool fits = !s->scratch.pitch || settle_in_shared(s, &s->scratch, room);
     s->work = shape_buffer(problem, (int64_t)problem->work);
     if (s->work.pitch) settle_anywhere(s, &s->work, room);

@@ -8,8 +8,8 @@ FRIT_FN Int PRIV(item_cholesky)(frit_team t, const FN(item) * item)
 FRIT_FN Int PRIV(item_solve_spd)(frit_team t, const FN(item) * item)
 {
     View A = FN(input)(item, 0), b = FN(input)(item, 1);
-    return PRIV(posv_into)(t, A, b, FN(output)(item, 1), FN(output)(item, 0),
-                           FN(is_wanted)(item, 1));
+    return PRIV(posv_sides)(t, A, b, FN(output)(item, 1), FN(output)(item, 0),
+                            FN(is_wanted)(item, 1), FRITI_IS_COLUMN(item, 1));
 }
 
 FRIT_FN Int PRIV(item_cho_solve)(frit_team t, const FN(item) * item)

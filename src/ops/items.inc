@@ -2,6 +2,12 @@
  * PRIV(item_NAME). Kernels include this too, so it is device code. */
 
 #include "elementwise.inc"
+/* Whether input i has one column. A kernel defines this as a literal, which lets the compiler drop
+ * a branch before it has spent time on it. */
+#ifndef FRITI_IS_COLUMN
+#define FRITI_IS_COLUMN(item, i) (FN(input)(item, i).cols == 1)
+#endif
+
 #include "products.inc"
 #include "cholesky.inc"
 #include "factor.inc"

@@ -123,6 +123,17 @@ static void add_cut(list *l, friti_placement p, int down, int across)
     p.col_parts = across;
     p.scratch = false;
     add(l, p);
+
+    /* A long contraction may stream instead. */
+    int k = l->problem->operand[1].shape.rows;
+    if (!p.stage_inputs || p.stage_outputs || p.lanes <= FRIT_WARP_SIZE || k < 64 ||
+        k % FRITI_PANEL)
+        return;
+    p.stage_inputs = false;
+    p.scratch = true;
+    add(l, p);
+    p.registers = 128;
+    if (p.lanes == 256) add(l, p);
 }
 
 /* Register tiles for a product that is cut into down x across parts. */

@@ -102,6 +102,16 @@ def test_tensor_products(lanes):
         check_gemm(lanes, rng, m, k, n, np.float64, 2.0**-52)
 
 
+@teams(
+    E.block_of(64).with_scratch(8000).with_variant(140),
+    E.block_of(128).with_scratch(8000).with_variant(212),
+)
+def test_streamed_products(lanes, dtype):
+    rng = np.random.default_rng(7)
+    for m, k, n in [(32, 48, 32), (28, 80, 24), (32, 64, 32), (32, 64, 32)]:
+        check_gemm(lanes, rng, m, k, n, dtype, np.finfo(dtype).eps)
+
+
 @pytest.mark.gpu
 @pytest.mark.parametrize(("precision", "bits"), [("tf32", 10), ("fp16", 10), ("bf16", 7)])
 def test_reduced_precision_rounds_the_factors(precision, bits):

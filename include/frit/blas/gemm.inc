@@ -23,6 +23,7 @@ FRIT_FN void PRIV(gemm_general)(frit_team t, Scalar alpha, View A, View B, Scala
 }
 
 #if FRITI_TEAMS
+#include "gemm_stream.inc"
 #include "gemm_tiled.inc"
 #include "gemm_tensor.inc"
 
@@ -38,7 +39,7 @@ FRIT_FN bool PRIV(gemm_fast)(frit_team t, Scalar alpha, View A, View B, Scalar b
         A = left;
         C = FN(trans)(C);
     }
-    if (PRIV(suits_tensor_cores)(t, A, C) && t.size >= FRIT_WARP_SIZE)
+    if (FRITI_WITH_TENSOR_CORES && PRIV(suits_tensor_cores)(t, A, C) && t.size >= FRIT_WARP_SIZE)
         PRIV(gemm_tensor)(t, alpha, A, B, beta, C);
     else
         PRIV(gemm_tiled)(t, alpha, A, B, beta, C);

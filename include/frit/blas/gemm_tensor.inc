@@ -68,23 +68,41 @@ FRIT_FN void PRIV(tensor_terms)(frit_team t, View A, View B, int row, int col, i
             PRIV(mma)(t.precision, c[i][j], a[i], b[j]);
 }
 
-FRIT_FN void PRIV(tensor_tile)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C,
-                               int row, int col, int tall, int wide)
+/* Adds the whole contraction to the tile at (row, col). */
+FRIT_FN void PRIV(tensor_sums)(frit_team t, View A, View B, int row, int col, int tall, int wide,
+                               Real c[4][4][2][2])
 {
-    Real c[4][4][2][2];
-    FRITI_UNROLLED (e, 0, 4 * tall * wide)
-        c[e / 4 / wide][e / 4 % wide][e / 2 % 2][e % 2] = 0;
-
-    int steps = A.cols / 8, group = steps * (2 * tall + wide) <= 32 ? steps
-                                    : steps % 4 || tall * wide > 4  ? 2
-                                                                    : 4;
-    int grouped = group ? steps / group * group : 0;
+    int steps = A.cols / 8, few = steps % 4 || tall * wide > 4 ? 2 : 4;
+    int group = steps * (2 * tall + wide) <= 32 ? steps : few,
+        grouped = steps / friti_max(group, 1) * group;
     FRITI_ROLLED
     for (int done = 0; done < grouped; done += group)
         FRITI_UNROLLED (s, 0, group)
             PRIV(tensor_terms)(t, A, B, row, col, 8 * (done + s), true, tall, wide, c);
     FRITI_UNROLLED (s, grouped, friti_ceil_div(A.cols, 8))
         PRIV(tensor_terms)(t, A, B, row, col, 8 * s, s < steps, tall, wide, c);
+}
+
+FRIT_FN void PRIV(tensor_tile)(frit_team t, Scalar alpha, View A, View B, Scalar beta, View C,
+                               int row, int col, int tall, int wide, bool streamed)
+{
+    Real c[4][4][2][2];
+    FRITI_UNROLLED (e, 0, 4 * tall * wide)
+        c[e / 4 / wide][e / 4 % wide][e / 2 % 2][e % 2] = 0;
+
+    if (streamed) {
+        PRIV(stream) s = PRIV(start_stream)(t, A, B);
+        FRITI_ROLLED
+        for (int k = 0; k < s.panels; k++) {
+            PRIV(advance_stream)(t, &s, k);
+            PRIV(tensor_sums)
+            (t, PRIV(panel)(&s.left, k), FN(trans)(PRIV(panel)(&s.right, k)), row, col, tall, wide,
+             c);
+        }
+        frit_sync(t);
+    } else {
+        PRIV(tensor_sums)(t, A, B, row, col, tall, wide, c);
+    }
 
     FRITI_UNROLLED (e, 0, 2 * tall * wide) {
         int i = e % tall, w = e / tall % 2, j = e / tall / 2, run = C.rows % 2 ? 1 : 2;
@@ -113,12 +131,13 @@ FRIT_FN void PRIV(gemm_tensor)(frit_team t, Scalar alpha, View A, View B, Scalar
     unsigned hands = friti_ceil_div(down, tall), tiles = hands * friti_ceil_div(across, wide);
     unsigned warps = (unsigned)t.size / FRIT_WARP_SIZE, warp = (unsigned)t.rank / FRIT_WARP_SIZE;
     if (!t.lanes && warp >= warps) return;
+    bool streamed = FRITI_WITH_STREAMS && tiles == warps && PRIV(can_stream)(t, A, B);
     FRITI_ROLLED
     for (unsigned first = 0; first < tiles; first += warps) {
         unsigned tile = first + warp;
         if (tiles % warps && tile >= tiles) return;
         PRIV(tensor_tile)
         (t, alpha, A, B, beta, C, (int)(tile % hands) * 16 * tall, (int)(tile / hands) * 8 * wide,
-         tall, wide);
+         tall, wide, streamed);
     }
 }

@@ -100,18 +100,15 @@ FRIT_FN void PRIV(tile_terms)(frit_team t, friti_tiling g, View A, View B, int p
                     FN(fma)(t, a[d * FRITI_TILE_SIDE + i], b[d * FRITI_TILE_SIDE + j], sum[j][i]);
 }
 
-/* Lane r's share of the contraction for tile (p, q). */
+/* Adds lane r's share of the contraction to the sums of tile (p, q). */
 FRIT_FN void PRIV(tile_sums)(frit_team t, friti_tiling g, View A, View B, int p, int q, int r,
                              Real sum[FRITI_TILE_SIDE][FRITI_TILE_SIDE])
 {
-    FRITI_UNROLLED (j, 0, g.cols.each)
-        FRITI_UNROLLED (i, 0, g.rows.each)
-            sum[j][i] = 0;
 
     /* Steps are unrolled in groups: long enough to keep loads in flight, short enough to fetch. */
     int stride = g.depth * g.split, steps = A.cols / stride;
     int cost = g.depth * (g.rows.each * g.cols.each + 2 * (g.rows.each + g.cols.each));
-    int group = steps * cost <= 1024 ? steps : friti_floor_pow2(friti_max(1, 768 / cost));
+    int group = steps * cost <= 1536 ? steps : friti_floor_pow2(friti_max(1, 768 / cost));
     int grouped = group ? steps / group * group : 0, k = r * g.depth;
     FRITI_ROLLED
     for (int done = 0; done < grouped; done += group)
@@ -120,6 +117,19 @@ FRIT_FN void PRIV(tile_sums)(frit_team t, friti_tiling g, View A, View B, int p,
     FRITI_UNROLLED (s, grouped, friti_ceil_div(A.cols, stride))
         if (s < steps || k + s * stride < A.cols)
             PRIV(tile_terms)(t, g, A, B, p, q, k + s * stride, sum);
+}
+
+FRIT_FN void PRIV(stream_tile)(frit_team t, friti_tiling g, View A, View B, int p, int q, int r,
+                               Real sum[FRITI_TILE_SIDE][FRITI_TILE_SIDE])
+{
+    PRIV(stream) s = PRIV(start_stream)(t, A, B);
+    FRITI_ROLLED
+    for (int k = 0; k < s.panels; k++) {
+        PRIV(advance_stream)(t, &s, k);
+        PRIV(tile_sums)
+        (t, g, PRIV(panel)(&s.left, k), FN(trans)(PRIV(panel)(&s.right, k)), p, q, r, sum);
+    }
+    frit_sync(t);
 }
 
 /* Finishes a run of C from its sums. */
@@ -146,18 +156,26 @@ FRIT_FN void PRIV(gemm_tiled)(frit_team t, Scalar alpha, View A, View B, Scalar 
     int r = (int)(rank / apart % g.split),
         worker = (int)(rank % apart + rank / (apart * g.split) * apart);
 
+    bool streamed = FRITI_WITH_STREAMS && tiles <= workers && PRIV(can_stream)(t, A, B);
+
     /* A thread alone unrolls a few tiles, in case the operands are its own arrays. */
     int together = friti_alone(t) && tiles <= 4 ? tiles : 1;
     FRITI_ROLLED
     for (int first = 0; first < tiles; first += together * workers) {
         FRITI_UNROLLED (u, 0, together) {
             bool idle = first + u + worker >= tiles;
-            if (idle && g.split == 1) return;
+            if (idle && g.split == 1 && !streamed) return;
             unsigned tile = idle ? 0 : first + u + worker;
             int p = (int)(tile % g.rows.hands), q = (int)(tile / g.rows.hands);
 
             Real sum[FRITI_TILE_SIDE][FRITI_TILE_SIDE];
-            PRIV(tile_sums)(t, g, A, B, p, q, r, sum);
+            FRITI_UNROLLED (j, 0, g.cols.each)
+                FRITI_UNROLLED (i, 0, g.rows.each)
+                    sum[j][i] = 0;
+            if (!streamed)
+                PRIV(tile_sums)(t, g, A, B, p, q, r, sum);
+            else
+                PRIV(stream_tile)(t, g, A, B, p, q, r, sum);
             FRITI_UNROLLED (j, 0, g.cols.each) {
                 FRITI_UNROLLED (i, 0, g.rows.each)
                     sum[j][i] = PRIV(butterfly)(t, friti_shuffle_mask(t), FRITI_SUM, sum[j][i],

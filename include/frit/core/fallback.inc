@@ -17,7 +17,7 @@ FRIT_FN View PRIV(cold)(View A)
  * indexes it. So the general body works on a spare copy of a small one. */
 FRIT_FN bool PRIV(wants_spare)(frit_team t, View A)
 {
-    return friti_alone(t) & (A.rows * A.cols <= FRITI_SPARE);
+    return friti_alone(t) & A.fixed & (A.rows * A.cols <= FRITI_SPARE);
 }
 
 FRIT_FN void PRIV(copy_unrolled)(View from, View to)

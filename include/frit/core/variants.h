@@ -14,8 +14,24 @@
 /* A Cholesky factorisation on a grid of lanes 2^shift wide, with its inner loop rolled or not. */
 #define FRITI_CHOLESKY_GRID(shift, rolled) (300 + 10 * (rolled) + (shift))
 
+/* A kernel that cannot use a body compiles sooner by saying so. */
+#ifndef FRITI_WITH_TENSOR_CORES
+#define FRITI_WITH_TENSOR_CORES 1
+#endif
+#ifndef FRITI_WITH_STREAMS
+#define FRITI_WITH_STREAMS 1
+#endif
+
 /* The 32-bit registers that a lane may fill with a matrix. */
 enum { FRITI_REGISTER_BUDGET = 160 };
+
+/* A streamed product holds a ring of so many panels, each of so many terms. */
+enum { FRITI_RING = 3, FRITI_PANEL = 16 };
+
+/* The scratch, in shared memory, through which a frit_block_of team streams the aligned factors of
+ * an m x n product. It pays from about 64 x 64 x 64, for factors in global memory. */
+#define FRIT_GEMM_SCRATCH_BYTES(type, m, n)                                                        \
+    (FRITI_RING * (FRITI_PANEL * sizeof(type) + 16) * ((m) + (n) + 32))
 
 FRIT_FN bool friti_variant_is(frit_team t, int first)
 {

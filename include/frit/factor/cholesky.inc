@@ -39,24 +39,57 @@ FRIT_FN Int PRIV(potrf_general)(frit_team t, View L)
 
 #if FRITI_TEAMS
 #include "cholesky_grid.inc"
+
+/* L = the factor of A and, if solve is set, x = A^-1 b for one right-hand side: in registers if
+ * that can be, and else, or if that declines, by the general bodies. */
+FRIT_FN int PRIV(cholesky_by_team)(frit_team t, View A, View b, View L, View x, bool keep_factor,
+                                   bool solve)
+{
+    PRIV(share)(t, A);
+    PRIV(share)(t, L);
+    if (solve) PRIV(share)(t, b);
+    if (solve) PRIV(share)(t, x);
+    if (friti_may_hurry(t, A.fixed & L.fixed) &&
+        PRIV(cholesky_in_registers)(t, A, b, L, x, keep_factor, solve)) {
+        frit_finish(t);
+        return 0;
+    }
+
+    Real spare[2][FRITI_SPARE];
+    View factor = PRIV(begin_fallback)(t, A, L, spare[0]);
+    int info = PRIV(potrf_general)(t, factor);
+    PRIV(end_fallback)(t, factor, L);
+    if (solve && info == 0) {
+        View y = PRIV(begin_fallback)(t, b, x, spare[1]);
+        bool bad = false;
+        FRITI_ROLLED
+        for (int pass = 0; pass < 2; pass++) { /* the second is with both reversed: L' */
+            frit_sync(t);
+            bad = friti_alone(t) ? PRIV(substitute_apart)(t, factor, y)
+                                 : PRIV(substitute_together)(t, factor, y);
+            factor = PRIV(reverse)(FN(trans)(factor));
+            y = PRIV(reverse_rows)(y);
+        }
+        PRIV(end_fallback)(t, y, x);
+        info = frit_any(t, bad) ? FRIT_NOT_FINITE : 0;
+    }
+    frit_finish(t);
+    return info;
+}
 #endif
 
 /* L = the factor of A, where L is A or does not overlap it. */
 FRIT_FN Int PRIV(potrf_into)(frit_team t, View A, View L)
 {
     FRITI_ASSERT(A.rows == A.cols);
-    PRIV(share)(t, A);
-    PRIV(share)(t, L);
     A = PRIV(as_lower)(A);
     L = PRIV(as_lower)(L);
 #if FRITI_TEAMS
-    if (friti_may_hurry(t, A.fixed & L.fixed) && PRIV(grid_fits)(t, A.rows))
-        return PRIV(cholesky_in_registers)(t, A, A, L, L, true, false);
-#endif
+    return PRIV(cholesky_by_team)(t, A, A, L, L, true, false);
+#else
     PRIV(adopt)(t, A, L);
-    Int info = PRIV(potrf_general)(t, L);
-    frit_finish(t);
-    return info;
+    return PRIV(potrf_general)(t, L);
+#endif
 }
 
 /* X = (L L')^-1 B, where X is B or does not overlap it. */
@@ -64,37 +97,39 @@ FRIT_FN Int PRIV(potrs_into)(frit_team t, View L, View B, View X)
 {
     L = PRIV(as_lower)(L);
     Int forward = PRIV(trsm_into)(frit_synced(t), L, B, X);
-    Int backward = FN(trsm)(t, FN(trans)(L), X);
+    Int backward = PRIV(trsm_into)(t, FN(trans)(L), X, X);
     return PRIV(select_int)(forward != 0, forward, backward);
 }
 
-/* potrf_into and potrs_into together. Unless keep_factor is set, L may be left as it was. */
-FRIT_FN Int PRIV(posv_into)(frit_team t, View A, View B, View L, View X, bool keep_factor)
+/* posv_into, told apart whether B has one column: a literal there spares the compiler one branch.
+ */
+FRIT_FN Int PRIV(posv_sides)(frit_team t, View A, View B, View L, View X, bool keep_factor,
+                             bool one_side)
 {
     FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
-    PRIV(share)(t, A);
-    PRIV(share)(t, B);
-    PRIV(share)(t, L);
-    PRIV(share)(t, X);
-    A = PRIV(as_lower)(A);
-    L = PRIV(as_lower)(L);
 #if FRITI_TEAMS
-    if (friti_may_hurry(t, A.fixed & B.fixed & L.fixed & X.fixed) && B.cols == 1 &&
-        PRIV(grid_fits)(t, A.rows))
-        return PRIV(cholesky_in_registers)(t, A, B, L, X, keep_factor, true);
+    if (one_side)
+        return PRIV(cholesky_by_team)(t, PRIV(as_lower)(A), B, PRIV(as_lower)(L), X, keep_factor,
+                                      true);
 #else
-    (void)keep_factor;
+    (void)keep_factor, (void)one_side;
 #endif
 #if FRITI_SERIAL
     if (PRIV(suits_panels)(t, L)) {
-        PRIV(adopt)(t, A, L);
+        PRIV(adopt)(t, PRIV(as_lower)(A), PRIV(as_lower)(L));
         PRIV(adopt)(t, B, X);
-        return PRIV(posv_serial)(t, L, X);
+        return PRIV(posv_serial)(t, PRIV(as_lower)(L), X);
     }
 #endif
     Int factored = PRIV(potrf_into)(frit_synced(t), A, L);
     Int solved = PRIV(potrs_into)(t, L, B, X);
     return PRIV(select_int)(factored != 0, factored, solved);
+}
+
+/* potrf_into and potrs_into together. Unless keep_factor is set, L may be left as it was. */
+FRIT_FN Int PRIV(posv_into)(frit_team t, View A, View B, View L, View X, bool keep_factor)
+{
+    return PRIV(posv_sides)(t, A, B, L, X, keep_factor, B.cols == 1);
 }
 
 /* A = L, where A = L L'. Writes A's triangle. Fails on a bad pivot. */

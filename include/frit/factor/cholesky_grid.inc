@@ -27,32 +27,32 @@ typedef struct {
 } friti_grid;
 
 /* The first of a lane's rows in column b, and the first lane to hold a diagonal element there. */
-FRIT_FN int friti_grid_top(friti_grid g, int b)
+FRIT_FN int friti_grid_top(const friti_grid *g, int b)
 {
-    return b * g.across / g.down;
+    return b * g->across / g->down;
 }
 
-FRIT_FN int friti_grid_corner(friti_grid g, int b)
+FRIT_FN int friti_grid_corner(const friti_grid *g, int b)
 {
-    return b * g.across % g.down;
+    return b * g->across % g->down;
 }
 
 /* Whether this lane is one of the Q x Q that hold the diagonal block of column b. */
-FRIT_FN bool friti_grid_at_diagonal(friti_grid g, int b)
+FRIT_FN bool friti_grid_at_diagonal(const friti_grid *g, int b)
 {
-    return (g.p & -g.across) == friti_grid_corner(g, b);
+    return (g->p & -g->across) == friti_grid_corner(g, b);
 }
 
 /* Whether this lane's row i is in the matrix, and whether its place (i, b) is in the triangle. */
-FRIT_FN bool friti_grid_has_row(friti_grid g, int i)
+FRIT_FN bool friti_grid_has_row(const friti_grid *g, int i)
 {
-    return (i + 1) * g.down <= g.n || g.p < g.n - i * g.down;
+    return (i + 1) * g->down <= g->n || g->p < g->n - i * g->down;
 }
 
-FRIT_FN bool friti_grid_has(friti_grid g, int i, int b)
+FRIT_FN bool friti_grid_has(const friti_grid *g, int i, int b)
 {
     return friti_grid_has_row(g, i) &&
-           (i > friti_grid_top(g, b) || g.p - g.q >= friti_grid_corner(g, b));
+           (i > friti_grid_top(g, b) || g->p - g->q >= friti_grid_corner(g, b));
 }
 
 #endif
@@ -86,97 +86,90 @@ FRIT_FN friti_grid PRIV(grid_for)(frit_team t, int n)
     return g;
 }
 
-FRIT_FN bool PRIV(grid_fits)(frit_team t, int n)
-{
-    friti_grid g = PRIV(grid_for)(t, n);
-    int words = friti_grid_elements(n, g.down, g.across) * FRITI_BITS / 32;
-    return n > 0 && t.kind != FRITI_LANES && g.rows <= FRITI_GRID_ROWS &&
-           g.cols <= FRITI_GRID_COLS && words <= (t.lanes ? FRITI_REGISTER_BUDGET : 48) &&
-           (g.buffer || g.team.lanes <= FRIT_WARP_SIZE);
-}
-
 /* The value that lane (p, q) of a grid within a warp holds. */
-FRIT_FN Real PRIV(grid_shuffle)(friti_grid g, Real value, int p, int q)
+FRIT_FN Real PRIV(grid_shuffle)(const friti_grid *g, Real value, int p, int q)
 {
-    if (g.team.lanes == 1) return value;
-    return PRIV(shuffle)(friti_shuffle_mask(g.team), value, p + g.down * q, g.team.lanes);
+    if (g->team.lanes == 1) return value;
+    return PRIV(shuffle)(friti_shuffle_mask(g->team), value, p + g->down * q, g->team.lanes);
 }
 
 /* The value that lane p of this lane's column holds. A column of lanes lies within a warp. */
-FRIT_FN Real PRIV(grid_shuffle_down)(friti_grid g, Real value, int p)
+FRIT_FN Real PRIV(grid_shuffle_down)(const friti_grid *g, Real value, int p)
 {
-    return g.down == 1 ? value : PRIV(shuffle)(friti_shuffle_mask(g.team), value, p, g.down);
+    return g->down == 1 ? value : PRIV(shuffle)(friti_shuffle_mask(g->team), value, p, g->down);
 }
 
 /* The halves of the scratch are used in turn, so that one barrier a step is enough. */
-FRIT_FN Real *PRIV(grid_buffer)(friti_grid g, int step)
+FRIT_FN Real *PRIV(grid_buffer)(const friti_grid *g, int step)
 {
-    return (Real *)__builtin_assume_aligned(g.team.scratch, 16) + (step & 1) * g.buffer;
+    return (Real *)__builtin_assume_aligned(g->team.scratch, 16) + (step & 1) * g->buffer;
 }
 
-FRIT_FN void PRIV(grid_sync)(friti_grid g)
+FRIT_FN void PRIV(grid_sync)(const friti_grid *g)
 {
-    g.team.mask = friti_shuffle_mask(g.team);
-    frit_sync(g.team);
+    frit_team t = g->team;
+    t.mask = friti_shuffle_mask(t);
+    frit_sync(t);
 }
 
 /* Where row i of lane p lies in a buffer: in vectors, which neighbouring lanes read side by side.
  */
-FRIT_FN int PRIV(grid_slot)(friti_grid g, int p, int i)
+FRIT_FN int PRIV(grid_slot)(const friti_grid *g, int p, int i)
 {
     int vector = 16 / (int)sizeof(Real);
-    return (i / vector * g.down + p) * vector + i % vector;
+    return (i / vector * g->down + p) * vector + i % vector;
 }
 
 /* Row i of lane p, in the matrix column that the lanes (., k) hold as their column b. */
-FRIT_FN Real PRIV(grid_fetch)(friti_grid g, const PRIV(grid_share) * s, int b, int k, int p, int i)
+FRIT_FN Real PRIV(grid_fetch)(const friti_grid *g, const PRIV(grid_share) * s, int b, int k, int p,
+                              int i)
 {
-    if (g.buffer) return PRIV(grid_buffer)(g, b * g.across + k)[PRIV(grid_slot)(g, p, i)];
+    if (g->buffer) return PRIV(grid_buffer)(g, b * g->across + k)[PRIV(grid_slot)(g, p, i)];
     return PRIV(grid_shuffle)(g, s->a[b][i], p, k);
 }
 
 /* Eliminates matrix column b Q + k. */
-FRIT_FN void PRIV(grid_step)(friti_grid g, PRIV(grid_share) * s, int b, int k, bool solve)
+FRIT_FN void PRIV(grid_step)(const friti_grid *g, PRIV(grid_share) * s, int b, int k, bool solve)
 {
     int top = friti_grid_top(g, b), pivot = friti_grid_corner(g, b) + k;
-    if (g.buffer) {
-        if (g.q == k) {
-            FRITI_UNROLLED (i, top, g.rows)
-                PRIV(grid_buffer)(g, b * g.across + k)[PRIV(grid_slot)(g, g.p, i)] = s->a[b][i];
+    if (g->buffer) {
+        if (g->q == k) {
+            FRITI_UNROLLED (i, top, g->rows)
+                PRIV(grid_buffer)(g, b * g->across + k)[PRIV(grid_slot)(g, g->p, i)] = s->a[b][i];
         }
         PRIV(grid_sync)(g);
     }
     Real inverse = PRIV(quick_reciprocal)(PRIV(grid_fetch)(g, s, b, k, pivot, top));
     Real multiplier[FRITI_GRID_ROWS], entry[FRITI_GRID_COLS];
-    FRITI_UNROLLED (i, top, g.rows)
+    FRITI_UNROLLED (i, top, g->rows)
         multiplier[i] =
-            inverse * (g.across == 1 ? s->a[b][i] : PRIV(grid_fetch)(g, s, b, k, g.p, i));
+            inverse * (g->across == 1 ? s->a[b][i] : PRIV(grid_fetch)(g, s, b, k, g->p, i));
 
-    int first = !g.rolled && k == g.across - 1 ? b + 1 : b;
-    FRITI_UNROLLED (j, first, g.cols)
+    int first = !g->rolled && k == g->across - 1 ? b + 1 : b;
+    FRITI_UNROLLED (j, first, g->cols)
         entry[j] =
-            PRIV(grid_fetch)(g, s, b, k, friti_grid_corner(g, j) + g.q, friti_grid_top(g, j));
-    if (first == b) entry[b] = g.q > k ? entry[b] : 0; /* finished columns stay as they are */
-    FRITI_UNROLLED (j, first, g.cols)
-        FRITI_UNROLLED (i, friti_grid_top(g, j), g.rows)
+            PRIV(grid_fetch)(g, s, b, k, friti_grid_corner(g, j) + g->q, friti_grid_top(g, j));
+    if (first == b) entry[b] = g->q > k ? entry[b] : 0; /* finished columns stay as they are */
+    FRITI_UNROLLED (j, first, g->cols)
+        FRITI_UNROLLED (i, friti_grid_top(g, j), g->rows)
             s->a[j][i] -= multiplier[i] * entry[j];
     if (!solve) return;
     Real found = PRIV(grid_shuffle_down)(g, s->y[top], pivot);
-    multiplier[top] = g.p > pivot ? multiplier[top] : 0;
-    FRITI_UNROLLED (i, top, g.rows)
+    multiplier[top] = g->p > pivot ? multiplier[top] : 0;
+    FRITI_UNROLLED (i, top, g->rows)
         s->y[i] -= multiplier[i] * found;
 }
 
-FRIT_FN void PRIV(grid_eliminate)(friti_grid g, PRIV(grid_share) * s, bool solve)
+FRIT_FN void PRIV(grid_eliminate)(const friti_grid *g, PRIV(grid_share) * s, bool solve)
 {
-    FRITI_UNROLLED (b, 0, g.cols) {
-        int steps = friti_min(g.across, g.n - 1 - b * g.across);
-        if (g.rolled) {
+    FRITI_UNROLLED (b, 0, g->cols) {
+        int steps = friti_min(g->across, g->n - 1 - b * g->across);
+        if (g->rolled) {
             FRITI_ROLLED
             for (int k = 0; k < steps; k++)
                 PRIV(grid_step)(g, s, b, k, solve);
         } else {
-            FRITI_UNROLLED (k, 0, g.across)
+            FRITI_UNROLLED (k, 0, g->across)
                 if (k < steps) PRIV(grid_step)(g, s, b, k, solve);
         }
     }
@@ -185,39 +178,40 @@ FRIT_FN void PRIV(grid_eliminate)(friti_grid g, PRIV(grid_share) * s, bool solve
 /* Finds the Q unknowns of column b in U x = y, given those after them. The columns of lanes sum
  * what is known; the diagonal block and the sums are transposed, so that each lane holds one row of
  * it; and the Q unknowns follow at one shuffle each. */
-FRIT_FN void PRIV(grid_back_substitute)(friti_grid g, PRIV(grid_share) * s, int b)
+FRIT_FN void PRIV(grid_back_substitute)(const friti_grid *g, PRIV(grid_share) * s, int b)
 {
-    int top = friti_grid_top(g, b), corner = friti_grid_corner(g, b), c = g.p & (g.across - 1);
-    int count = friti_min(g.across, g.n - b * g.across);
-    bool last = b == g.cols - 1;
+    int top = friti_grid_top(g, b), corner = friti_grid_corner(g, b), c = g->p & (g->across - 1);
+    int count = friti_min(g->across, g->n - b * g->across);
+    bool last = b == g->cols - 1;
     Real known = 0;
-    FRITI_UNROLLED (i, 1, g.rows)
-        if (g.rows - i > top) known += s->a[b][g.rows - i] * s->y[g.rows - i];
-    if (corner + g.across < g.down && g.p >= corner + g.across) known += s->a[b][top] * s->y[top];
+    FRITI_UNROLLED (i, 1, g->rows)
+        if (g->rows - i > top) known += s->a[b][g->rows - i] * s->y[g->rows - i];
+    if (corner + g->across < g->down && g->p >= corner + g->across)
+        known += s->a[b][top] * s->y[top];
     if (!last)
-        known = PRIV(butterfly)(g.team, friti_shuffle_mask(g.team), FRITI_SUM, known, g.down, 1);
+        known = PRIV(butterfly)(g->team, friti_shuffle_mask(g->team), FRITI_SUM, known, g->down, 1);
 
     Real row[16], pivot = s->a[b][top];
-    if (g.team.lanes > FRIT_WARP_SIZE) {
+    if (g->team.lanes > FRIT_WARP_SIZE) {
         Real *block = PRIV(grid_buffer)(g, b);
-        if (friti_grid_at_diagonal(g, b)) block[g.q + g.across * c] = s->a[b][top];
-        if (g.p == 0) block[g.q + g.across * g.across] = known;
+        if (friti_grid_at_diagonal(g, b)) block[g->q + g->across * c] = s->a[b][top];
+        if (g->p == 0) block[g->q + g->across * g->across] = known;
         PRIV(grid_sync)(g);
-        FRITI_UNROLLED (r, 1, g.across)
-            row[r] = block[c + g.across * r];
-        pivot = block[c + g.across * c];
-        known = block[c + g.across * g.across];
-    } else if (g.across > 1) {
-        FRITI_UNROLLED (r, 1, g.across)
+        FRITI_UNROLLED (r, 1, g->across)
+            row[r] = block[c + g->across * r];
+        pivot = block[c + g->across * c];
+        known = block[c + g->across * g->across];
+    } else if (g->across > 1) {
+        FRITI_UNROLLED (r, 1, g->across)
             row[r] = PRIV(grid_shuffle)(g, s->a[b][top], corner + r, c);
         pivot = PRIV(grid_shuffle)(g, pivot, corner + c, c);
-        if (!last) known = PRIV(grid_shuffle)(g, known, g.p, c);
+        if (!last) known = PRIV(grid_shuffle)(g, known, g->p, c);
     }
 
     Real inverse = PRIV(quick_reciprocal)(pivot),
          x = (last ? s->y[top] : s->y[top] - known) * inverse;
-    FRITI_UNROLLED (back, g.across - count + 1, g.across) {
-        int r = g.across - back;
+    FRITI_UNROLLED (back, g->across - count + 1, g->across) {
+        int r = g->across - back;
         Real found = PRIV(grid_shuffle_down)(g, x, corner + r);
         x -= (c < r ? row[r] * inverse : 0) * found;
     }
@@ -225,9 +219,9 @@ FRIT_FN void PRIV(grid_back_substitute)(friti_grid g, PRIV(grid_share) * s, int 
 }
 
 /* The diagonal by rows, in the lanes whose q is p mod Q. */
-FRIT_FN void PRIV(grid_diagonal)(friti_grid g, const PRIV(grid_share) * s, Real *diagonal)
+FRIT_FN void PRIV(grid_diagonal)(const friti_grid *g, const PRIV(grid_share) * s, Real *diagonal)
 {
-    FRITI_UNROLLED (b, 0, g.cols)
+    FRITI_UNROLLED (b, 0, g->cols)
         if (friti_grid_corner(g, b) == 0 || friti_grid_at_diagonal(g, b))
             diagonal[friti_grid_top(g, b)] = s->a[b][friti_grid_top(g, b)];
 }
@@ -235,81 +229,65 @@ FRIT_FN void PRIV(grid_diagonal)(friti_grid g, const PRIV(grid_share) * s, Real 
 /* L = the factor of A if keep_factor is set, and x = A^-1 b if solve is. Declines, with nothing
  * written, if a pivot is lost in rounding or anything is out of range: the general body then
  * decides, so that the info does not depend on the team. */
-FRIT_FN bool PRIV(cholesky_on_grid)(friti_grid g, View A, View b, View L, View x, bool keep_factor,
-                                    bool solve)
+FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L, View x,
+                                    bool keep_factor, bool solve)
 {
     PRIV(grid_share) s;
-    const Real *from = &FRIT_AT(A, g.p, g.q);
-    FRITI_UNROLLED (j, 0, g.cols)
-        FRITI_UNROLLED (i, friti_grid_top(g, j), g.rows)
+    const Real *from = &FRIT_AT(A, g->p, g->q);
+    FRITI_UNROLLED (j, 0, g->cols)
+        FRITI_UNROLLED (i, friti_grid_top(g, j), g->rows)
             s.a[j][i] = friti_grid_has(g, i, j)
-                            ? from[i * g.down * A.row_stride + j * g.across * A.col_stride]
+                            ? from[i * g->down * A.row_stride + j * g->across * A.col_stride]
                             : 0;
-    FRITI_UNROLLED (i, 0, solve ? g.rows : 0)
-        s.y[i] = friti_grid_has_row(g, i) ? FRIT_AT(b, i * g.down + g.p, 0) : 0;
+    FRITI_UNROLLED (i, 0, solve ? g->rows : 0)
+        s.y[i] = friti_grid_has_row(g, i) ? FRIT_AT(b, i * g->down + g->p, 0) : 0;
 
-    friti_issue_loads(g.team);
+    friti_issue_loads(g->team);
 
     Real before[FRITI_GRID_ROWS], pivot[FRITI_GRID_ROWS], scale[FRITI_GRID_COLS];
     PRIV(grid_diagonal)(g, &s, before);
     PRIV(grid_eliminate)(g, &s, solve);
     PRIV(grid_diagonal)(g, &s, pivot);
-    if (solve && g.team.lanes > FRIT_WARP_SIZE) PRIV(grid_sync)(g);
-    FRITI_UNROLLED (j, 0, solve ? g.cols : 0)
-        PRIV(grid_back_substitute)(g, &s, g.cols - 1 - j);
+    if (solve && g->team.lanes > FRIT_WARP_SIZE) PRIV(grid_sync)(g);
+    FRITI_UNROLLED (j, 0, solve ? g->cols : 0)
+        PRIV(grid_back_substitute)(g, &s, g->cols - 1 - j);
 
-    bool sound = true, on_diagonal = g.q == (g.p & (g.across - 1));
-    FRITI_UNROLLED (i, 0, g.rows) {
+    bool sound = true, on_diagonal = g->q == (g->p & (g->across - 1));
+    FRITI_UNROLLED (i, 0, g->rows) {
         bool good =
             (pivot[i] > 64 * EPSILON * before[i] + TINY) & (before[i] < VAST / 8) & (before[i] > 0);
         if (solve) good &= PRIV(is_finite)(s.y[i]);
         sound &= good | !friti_grid_has_row(g, i);
         pivot[i] = PRIV(quick_rsqrt)(pivot[i]);
     }
-    FRITI_UNROLLED (j, 0, keep_factor ? g.cols : 0)
+    FRITI_UNROLLED (j, 0, keep_factor ? g->cols : 0)
         scale[j] =
-            PRIV(grid_shuffle_down)(g, pivot[friti_grid_top(g, j)], friti_grid_corner(g, j) + g.q);
-    if (!friti_agree(g.team, sound | !on_diagonal)) return false;
+            PRIV(grid_shuffle_down)(g, pivot[friti_grid_top(g, j)], friti_grid_corner(g, j) + g->q);
+    if (!friti_agree(g->team, sound | !on_diagonal)) return false;
 
-    Real *to = &FRIT_AT(L, g.p, g.q);
-    FRITI_UNROLLED (j, 0, keep_factor ? g.cols : 0)
-        FRITI_UNROLLED (i, friti_grid_top(g, j), g.rows)
+    Real *to = &FRIT_AT(L, g->p, g->q);
+    FRITI_UNROLLED (j, 0, keep_factor ? g->cols : 0)
+        FRITI_UNROLLED (i, friti_grid_top(g, j), g->rows)
             if (friti_grid_has(g, i, j))
-                to[i * g.down * L.row_stride + j * g.across * L.col_stride] = s.a[j][i] * scale[j];
-    FRITI_UNROLLED (i, 0, solve ? g.rows : 0)
-        if (g.q == 0 && friti_grid_has_row(g, i)) FRIT_AT(x, i * g.down + g.p, 0) = s.y[i];
+                to[i * g->down * L.row_stride + j * g->across * L.col_stride] =
+                    s.a[j][i] * scale[j];
+    FRITI_UNROLLED (i, 0, solve ? g->rows : 0)
+        if (g->q == 0 && friti_grid_has_row(g, i)) FRIT_AT(x, i * g->down + g->p, 0) = s.y[i];
     return true;
 }
 
-/* cholesky_on_grid, and the general bodies if that declines or a block turns out too small. */
-FRIT_FN int PRIV(cholesky_in_registers)(frit_team t, View A, View b, View L, View x,
-                                        bool keep_factor, bool solve)
+/* cholesky_on_grid by the team's first lanes, if it has enough of them to hold A. All learn whether
+ * it was done. */
+FRIT_FN bool PRIV(cholesky_in_registers)(frit_team t, View A, View b, View L, View x,
+                                         bool keep_factor, bool solve)
 {
     friti_grid g = PRIV(grid_for)(t, A.rows);
-    int lanes = g.down * g.across, info = 0;
-    bool done = t.size >= lanes && t.rank < lanes &&
-                PRIV(cholesky_on_grid)(g, A, b, L, x, keep_factor, solve);
-    if (lanes != t.lanes) done = frit_any(t, done);
-
-    if (!done) {
-        Real spare[2][FRITI_SPARE];
-        View factor = PRIV(begin_fallback)(t, A, L, spare[0]);
-        info = PRIV(potrf_general)(t, factor);
-        PRIV(end_fallback)(t, factor, L);
-        if (solve && info == 0) {
-            View y = PRIV(begin_fallback)(t, b, x, spare[1]);
-            bool bad = false;
-            FRITI_ROLLED
-            for (int pass = 0; pass < 2; pass++) { /* the second is with both reversed: L' */
-                frit_sync(t);
-                bad = PRIV(substitute)(t, factor, y);
-                factor = PRIV(reverse)(FN(trans)(factor));
-                y = PRIV(reverse_rows)(y);
-            }
-            PRIV(end_fallback)(t, y, x);
-            info = frit_any(t, bad) ? FRIT_NOT_FINITE : 0;
-        }
-    }
-    frit_finish(t);
-    return info;
+    int lanes = g.down * g.across,
+        words = friti_grid_elements(g.n, g.down, g.across) * FRITI_BITS / 32;
+    if (g.n == 0 || t.kind == FRITI_LANES || g.rows > FRITI_GRID_ROWS || g.cols > FRITI_GRID_COLS ||
+        words > (t.lanes ? FRITI_REGISTER_BUDGET : 48) || (lanes > FRIT_WARP_SIZE && !g.buffer) ||
+        t.size < lanes)
+        return false;
+    bool done = t.rank < lanes && PRIV(cholesky_on_grid)(&g, A, b, L, x, keep_factor, solve);
+    return lanes == t.lanes ? done : frit_any(t, done);
 }
