@@ -8,7 +8,7 @@ typedef struct {
     bool adjacent; /* one element apart: the caller has interleaved them already */
 } group;
 
-FRITI_INLINE Real *staged(Real *stage, const friti_move *move, int i)
+FRITI_INLINE Real *staged(Real *stage, const friti_cpu_move *move, int i)
 {
     return (Real *)((char *)stage + move->stage[i]);
 }
@@ -16,7 +16,7 @@ FRITI_INLINE Real *staged(Real *stage, const friti_move *move, int i)
 static void gather(const friti_route *route, const Scalar *data, const group *items, Real *stage)
 {
     const group g = *items;
-    const friti_move *move = route->moves, *end = move + route->pieces;
+    const friti_cpu_move *move = route->moves, *end = move + route->pieces;
     for (; move < end; move++) {
         Real v[PIECE];
         UNPACKED(load_across)(data + move->element, g.start, v);
@@ -39,7 +39,7 @@ static void gather(const friti_route *route, const Scalar *data, const group *it
 static void scatter(const friti_route *route, Scalar *data, const group *items, Real *stage)
 {
     const group g = *items;
-    const friti_move *move = route->moves, *end = move + route->pieces;
+    const friti_cpu_move *move = route->moves, *end = move + route->pieces;
     for (; move < end; move++) {
         Scalar *to = data + move->element;
         Real v[PIECE];

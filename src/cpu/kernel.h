@@ -55,12 +55,12 @@ typedef struct {
 typedef struct {
     int64_t element;
     uint32_t stage[FRITI_PIECE_BYTES / sizeof(float)];
-} friti_move;
+} friti_cpu_move;
 
 /* How an operand enters or leaves the packed loop's staging area: first pieces of
  * FRITI_PIECE_BYTES, which may overlap, and then single elements. */
 typedef struct {
-    friti_move *moves;
+    friti_cpu_move *moves;
     int pieces, singles;
     bool once; /* every group has the same input, and nothing is staged over it */
 } friti_route;

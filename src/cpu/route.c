@@ -68,7 +68,7 @@ frit_status friti_route_create(const friti_layout *layout, const friti_slot *slo
     for (int at = 0; at < count; at++) {
         int first = places[at].needed ? piece_around(places, count, at, piece) : FRITI_NONE;
         if (first == FRITI_NONE) continue;
-        friti_move *move = &route->moves[route->pieces++];
+        friti_cpu_move *move = &route->moves[route->pieces++];
         move->element = places[first].element;
         for (int i = 0; i < piece; i++) {
             move->stage[i] = places[first + i].stage;
@@ -78,7 +78,7 @@ frit_status friti_route_create(const friti_layout *layout, const friti_slot *slo
     for (int at = 0; at < count; at++)
         if (places[at].needed)
             route->moves[route->pieces + route->singles++] =
-                (friti_move){places[at].element, {places[at].stage}};
+                (friti_cpu_move){places[at].element, {places[at].stage}};
     free(places);
     return FRIT_OK;
 }
