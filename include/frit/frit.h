@@ -250,6 +250,7 @@ FRIT_API frit_status frit_plan_run(const frit_plan *plan, frit_stream stream, in
 #include "batch/cholesky.h"
 #include "batch/factor.h"
 #include "batch/spectral.h"
+#include "batch/robotics.h"
 #include "batch/fused.h"
 #include "batch/tridiagonal.h"
 #include "batch/lqr.h"

@@ -267,6 +267,216 @@ FRIT_FN int frit_potrf_update(frit_team t, frit_view_f32 L, frit_view_f32 X) { r
 FRIT_FN int frit_potrf_update(frit_team t, frit_view_f64 L, frit_view_f64 X) { return frit_potrf_update_f64(t, L, X); }
 FRIT_FN int frit_potrf_downdate(frit_team t, frit_view_f32 L, frit_view_f32 X) { return frit_potrf_downdate_f32(t, L, X); }
 FRIT_FN int frit_potrf_downdate(frit_team t, frit_view_f64 L, frit_view_f64 X) { return frit_potrf_downdate_f64(t, L, X); }
+FRIT_FN float frit_angle_wrap(float angle) { return frit_angle_wrap_f32(angle); }
+FRIT_FN double frit_angle_wrap(double angle) { return frit_angle_wrap_f64(angle); }
+FRIT_FN float frit_angle_diff(float a, float b) { return frit_angle_diff_f32(a, b); }
+FRIT_FN double frit_angle_diff(double a, double b) { return frit_angle_diff_f64(a, b); }
+FRIT_FN float frit_angle_lerp(float a, float b, float fraction) { return frit_angle_lerp_f32(a, b, fraction); }
+FRIT_FN double frit_angle_lerp(double a, double b, double fraction) { return frit_angle_lerp_f64(a, b, fraction); }
+FRIT_FN float frit_clamp_unit(float x) { return frit_clamp_unit_f32(x); }
+FRIT_FN double frit_clamp_unit(double x) { return frit_clamp_unit_f64(x); }
+FRIT_FN float frit_soc_tail_norm(frit_team t, frit_view_f32 x) { return frit_soc_tail_norm_f32(t, x); }
+FRIT_FN double frit_soc_tail_norm(frit_team t, frit_view_f64 x) { return frit_soc_tail_norm_f64(t, x); }
+FRIT_FN float frit_soc_violation(frit_team t, float mu, frit_view_f32 x) { return frit_soc_violation_f32(t, mu, x); }
+FRIT_FN double frit_soc_violation(frit_team t, double mu, frit_view_f64 x) { return frit_soc_violation_f64(t, mu, x); }
+FRIT_FN int frit_soc_project(frit_team t, float mu, frit_view_f32 x, frit_view_f32 y) { return frit_soc_project_f32(t, mu, x, y); }
+FRIT_FN int frit_soc_project(frit_team t, double mu, frit_view_f64 x, frit_view_f64 y) { return frit_soc_project_f64(t, mu, x, y); }
+FRIT_FN int frit_soc_project_dual(frit_team t, float mu, frit_view_f32 x, frit_view_f32 y) { return frit_soc_project_dual_f32(t, mu, x, y); }
+FRIT_FN int frit_soc_project_dual(frit_team t, double mu, frit_view_f64 x, frit_view_f64 y) { return frit_soc_project_dual_f64(t, mu, x, y); }
+FRIT_FN float frit_al_soc_value(frit_team t, frit_view_f32 g, frit_view_f32 lambda, float rho) { return frit_al_soc_value_f32(t, g, lambda, rho); }
+FRIT_FN double frit_al_soc_value(frit_team t, frit_view_f64 g, frit_view_f64 lambda, double rho) { return frit_al_soc_value_f64(t, g, lambda, rho); }
+FRIT_FN float frit_sphere_sphere_distance(const float a[4], const float b[4], float *gradient) { return frit_sphere_sphere_distance_f32(a, b, gradient); }
+FRIT_FN double frit_sphere_sphere_distance(const double a[4], const double b[4], double *gradient) { return frit_sphere_sphere_distance_f64(a, b, gradient); }
+FRIT_FN float frit_sphere_box_distance(const float sphere[4], const float half[3], float *gradient) { return frit_sphere_box_distance_f32(sphere, half, gradient); }
+FRIT_FN double frit_sphere_box_distance(const double sphere[4], const double half[3], double *gradient) { return frit_sphere_box_distance_f64(sphere, half, gradient); }
+FRIT_FN void frit_transform_sphere(const float pose[7], const float sphere[4], float moved[4]) { return frit_transform_sphere_f32(pose, sphere, moved); }
+FRIT_FN void frit_transform_sphere(const double pose[7], const double sphere[4], double moved[4]) { return frit_transform_sphere_f64(pose, sphere, moved); }
+FRIT_FN void frit_frame_from_vector(const float normal[3], float tangent[3], float bitangent[3]) { return frit_frame_from_vector_f32(normal, tangent, bitangent); }
+FRIT_FN void frit_frame_from_vector(const double normal[3], double tangent[3], double bitangent[3]) { return frit_frame_from_vector_f64(normal, tangent, bitangent); }
+FRIT_FN float frit_segment_segment_closest(const float a0[3], const float a1[3], const float b0[3], const float b1[3], float fractions[2], float on_a[3], float on_b[3]) { return frit_segment_segment_closest_f32(a0, a1, b0, b1, fractions, on_a, on_b); }
+FRIT_FN double frit_segment_segment_closest(const double a0[3], const double a1[3], const double b0[3], const double b1[3], double fractions[2], double on_a[3], double on_b[3]) { return frit_segment_segment_closest_f64(a0, a1, b0, b1, fractions, on_a, on_b); }
+FRIT_FN float frit_capsule_capsule_distance(const float a[7], const float b[7], float *gradient) { return frit_capsule_capsule_distance_f32(a, b, gradient); }
+FRIT_FN double frit_capsule_capsule_distance(const double a[7], const double b[7], double *gradient) { return frit_capsule_capsule_distance_f64(a, b, gradient); }
+FRIT_FN float frit_sphere_capsule_distance(const float sphere[4], const float capsule[7], float *gradient) { return frit_sphere_capsule_distance_f32(sphere, capsule, gradient); }
+FRIT_FN double frit_sphere_capsule_distance(const double sphere[4], const double capsule[7], double *gradient) { return frit_sphere_capsule_distance_f64(sphere, capsule, gradient); }
+FRIT_FN float frit_interval_violation(float g, float lower, float upper) { return frit_interval_violation_f32(g, lower, upper); }
+FRIT_FN double frit_interval_violation(double g, double lower, double upper) { return frit_interval_violation_f64(g, lower, upper); }
+FRIT_FN bool frit_al_is_equality(float lower, float upper) { return frit_al_is_equality_f32(lower, upper); }
+FRIT_FN bool frit_al_is_equality(double lower, double upper) { return frit_al_is_equality_f64(lower, upper); }
+FRIT_FN frit_penalty_f32 frit_al_equality(float c, float lambda, float rho, float sigma) { return frit_al_equality_f32(c, lambda, rho, sigma); }
+FRIT_FN frit_penalty_f64 frit_al_equality(double c, double lambda, double rho, double sigma) { return frit_al_equality_f64(c, lambda, rho, sigma); }
+FRIT_FN frit_penalty_f32 frit_al_hinge(float c, float lambda, float rho, float sigma) { return frit_al_hinge_f32(c, lambda, rho, sigma); }
+FRIT_FN frit_penalty_f64 frit_al_hinge(double c, double lambda, double rho, double sigma) { return frit_al_hinge_f64(c, lambda, rho, sigma); }
+FRIT_FN frit_penalty_f32 frit_al_interval(float g, float lower, float upper, float lambda_lower, float lambda_upper, float rho, float sigma) { return frit_al_interval_f32(g, lower, upper, lambda_lower, lambda_upper, rho, sigma); }
+FRIT_FN frit_penalty_f64 frit_al_interval(double g, double lower, double upper, double lambda_lower, double lambda_upper, double rho, double sigma) { return frit_al_interval_f64(g, lower, upper, lambda_lower, lambda_upper, rho, sigma); }
+FRIT_FN frit_penalty_f32 frit_relaxed_barrier(float d, float mu, float delta) { return frit_relaxed_barrier_f32(d, mu, delta); }
+FRIT_FN frit_penalty_f64 frit_relaxed_barrier(double d, double mu, double delta) { return frit_relaxed_barrier_f64(d, mu, delta); }
+FRIT_FN frit_penalty_f32 frit_relaxed_barrier_interval(float g, float lower, float upper, float mu, float delta) { return frit_relaxed_barrier_interval_f32(g, lower, upper, mu, delta); }
+FRIT_FN frit_penalty_f64 frit_relaxed_barrier_interval(double g, double lower, double upper, double mu, double delta) { return frit_relaxed_barrier_interval_f64(g, lower, upper, mu, delta); }
+FRIT_FN frit_penalty_f32 frit_smooth_hinge(float d, float eta) { return frit_smooth_hinge_f32(d, eta); }
+FRIT_FN frit_penalty_f64 frit_smooth_hinge(double d, double eta) { return frit_smooth_hinge_f64(d, eta); }
+FRIT_FN frit_penalty_f32 frit_log_cosh(float x) { return frit_log_cosh_f32(x); }
+FRIT_FN frit_penalty_f64 frit_log_cosh(double x) { return frit_log_cosh_f64(x); }
+FRIT_FN float frit_huber_weight(float residual, float delta) { return frit_huber_weight_f32(residual, delta); }
+FRIT_FN double frit_huber_weight(double residual, double delta) { return frit_huber_weight_f64(residual, delta); }
+FRIT_FN float frit_cauchy_weight(float residual, float scale) { return frit_cauchy_weight_f32(residual, scale); }
+FRIT_FN double frit_cauchy_weight(double residual, double scale) { return frit_cauchy_weight_f64(residual, scale); }
+FRIT_FN void frit_pose_to_se3(const float pose[7], float X[16]) { return frit_pose_to_se3_f32(pose, X); }
+FRIT_FN void frit_pose_to_se3(const double pose[7], double X[16]) { return frit_pose_to_se3_f64(pose, X); }
+FRIT_FN void frit_se3_to_pose(const float X[16], float pose[7]) { return frit_se3_to_pose_f32(X, pose); }
+FRIT_FN void frit_se3_to_pose(const double X[16], double pose[7]) { return frit_se3_to_pose_f64(X, pose); }
+FRIT_FN void frit_pose_apply(const float pose[7], const float x[3], float y[3]) { return frit_pose_apply_f32(pose, x, y); }
+FRIT_FN void frit_pose_apply(const double pose[7], const double x[3], double y[3]) { return frit_pose_apply_f64(pose, x, y); }
+FRIT_FN void frit_pose_mul(const float a[7], const float b[7], float c[7]) { return frit_pose_mul_f32(a, b, c); }
+FRIT_FN void frit_pose_mul(const double a[7], const double b[7], double c[7]) { return frit_pose_mul_f64(a, b, c); }
+FRIT_FN void frit_pose_inverse(const float pose[7], float inverse[7]) { return frit_pose_inverse_f32(pose, inverse); }
+FRIT_FN void frit_pose_inverse(const double pose[7], double inverse[7]) { return frit_pose_inverse_f64(pose, inverse); }
+FRIT_FN void frit_pose_retract(const float pose[7], const float xi[6], float moved[7]) { return frit_pose_retract_f32(pose, xi, moved); }
+FRIT_FN void frit_pose_retract(const double pose[7], const double xi[6], double moved[7]) { return frit_pose_retract_f64(pose, xi, moved); }
+FRIT_FN void frit_pose_difference(const float from[7], const float to[7], float xi[6]) { return frit_pose_difference_f32(from, to, xi); }
+FRIT_FN void frit_pose_difference(const double from[7], const double to[7], double xi[6]) { return frit_pose_difference_f64(from, to, xi); }
+FRIT_FN void frit_pose_error(const float pose[7], const float desired[7], float error[6]) { return frit_pose_error_f32(pose, desired, error); }
+FRIT_FN void frit_pose_error(const double pose[7], const double desired[7], double error[6]) { return frit_pose_error_f64(pose, desired, error); }
+FRIT_FN void frit_pose_error_world(const float pose[7], const float desired[7], float error[6]) { return frit_pose_error_world_f32(pose, desired, error); }
+FRIT_FN void frit_pose_error_world(const double pose[7], const double desired[7], double error[6]) { return frit_pose_error_world_f64(pose, desired, error); }
+FRIT_FN void frit_pose_retract_jacobian_q(const float xi[6], float J[36]) { return frit_pose_retract_jacobian_q_f32(xi, J); }
+FRIT_FN void frit_pose_retract_jacobian_q(const double xi[6], double J[36]) { return frit_pose_retract_jacobian_q_f64(xi, J); }
+FRIT_FN void frit_pose_retract_jacobian_v(const float xi[6], float J[36]) { return frit_pose_retract_jacobian_v_f32(xi, J); }
+FRIT_FN void frit_pose_retract_jacobian_v(const double xi[6], double J[36]) { return frit_pose_retract_jacobian_v_f64(xi, J); }
+FRIT_FN void frit_pose_retract_hessian_q(const float xi[6], float H[216]) { return frit_pose_retract_hessian_q_f32(xi, H); }
+FRIT_FN void frit_pose_retract_hessian_q(const double xi[6], double H[216]) { return frit_pose_retract_hessian_q_f64(xi, H); }
+FRIT_FN void frit_pose_retract_hessian_v(const float xi[6], float H[216]) { return frit_pose_retract_hessian_v_f32(xi, H); }
+FRIT_FN void frit_pose_retract_hessian_v(const double xi[6], double H[216]) { return frit_pose_retract_hessian_v_f64(xi, H); }
+FRIT_FN void frit_quat_from_wxyz(const float wxyz[4], float q[4]) { return frit_quat_from_wxyz_f32(wxyz, q); }
+FRIT_FN void frit_quat_from_wxyz(const double wxyz[4], double q[4]) { return frit_quat_from_wxyz_f64(wxyz, q); }
+FRIT_FN void frit_quat_to_wxyz(const float q[4], float wxyz[4]) { return frit_quat_to_wxyz_f32(q, wxyz); }
+FRIT_FN void frit_quat_to_wxyz(const double q[4], double wxyz[4]) { return frit_quat_to_wxyz_f64(q, wxyz); }
+FRIT_FN void frit_quat_mul(const float a[4], const float b[4], float c[4]) { return frit_quat_mul_f32(a, b, c); }
+FRIT_FN void frit_quat_mul(const double a[4], const double b[4], double c[4]) { return frit_quat_mul_f64(a, b, c); }
+FRIT_FN void frit_quat_conj(const float q[4], float conjugate[4]) { return frit_quat_conj_f32(q, conjugate); }
+FRIT_FN void frit_quat_conj(const double q[4], double conjugate[4]) { return frit_quat_conj_f64(q, conjugate); }
+FRIT_FN void frit_quat_normalize(const float q[4], float unit[4]) { return frit_quat_normalize_f32(q, unit); }
+FRIT_FN void frit_quat_normalize(const double q[4], double unit[4]) { return frit_quat_normalize_f64(q, unit); }
+FRIT_FN void frit_quat_canonical(const float q[4], float canonical[4]) { return frit_quat_canonical_f32(q, canonical); }
+FRIT_FN void frit_quat_canonical(const double q[4], double canonical[4]) { return frit_quat_canonical_f64(q, canonical); }
+FRIT_FN void frit_quat_rotate(const float q[4], const float x[3], float y[3]) { return frit_quat_rotate_f32(q, x, y); }
+FRIT_FN void frit_quat_rotate(const double q[4], const double x[3], double y[3]) { return frit_quat_rotate_f64(q, x, y); }
+FRIT_FN void frit_quat_exp(const float phi[3], float q[4]) { return frit_quat_exp_f32(phi, q); }
+FRIT_FN void frit_quat_exp(const double phi[3], double q[4]) { return frit_quat_exp_f64(phi, q); }
+FRIT_FN void frit_quat_log(const float q[4], float phi[3]) { return frit_quat_log_f32(q, phi); }
+FRIT_FN void frit_quat_log(const double q[4], double phi[3]) { return frit_quat_log_f64(q, phi); }
+FRIT_FN void frit_quat_to_rot(const float q[4], float R[9]) { return frit_quat_to_rot_f32(q, R); }
+FRIT_FN void frit_quat_to_rot(const double q[4], double R[9]) { return frit_quat_to_rot_f64(q, R); }
+FRIT_FN void frit_rot_to_quat(const float R[9], float q[4]) { return frit_rot_to_quat_f32(R, q); }
+FRIT_FN void frit_rot_to_quat(const double R[9], double q[4]) { return frit_rot_to_quat_f64(R, q); }
+FRIT_FN void frit_quat_retract(const float q[4], const float phi[3], float moved[4]) { return frit_quat_retract_f32(q, phi, moved); }
+FRIT_FN void frit_quat_retract(const double q[4], const double phi[3], double moved[4]) { return frit_quat_retract_f64(q, phi, moved); }
+FRIT_FN void frit_quat_error(const float q[4], const float desired[4], float phi[3]) { return frit_quat_error_f32(q, desired, phi); }
+FRIT_FN void frit_quat_error(const double q[4], const double desired[4], double phi[3]) { return frit_quat_error_f64(q, desired, phi); }
+FRIT_FN void frit_quat_error_world(const float q[4], const float desired[4], float phi[3]) { return frit_quat_error_world_f32(q, desired, phi); }
+FRIT_FN void frit_quat_error_world(const double q[4], const double desired[4], double phi[3]) { return frit_quat_error_world_f64(q, desired, phi); }
+FRIT_FN float frit_quat_angle(const float a[4], const float b[4]) { return frit_quat_angle_f32(a, b); }
+FRIT_FN double frit_quat_angle(const double a[4], const double b[4]) { return frit_quat_angle_f64(a, b); }
+FRIT_FN void frit_quat_slerp(const float a[4], const float b[4], float fraction, float q[4]) { return frit_quat_slerp_f32(a, b, fraction, q); }
+FRIT_FN void frit_quat_slerp(const double a[4], const double b[4], double fraction, double q[4]) { return frit_quat_slerp_f64(a, b, fraction, q); }
+FRIT_FN void frit_se3_apply(const float X[16], const float x[3], float y[3]) { return frit_se3_apply_f32(X, x, y); }
+FRIT_FN void frit_se3_apply(const double X[16], const double x[3], double y[3]) { return frit_se3_apply_f64(X, x, y); }
+FRIT_FN void frit_se3_mul(const float A[16], const float B[16], float C[16]) { return frit_se3_mul_f32(A, B, C); }
+FRIT_FN void frit_se3_mul(const double A[16], const double B[16], double C[16]) { return frit_se3_mul_f64(A, B, C); }
+FRIT_FN void frit_se3_inverse(const float X[16], float inverse[16]) { return frit_se3_inverse_f32(X, inverse); }
+FRIT_FN void frit_se3_inverse(const double X[16], double inverse[16]) { return frit_se3_inverse_f64(X, inverse); }
+FRIT_FN void frit_se3_adjoint(const float X[16], float Ad[36]) { return frit_se3_adjoint_f32(X, Ad); }
+FRIT_FN void frit_se3_adjoint(const double X[16], double Ad[36]) { return frit_se3_adjoint_f64(X, Ad); }
+FRIT_FN void frit_se3_exp(const float xi[6], float X[16]) { return frit_se3_exp_f32(xi, X); }
+FRIT_FN void frit_se3_exp(const double xi[6], double X[16]) { return frit_se3_exp_f64(xi, X); }
+FRIT_FN void frit_se3_log(const float X[16], float xi[6]) { return frit_se3_log_f32(X, xi); }
+FRIT_FN void frit_se3_log(const double X[16], double xi[6]) { return frit_se3_log_f64(X, xi); }
+FRIT_FN void frit_se3_right_jacobian(const float xi[6], float J[36]) { return frit_se3_right_jacobian_f32(xi, J); }
+FRIT_FN void frit_se3_right_jacobian(const double xi[6], double J[36]) { return frit_se3_right_jacobian_f64(xi, J); }
+FRIT_FN void frit_se3_left_jacobian(const float xi[6], float J[36]) { return frit_se3_left_jacobian_f32(xi, J); }
+FRIT_FN void frit_se3_left_jacobian(const double xi[6], double J[36]) { return frit_se3_left_jacobian_f64(xi, J); }
+FRIT_FN void frit_se3_right_jacobian_inv(const float xi[6], float J[36]) { return frit_se3_right_jacobian_inv_f32(xi, J); }
+FRIT_FN void frit_se3_right_jacobian_inv(const double xi[6], double J[36]) { return frit_se3_right_jacobian_inv_f64(xi, J); }
+FRIT_FN void frit_se3_left_jacobian_inv(const float xi[6], float J[36]) { return frit_se3_left_jacobian_inv_f32(xi, J); }
+FRIT_FN void frit_se3_left_jacobian_inv(const double xi[6], double J[36]) { return frit_se3_left_jacobian_inv_f64(xi, J); }
+FRIT_FN void frit_transform_points(frit_team t, const float transform[16], frit_view_f32 X, frit_view_f32 Y) { return frit_transform_points_f32(t, transform, X, Y); }
+FRIT_FN void frit_transform_points(frit_team t, const double transform[16], frit_view_f64 X, frit_view_f64 Y) { return frit_transform_points_f64(t, transform, X, Y); }
+FRIT_FN void frit_transform_points_indexed(frit_team t, const float *transforms, const int *index, frit_view_f32 X, frit_view_f32 Y) { return frit_transform_points_indexed_f32(t, transforms, index, X, Y); }
+FRIT_FN void frit_transform_points_indexed(frit_team t, const double *transforms, const int *index, frit_view_f64 X, frit_view_f64 Y) { return frit_transform_points_indexed_f64(t, transforms, index, X, Y); }
+FRIT_FN void frit_so3_exp(const float phi[3], float R[9]) { return frit_so3_exp_f32(phi, R); }
+FRIT_FN void frit_so3_exp(const double phi[3], double R[9]) { return frit_so3_exp_f64(phi, R); }
+FRIT_FN void frit_so3_log(const float R[9], float phi[3]) { return frit_so3_log_f32(R, phi); }
+FRIT_FN void frit_so3_log(const double R[9], double phi[3]) { return frit_so3_log_f64(R, phi); }
+FRIT_FN void frit_so3_right_jacobian(const float phi[3], float J[9]) { return frit_so3_right_jacobian_f32(phi, J); }
+FRIT_FN void frit_so3_right_jacobian(const double phi[3], double J[9]) { return frit_so3_right_jacobian_f64(phi, J); }
+FRIT_FN void frit_so3_left_jacobian(const float phi[3], float J[9]) { return frit_so3_left_jacobian_f32(phi, J); }
+FRIT_FN void frit_so3_left_jacobian(const double phi[3], double J[9]) { return frit_so3_left_jacobian_f64(phi, J); }
+FRIT_FN void frit_so3_right_jacobian_inv(const float phi[3], float J[9]) { return frit_so3_right_jacobian_inv_f32(phi, J); }
+FRIT_FN void frit_so3_right_jacobian_inv(const double phi[3], double J[9]) { return frit_so3_right_jacobian_inv_f64(phi, J); }
+FRIT_FN void frit_so3_left_jacobian_inv(const float phi[3], float J[9]) { return frit_so3_left_jacobian_inv_f32(phi, J); }
+FRIT_FN void frit_so3_left_jacobian_inv(const double phi[3], double J[9]) { return frit_so3_left_jacobian_inv_f64(phi, J); }
+FRIT_FN int frit_softmax(frit_team t, float alpha, frit_view_f32 x, frit_view_f32 y) { return frit_softmax_f32(t, alpha, x, y); }
+FRIT_FN int frit_softmax(frit_team t, double alpha, frit_view_f64 x, frit_view_f64 y) { return frit_softmax_f64(t, alpha, x, y); }
+FRIT_FN float frit_logsumexp(frit_team t, float alpha, frit_view_f32 x) { return frit_logsumexp_f32(t, alpha, x); }
+FRIT_FN double frit_logsumexp(frit_team t, double alpha, frit_view_f64 x) { return frit_logsumexp_f64(t, alpha, x); }
+FRIT_FN void frit_motion_cross(const float motion[6], float X[36]) { return frit_motion_cross_f32(motion, X); }
+FRIT_FN void frit_motion_cross(const double motion[6], double X[36]) { return frit_motion_cross_f64(motion, X); }
+FRIT_FN void frit_motion_cross_mul(float alpha, const float motion[6], const float x[6], float beta, float y[6]) { return frit_motion_cross_mul_f32(alpha, motion, x, beta, y); }
+FRIT_FN void frit_motion_cross_mul(double alpha, const double motion[6], const double x[6], double beta, double y[6]) { return frit_motion_cross_mul_f64(alpha, motion, x, beta, y); }
+FRIT_FN void frit_force_cross(const float motion[6], float X[36]) { return frit_force_cross_f32(motion, X); }
+FRIT_FN void frit_force_cross(const double motion[6], double X[36]) { return frit_force_cross_f64(motion, X); }
+FRIT_FN void frit_force_cross_mul(float alpha, const float motion[6], const float x[6], float beta, float y[6]) { return frit_force_cross_mul_f32(alpha, motion, x, beta, y); }
+FRIT_FN void frit_force_cross_mul(double alpha, const double motion[6], const double x[6], double beta, double y[6]) { return frit_force_cross_mul_f64(alpha, motion, x, beta, y); }
+FRIT_FN void frit_force_cross_dual(const float force[6], float X[36]) { return frit_force_cross_dual_f32(force, X); }
+FRIT_FN void frit_force_cross_dual(const double force[6], double X[36]) { return frit_force_cross_dual_f64(force, X); }
+FRIT_FN void frit_motion_transform(const float E[9], const float r[3], float X[36]) { return frit_motion_transform_f32(E, r, X); }
+FRIT_FN void frit_motion_transform(const double E[9], const double r[3], double X[36]) { return frit_motion_transform_f64(E, r, X); }
+FRIT_FN void frit_motion_transform_mul(float alpha, const float E[9], const float r[3], const float x[6], float beta, float y[6]) { return frit_motion_transform_mul_f32(alpha, E, r, x, beta, y); }
+FRIT_FN void frit_motion_transform_mul(double alpha, const double E[9], const double r[3], const double x[6], double beta, double y[6]) { return frit_motion_transform_mul_f64(alpha, E, r, x, beta, y); }
+FRIT_FN void frit_motion_transform_inv_mul(float alpha, const float E[9], const float r[3], const float x[6], float beta, float y[6]) { return frit_motion_transform_inv_mul_f32(alpha, E, r, x, beta, y); }
+FRIT_FN void frit_motion_transform_inv_mul(double alpha, const double E[9], const double r[3], const double x[6], double beta, double y[6]) { return frit_motion_transform_inv_mul_f64(alpha, E, r, x, beta, y); }
+FRIT_FN void frit_force_transform(const float E[9], const float r[3], float X[36]) { return frit_force_transform_f32(E, r, X); }
+FRIT_FN void frit_force_transform(const double E[9], const double r[3], double X[36]) { return frit_force_transform_f64(E, r, X); }
+FRIT_FN void frit_force_transform_mul(float alpha, const float E[9], const float r[3], const float x[6], float beta, float y[6]) { return frit_force_transform_mul_f32(alpha, E, r, x, beta, y); }
+FRIT_FN void frit_force_transform_mul(double alpha, const double E[9], const double r[3], const double x[6], double beta, double y[6]) { return frit_force_transform_mul_f64(alpha, E, r, x, beta, y); }
+FRIT_FN void frit_force_transform_inv_mul(float alpha, const float E[9], const float r[3], const float x[6], float beta, float y[6]) { return frit_force_transform_inv_mul_f32(alpha, E, r, x, beta, y); }
+FRIT_FN void frit_force_transform_inv_mul(double alpha, const double E[9], const double r[3], const double x[6], double beta, double y[6]) { return frit_force_transform_inv_mul_f64(alpha, E, r, x, beta, y); }
+FRIT_FN void frit_spatial_inertia(const float inertia[10], float X[36]) { return frit_spatial_inertia_f32(inertia, X); }
+FRIT_FN void frit_spatial_inertia(const double inertia[10], double X[36]) { return frit_spatial_inertia_f64(inertia, X); }
+FRIT_FN void frit_spatial_inertia_mul(float alpha, const float inertia[10], const float x[6], float beta, float y[6]) { return frit_spatial_inertia_mul_f32(alpha, inertia, x, beta, y); }
+FRIT_FN void frit_spatial_inertia_mul(double alpha, const double inertia[10], const double x[6], double beta, double y[6]) { return frit_spatial_inertia_mul_f64(alpha, inertia, x, beta, y); }
+FRIT_FN int frit_eig3(const float A[9], float w[3], float V[9]) { return frit_eig3_f32(A, w, V); }
+FRIT_FN int frit_eig3(const double A[9], double w[3], double V[9]) { return frit_eig3_f64(A, w, V); }
+FRIT_FN int frit_svd3(const float A[9], float U[9], float s[3], float V[9]) { return frit_svd3_f32(A, U, s, V); }
+FRIT_FN int frit_svd3(const double A[9], double U[9], double s[3], double V[9]) { return frit_svd3_f64(A, U, s, V); }
+FRIT_FN int frit_closest_rotation(const float A[9], float R[9]) { return frit_closest_rotation_f32(A, R); }
+FRIT_FN int frit_closest_rotation(const double A[9], double R[9]) { return frit_closest_rotation_f64(A, R); }
+FRIT_FN float frit_dot3(const float a[3], const float b[3]) { return frit_dot3_f32(a, b); }
+FRIT_FN double frit_dot3(const double a[3], const double b[3]) { return frit_dot3_f64(a, b); }
+FRIT_FN float frit_norm3(const float a[3]) { return frit_norm3_f32(a); }
+FRIT_FN double frit_norm3(const double a[3]) { return frit_norm3_f64(a); }
+FRIT_FN void frit_cross3(const float a[3], const float b[3], float c[3]) { return frit_cross3_f32(a, b, c); }
+FRIT_FN void frit_cross3(const double a[3], const double b[3], double c[3]) { return frit_cross3_f64(a, b, c); }
+FRIT_FN void frit_add3(const float a[3], const float b[3], float c[3]) { return frit_add3_f32(a, b, c); }
+FRIT_FN void frit_add3(const double a[3], const double b[3], double c[3]) { return frit_add3_f64(a, b, c); }
+FRIT_FN void frit_sub3(const float a[3], const float b[3], float c[3]) { return frit_sub3_f32(a, b, c); }
+FRIT_FN void frit_sub3(const double a[3], const double b[3], double c[3]) { return frit_sub3_f64(a, b, c); }
+FRIT_FN void frit_scale3(float alpha, const float a[3], float b[3]) { return frit_scale3_f32(alpha, a, b); }
+FRIT_FN void frit_scale3(double alpha, const double a[3], double b[3]) { return frit_scale3_f64(alpha, a, b); }
+FRIT_FN void frit_axpy3(float alpha, const float a[3], const float b[3], float c[3]) { return frit_axpy3_f32(alpha, a, b, c); }
+FRIT_FN void frit_axpy3(double alpha, const double a[3], const double b[3], double c[3]) { return frit_axpy3_f64(alpha, a, b, c); }
+FRIT_FN float frit_normalize3(const float a[3], float unit[3]) { return frit_normalize3_f32(a, unit); }
+FRIT_FN double frit_normalize3(const double a[3], double unit[3]) { return frit_normalize3_f64(a, unit); }
+FRIT_FN void frit_skew(const float a[3], float S[9]) { return frit_skew_f32(a, S); }
+FRIT_FN void frit_skew(const double a[3], double S[9]) { return frit_skew_f64(a, S); }
+FRIT_FN void frit_mat3_apply(const float A[9], const float x[3], float y[3]) { return frit_mat3_apply_f32(A, x, y); }
+FRIT_FN void frit_mat3_apply(const double A[9], const double x[3], double y[3]) { return frit_mat3_apply_f64(A, x, y); }
+FRIT_FN void frit_mat3_apply_trans(const float A[9], const float x[3], float y[3]) { return frit_mat3_apply_trans_f32(A, x, y); }
+FRIT_FN void frit_mat3_apply_trans(const double A[9], const double x[3], double y[3]) { return frit_mat3_apply_trans_f64(A, x, y); }
+FRIT_FN void frit_mat3_mul(const float A[9], const float B[9], float C[9]) { return frit_mat3_mul_f32(A, B, C); }
+FRIT_FN void frit_mat3_mul(const double A[9], const double B[9], double C[9]) { return frit_mat3_mul_f64(A, B, C); }
+FRIT_FN void frit_mat3_transpose(const float A[9], float B[9]) { return frit_mat3_transpose_f32(A, B); }
+FRIT_FN void frit_mat3_transpose(const double A[9], double B[9]) { return frit_mat3_transpose_f64(A, B); }
 FRIT_FN int frit_gesvd(frit_team t, frit_view_f32 A, frit_view_f32 U, frit_view_f32 s, frit_view_f32 V, float *work) { return frit_gesvd_f32(t, A, U, s, V, work); }
 FRIT_FN int frit_gesvd(frit_team t, frit_view_f64 A, frit_view_f64 U, frit_view_f64 s, frit_view_f64 V, double *work) { return frit_gesvd_f64(t, A, U, s, V, work); }
 FRIT_FN int frit_syev(frit_team t, frit_view_f32 A, frit_view_f32 w, frit_view_f32 V, float *work) { return frit_syev_f32(t, A, w, V, work); }
@@ -413,6 +623,111 @@ FRIT_FN int frit_eig_clamp(frit_team t, frit_view_f64 A, double least, double *w
 #define frit_posv_regularized(t, A, ...) FRITI_BY_VIEW(frit_posv_regularized, A)(t, A, __VA_ARGS__)
 #define frit_potrf_update(t, L, ...) FRITI_BY_VIEW(frit_potrf_update, L)(t, L, __VA_ARGS__)
 #define frit_potrf_downdate(t, L, ...) FRITI_BY_VIEW(frit_potrf_downdate, L)(t, L, __VA_ARGS__)
+#define frit_angle_wrap(angle) FRITI_BY_NUMBER(frit_angle_wrap, angle)(angle)
+#define frit_angle_diff(a, ...) FRITI_BY_NUMBER(frit_angle_diff, a)(a, __VA_ARGS__)
+#define frit_angle_lerp(a, ...) FRITI_BY_NUMBER(frit_angle_lerp, a)(a, __VA_ARGS__)
+#define frit_clamp_unit(x) FRITI_BY_NUMBER(frit_clamp_unit, x)(x)
+#define frit_soc_tail_norm(t, x) FRITI_BY_VIEW(frit_soc_tail_norm, x)(t, x)
+#define frit_soc_violation(t, mu, x) FRITI_BY_VIEW(frit_soc_violation, x)(t, mu, x)
+#define frit_soc_project(t, mu, x, ...) FRITI_BY_VIEW(frit_soc_project, x)(t, mu, x, __VA_ARGS__)
+#define frit_soc_project_dual(t, mu, x, ...) FRITI_BY_VIEW(frit_soc_project_dual, x)(t, mu, x, __VA_ARGS__)
+#define frit_al_soc_value(t, g, ...) FRITI_BY_VIEW(frit_al_soc_value, g)(t, g, __VA_ARGS__)
+#define frit_sphere_sphere_distance(a, ...) FRITI_BY_POINTER(frit_sphere_sphere_distance, a)(a, __VA_ARGS__)
+#define frit_sphere_box_distance(sphere, ...) FRITI_BY_POINTER(frit_sphere_box_distance, sphere)(sphere, __VA_ARGS__)
+#define frit_transform_sphere(pose, ...) FRITI_BY_POINTER(frit_transform_sphere, pose)(pose, __VA_ARGS__)
+#define frit_frame_from_vector(normal, ...) FRITI_BY_POINTER(frit_frame_from_vector, normal)(normal, __VA_ARGS__)
+#define frit_segment_segment_closest(a0, ...) FRITI_BY_POINTER(frit_segment_segment_closest, a0)(a0, __VA_ARGS__)
+#define frit_capsule_capsule_distance(a, ...) FRITI_BY_POINTER(frit_capsule_capsule_distance, a)(a, __VA_ARGS__)
+#define frit_sphere_capsule_distance(sphere, ...) FRITI_BY_POINTER(frit_sphere_capsule_distance, sphere)(sphere, __VA_ARGS__)
+#define frit_interval_violation(g, ...) FRITI_BY_NUMBER(frit_interval_violation, g)(g, __VA_ARGS__)
+#define frit_al_is_equality(lower, ...) FRITI_BY_NUMBER(frit_al_is_equality, lower)(lower, __VA_ARGS__)
+#define frit_al_equality(c, ...) FRITI_BY_NUMBER(frit_al_equality, c)(c, __VA_ARGS__)
+#define frit_al_hinge(c, ...) FRITI_BY_NUMBER(frit_al_hinge, c)(c, __VA_ARGS__)
+#define frit_al_interval(g, ...) FRITI_BY_NUMBER(frit_al_interval, g)(g, __VA_ARGS__)
+#define frit_relaxed_barrier(d, ...) FRITI_BY_NUMBER(frit_relaxed_barrier, d)(d, __VA_ARGS__)
+#define frit_relaxed_barrier_interval(g, ...) FRITI_BY_NUMBER(frit_relaxed_barrier_interval, g)(g, __VA_ARGS__)
+#define frit_smooth_hinge(d, ...) FRITI_BY_NUMBER(frit_smooth_hinge, d)(d, __VA_ARGS__)
+#define frit_log_cosh(x) FRITI_BY_NUMBER(frit_log_cosh, x)(x)
+#define frit_huber_weight(residual, ...) FRITI_BY_NUMBER(frit_huber_weight, residual)(residual, __VA_ARGS__)
+#define frit_cauchy_weight(residual, ...) FRITI_BY_NUMBER(frit_cauchy_weight, residual)(residual, __VA_ARGS__)
+#define frit_pose_to_se3(pose, ...) FRITI_BY_POINTER(frit_pose_to_se3, pose)(pose, __VA_ARGS__)
+#define frit_se3_to_pose(X, ...) FRITI_BY_POINTER(frit_se3_to_pose, X)(X, __VA_ARGS__)
+#define frit_pose_apply(pose, ...) FRITI_BY_POINTER(frit_pose_apply, pose)(pose, __VA_ARGS__)
+#define frit_pose_mul(a, ...) FRITI_BY_POINTER(frit_pose_mul, a)(a, __VA_ARGS__)
+#define frit_pose_inverse(pose, ...) FRITI_BY_POINTER(frit_pose_inverse, pose)(pose, __VA_ARGS__)
+#define frit_pose_retract(pose, ...) FRITI_BY_POINTER(frit_pose_retract, pose)(pose, __VA_ARGS__)
+#define frit_pose_difference(from, ...) FRITI_BY_POINTER(frit_pose_difference, from)(from, __VA_ARGS__)
+#define frit_pose_error(pose, ...) FRITI_BY_POINTER(frit_pose_error, pose)(pose, __VA_ARGS__)
+#define frit_pose_error_world(pose, ...) FRITI_BY_POINTER(frit_pose_error_world, pose)(pose, __VA_ARGS__)
+#define frit_pose_retract_jacobian_q(xi, ...) FRITI_BY_POINTER(frit_pose_retract_jacobian_q, xi)(xi, __VA_ARGS__)
+#define frit_pose_retract_jacobian_v(xi, ...) FRITI_BY_POINTER(frit_pose_retract_jacobian_v, xi)(xi, __VA_ARGS__)
+#define frit_pose_retract_hessian_q(xi, ...) FRITI_BY_POINTER(frit_pose_retract_hessian_q, xi)(xi, __VA_ARGS__)
+#define frit_pose_retract_hessian_v(xi, ...) FRITI_BY_POINTER(frit_pose_retract_hessian_v, xi)(xi, __VA_ARGS__)
+#define frit_quat_from_wxyz(wxyz, ...) FRITI_BY_POINTER(frit_quat_from_wxyz, wxyz)(wxyz, __VA_ARGS__)
+#define frit_quat_to_wxyz(q, ...) FRITI_BY_POINTER(frit_quat_to_wxyz, q)(q, __VA_ARGS__)
+#define frit_quat_mul(a, ...) FRITI_BY_POINTER(frit_quat_mul, a)(a, __VA_ARGS__)
+#define frit_quat_conj(q, ...) FRITI_BY_POINTER(frit_quat_conj, q)(q, __VA_ARGS__)
+#define frit_quat_normalize(q, ...) FRITI_BY_POINTER(frit_quat_normalize, q)(q, __VA_ARGS__)
+#define frit_quat_canonical(q, ...) FRITI_BY_POINTER(frit_quat_canonical, q)(q, __VA_ARGS__)
+#define frit_quat_rotate(q, ...) FRITI_BY_POINTER(frit_quat_rotate, q)(q, __VA_ARGS__)
+#define frit_quat_exp(phi, ...) FRITI_BY_POINTER(frit_quat_exp, phi)(phi, __VA_ARGS__)
+#define frit_quat_log(q, ...) FRITI_BY_POINTER(frit_quat_log, q)(q, __VA_ARGS__)
+#define frit_quat_to_rot(q, ...) FRITI_BY_POINTER(frit_quat_to_rot, q)(q, __VA_ARGS__)
+#define frit_rot_to_quat(R, ...) FRITI_BY_POINTER(frit_rot_to_quat, R)(R, __VA_ARGS__)
+#define frit_quat_retract(q, ...) FRITI_BY_POINTER(frit_quat_retract, q)(q, __VA_ARGS__)
+#define frit_quat_error(q, ...) FRITI_BY_POINTER(frit_quat_error, q)(q, __VA_ARGS__)
+#define frit_quat_error_world(q, ...) FRITI_BY_POINTER(frit_quat_error_world, q)(q, __VA_ARGS__)
+#define frit_quat_angle(a, ...) FRITI_BY_POINTER(frit_quat_angle, a)(a, __VA_ARGS__)
+#define frit_quat_slerp(a, ...) FRITI_BY_POINTER(frit_quat_slerp, a)(a, __VA_ARGS__)
+#define frit_se3_apply(X, ...) FRITI_BY_POINTER(frit_se3_apply, X)(X, __VA_ARGS__)
+#define frit_se3_mul(A, ...) FRITI_BY_POINTER(frit_se3_mul, A)(A, __VA_ARGS__)
+#define frit_se3_inverse(X, ...) FRITI_BY_POINTER(frit_se3_inverse, X)(X, __VA_ARGS__)
+#define frit_se3_adjoint(X, ...) FRITI_BY_POINTER(frit_se3_adjoint, X)(X, __VA_ARGS__)
+#define frit_se3_exp(xi, ...) FRITI_BY_POINTER(frit_se3_exp, xi)(xi, __VA_ARGS__)
+#define frit_se3_log(X, ...) FRITI_BY_POINTER(frit_se3_log, X)(X, __VA_ARGS__)
+#define frit_se3_right_jacobian(xi, ...) FRITI_BY_POINTER(frit_se3_right_jacobian, xi)(xi, __VA_ARGS__)
+#define frit_se3_left_jacobian(xi, ...) FRITI_BY_POINTER(frit_se3_left_jacobian, xi)(xi, __VA_ARGS__)
+#define frit_se3_right_jacobian_inv(xi, ...) FRITI_BY_POINTER(frit_se3_right_jacobian_inv, xi)(xi, __VA_ARGS__)
+#define frit_se3_left_jacobian_inv(xi, ...) FRITI_BY_POINTER(frit_se3_left_jacobian_inv, xi)(xi, __VA_ARGS__)
+#define frit_transform_points(t, transform, X, ...) FRITI_BY_VIEW(frit_transform_points, X)(t, transform, X, __VA_ARGS__)
+#define frit_transform_points_indexed(t, transforms, index, X, ...) FRITI_BY_VIEW(frit_transform_points_indexed, X)(t, transforms, index, X, __VA_ARGS__)
+#define frit_so3_exp(phi, ...) FRITI_BY_POINTER(frit_so3_exp, phi)(phi, __VA_ARGS__)
+#define frit_so3_log(R, ...) FRITI_BY_POINTER(frit_so3_log, R)(R, __VA_ARGS__)
+#define frit_so3_right_jacobian(phi, ...) FRITI_BY_POINTER(frit_so3_right_jacobian, phi)(phi, __VA_ARGS__)
+#define frit_so3_left_jacobian(phi, ...) FRITI_BY_POINTER(frit_so3_left_jacobian, phi)(phi, __VA_ARGS__)
+#define frit_so3_right_jacobian_inv(phi, ...) FRITI_BY_POINTER(frit_so3_right_jacobian_inv, phi)(phi, __VA_ARGS__)
+#define frit_so3_left_jacobian_inv(phi, ...) FRITI_BY_POINTER(frit_so3_left_jacobian_inv, phi)(phi, __VA_ARGS__)
+#define frit_softmax(t, alpha, x, ...) FRITI_BY_VIEW(frit_softmax, x)(t, alpha, x, __VA_ARGS__)
+#define frit_logsumexp(t, alpha, x) FRITI_BY_VIEW(frit_logsumexp, x)(t, alpha, x)
+#define frit_motion_cross(motion, ...) FRITI_BY_POINTER(frit_motion_cross, motion)(motion, __VA_ARGS__)
+#define frit_motion_cross_mul(alpha, motion, ...) FRITI_BY_POINTER(frit_motion_cross_mul, motion)(alpha, motion, __VA_ARGS__)
+#define frit_force_cross(motion, ...) FRITI_BY_POINTER(frit_force_cross, motion)(motion, __VA_ARGS__)
+#define frit_force_cross_mul(alpha, motion, ...) FRITI_BY_POINTER(frit_force_cross_mul, motion)(alpha, motion, __VA_ARGS__)
+#define frit_force_cross_dual(force, ...) FRITI_BY_POINTER(frit_force_cross_dual, force)(force, __VA_ARGS__)
+#define frit_motion_transform(E, ...) FRITI_BY_POINTER(frit_motion_transform, E)(E, __VA_ARGS__)
+#define frit_motion_transform_mul(alpha, E, ...) FRITI_BY_POINTER(frit_motion_transform_mul, E)(alpha, E, __VA_ARGS__)
+#define frit_motion_transform_inv_mul(alpha, E, ...) FRITI_BY_POINTER(frit_motion_transform_inv_mul, E)(alpha, E, __VA_ARGS__)
+#define frit_force_transform(E, ...) FRITI_BY_POINTER(frit_force_transform, E)(E, __VA_ARGS__)
+#define frit_force_transform_mul(alpha, E, ...) FRITI_BY_POINTER(frit_force_transform_mul, E)(alpha, E, __VA_ARGS__)
+#define frit_force_transform_inv_mul(alpha, E, ...) FRITI_BY_POINTER(frit_force_transform_inv_mul, E)(alpha, E, __VA_ARGS__)
+#define frit_spatial_inertia(inertia, ...) FRITI_BY_POINTER(frit_spatial_inertia, inertia)(inertia, __VA_ARGS__)
+#define frit_spatial_inertia_mul(alpha, inertia, ...) FRITI_BY_POINTER(frit_spatial_inertia_mul, inertia)(alpha, inertia, __VA_ARGS__)
+#define frit_eig3(A, ...) FRITI_BY_POINTER(frit_eig3, A)(A, __VA_ARGS__)
+#define frit_svd3(A, ...) FRITI_BY_POINTER(frit_svd3, A)(A, __VA_ARGS__)
+#define frit_closest_rotation(A, ...) FRITI_BY_POINTER(frit_closest_rotation, A)(A, __VA_ARGS__)
+#define frit_dot3(a, ...) FRITI_BY_POINTER(frit_dot3, a)(a, __VA_ARGS__)
+#define frit_norm3(a) FRITI_BY_POINTER(frit_norm3, a)(a)
+#define frit_cross3(a, ...) FRITI_BY_POINTER(frit_cross3, a)(a, __VA_ARGS__)
+#define frit_add3(a, ...) FRITI_BY_POINTER(frit_add3, a)(a, __VA_ARGS__)
+#define frit_sub3(a, ...) FRITI_BY_POINTER(frit_sub3, a)(a, __VA_ARGS__)
+#define frit_scale3(alpha, a, ...) FRITI_BY_POINTER(frit_scale3, a)(alpha, a, __VA_ARGS__)
+#define frit_axpy3(alpha, a, ...) FRITI_BY_POINTER(frit_axpy3, a)(alpha, a, __VA_ARGS__)
+#define frit_normalize3(a, ...) FRITI_BY_POINTER(frit_normalize3, a)(a, __VA_ARGS__)
+#define frit_skew(a, ...) FRITI_BY_POINTER(frit_skew, a)(a, __VA_ARGS__)
+#define frit_mat3_apply(A, ...) FRITI_BY_POINTER(frit_mat3_apply, A)(A, __VA_ARGS__)
+#define frit_mat3_apply_trans(A, ...) FRITI_BY_POINTER(frit_mat3_apply_trans, A)(A, __VA_ARGS__)
+#define frit_mat3_mul(A, ...) FRITI_BY_POINTER(frit_mat3_mul, A)(A, __VA_ARGS__)
+#define frit_mat3_transpose(A, ...) FRITI_BY_POINTER(frit_mat3_transpose, A)(A, __VA_ARGS__)
 #define frit_gesvd(t, A, ...) FRITI_BY_VIEW(frit_gesvd, A)(t, A, __VA_ARGS__)
 #define frit_syev(t, A, ...) FRITI_BY_VIEW(frit_syev, A)(t, A, __VA_ARGS__)
 #define frit_eig_clamp(t, A, ...) FRITI_BY_VIEW(frit_eig_clamp, A)(t, A, __VA_ARGS__)

@@ -21,6 +21,7 @@
 #include "blas/all.inc"
 #include "factor/all.inc"
 #include "spectral/all.inc"
+#include "robotics/all.inc"
 #include "control/all.inc"
 
 #undef FRITI_ONCE

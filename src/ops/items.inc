@@ -12,6 +12,7 @@
 #include "cholesky.inc"
 #include "factor.inc"
 #include "spectral.inc"
+#include "robotics.inc"
 #include "fused.inc"
 #include "tridiagonal.inc"
 #include "lqr.inc"

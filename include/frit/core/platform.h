@@ -52,6 +52,13 @@
 #define FRITI_IN_PAIRS
 #endif
 
+/* Unrolls a loop of at most 32 turns on a CPU too, so that the constants it looks up fold. */
+#if defined(__CUDACC__) || !defined(__OPTIMIZE__)
+#define FRITI_ALWAYS_UNROLL FRIT_UNROLL
+#else
+#define FRITI_ALWAYS_UNROLL _Pragma("GCC unroll 32")
+#endif
+
 /* FRITI_CONSTANT(n, condition, message) is n, and compiles only if the condition is a constant and
  * holds. */
 #ifdef __cplusplus
