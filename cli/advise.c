@@ -69,9 +69,9 @@ static int advise(const friti_workloads *list, const friti_gpu *gpu, FILE *heade
 static int save(const char *path, const char *text)
 {
     FILE *file = fopen(path, "w");
-    if (!file || (fputs(text, file) == EOF) + (fclose(file) != 0) > 0)
-        return cli_fail("%s: %s", path, strerror(errno));
-    return CLI_OK;
+    if (!file) return cli_fail("%s: %s", path, strerror(errno));
+    bool written = fputs(text, file) != EOF;
+    return fclose(file) == 0 && written ? CLI_OK : cli_fail("%s: %s", path, strerror(errno));
 }
 
 static int run(char **words, friti_workloads *list)

@@ -68,7 +68,8 @@ void bench_record(bench *b, const bench_row *row);
 /* Says what went wrong with a cell. The benchmark goes on, and ends with status 1. */
 void bench_fail(bench *b, const bench_row *row, const char *who, const char *cause);
 
-/* These end the program on an error. */
+/* Ends the program, as the next two do on an error. */
+__attribute__((noreturn)) void bench_die(const char *what, const char *cause);
 void bench_cuda(cudaError_t error);
 void bench_frit(frit_status status);
 

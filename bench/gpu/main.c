@@ -18,7 +18,7 @@ static const struct {
 
 enum { SUITES = sizeof suites / sizeof *suites };
 
-static _Noreturn void die(const char *what, const char *cause)
+void bench_die(const char *what, const char *cause)
 {
     fprintf(stderr, "gpu_bench: %s: %s\n", what, cause);
     exit(2);
@@ -26,12 +26,12 @@ static _Noreturn void die(const char *what, const char *cause)
 
 void bench_cuda(cudaError_t error)
 {
-    if (error != cudaSuccess) die("CUDA", cudaGetErrorString(error));
+    if (error != cudaSuccess) bench_die("CUDA", cudaGetErrorString(error));
 }
 
 void bench_frit(frit_status status)
 {
-    if (status != FRIT_OK) die("frit", frit_last_error());
+    if (status != FRIT_OK) bench_die("frit", frit_last_error());
 }
 
 void bench_fail(bench *b, const bench_row *row, const char *who, const char *cause)
@@ -80,7 +80,7 @@ void bench_record(bench *b, const bench_row *row)
     const char *gpu = frit_context_description(b->context);
     fprintf(b->csv, "\"%s\",%s,%s,%.*s\n", row->placement, row->sizes, row->layout,
             (int)strcspn(gpu, ","), gpu);
-    if (fflush(b->csv) != 0) die("writing the results", strerror(errno));
+    if (fflush(b->csv) != 0) bench_die("writing the results", strerror(errno));
 }
 
 static _Noreturn void usage(FILE *to)
@@ -121,11 +121,11 @@ int main(int argc, char **argv)
 {
     bench b = {0};
     const char *path = read_options(argc, argv, &b);
-    if (frit_context_create("cuda", &b.context) != FRIT_OK) die("no GPU", frit_last_error());
+    if (frit_context_create("cuda", &b.context) != FRIT_OK) bench_die("no GPU", frit_last_error());
     bench_frit(frit_context_create("cpu", &b.cpu));
     bench_cuda(cudaStreamCreateWithFlags(&b.stream, cudaStreamNonBlocking));
     b.csv = path ? fopen(path, "w") : stdout;
-    if (!b.csv) die(path, strerror(errno));
+    if (!b.csv) bench_die(path, strerror(errno));
     fputs(COLUMNS, b.csv);
 
     /* The workloads go last and together, so that they are all planned at once. */

@@ -2,7 +2,6 @@
 
 #include <cublas_v2.h>
 #include <cusolverDn.h>
-#include <stdlib.h>
 
 enum { BLAS_WORKSPACE_BYTES = 32 << 20 };
 
@@ -19,10 +18,8 @@ void peers_open(cudaStream_t stream)
     bench_cuda(cudaMalloc(&workspace, BLAS_WORKSPACE_BYTES));
     if (cublasCreate(&blas) || cublasSetStream(blas, stream) ||
         cublasSetWorkspace(blas, workspace, BLAS_WORKSPACE_BYTES) || cusolverDnCreate(&solver) ||
-        cusolverDnSetStream(solver, stream)) {
-        fputs("gpu_bench: cuBLAS or cuSOLVER did not start; --no-peers does without\n", stderr);
-        exit(2);
-    }
+        cusolverDnSetStream(solver, stream))
+        bench_die("cuBLAS or cuSOLVER did not start", "--no-peers does without them");
 }
 
 static bool is_f64(const peer_call *c)
@@ -120,14 +117,14 @@ static bool posv(const peer_call *c)
 }
 
 const peer peers[] = {
-    {"dot", "column-major", "CUB's warp reduction", BENCH_CUB_WARP, cub_warp_dot},
-    {"dot", "column-major", "CUB's block reduction", BENCH_CUB_BLOCK, cub_block_dot},
-    {"gemv", "column-major", "cuBLAS", BENCH_VENDOR, gemv},
-    {"gemm", "column-major", "cuBLAS", BENCH_VENDOR, gemm},
-    {"trsv", "column-major in-place", "cuBLAS", BENCH_VENDOR, trsm},
-    {"trsm", "column-major in-place", "cuBLAS", BENCH_VENDOR, trsm},
-    {"potrf", "column-major in-place", "cuSOLVER", BENCH_VENDOR, potrf},
-    {"potrs", "column-major in-place", "cuSOLVER", BENCH_VENDOR, potrs, .one_side = true},
-    {"posv", "column-major in-place", "cuSOLVER", BENCH_VENDOR, posv, .one_side = true},
+    {"dot", "column-major", "CUB's warp reduction", cub_warp_dot, BENCH_CUB_WARP},
+    {"dot", "column-major", "CUB's block reduction", cub_block_dot, BENCH_CUB_BLOCK},
+    {"gemv", "column-major", "cuBLAS", gemv, BENCH_VENDOR},
+    {"gemm", "column-major", "cuBLAS", gemm, BENCH_VENDOR},
+    {"trsv", "column-major in-place", "cuBLAS", trsm, BENCH_VENDOR},
+    {"trsm", "column-major in-place", "cuBLAS", trsm, BENCH_VENDOR},
+    {"potrf", "column-major in-place", "cuSOLVER", potrf, BENCH_VENDOR},
+    {"potrs", "column-major in-place", "cuSOLVER", potrs, BENCH_VENDOR, .one_side = true},
+    {"posv", "column-major in-place", "cuSOLVER", posv, BENCH_VENDOR, .one_side = true},
     {NULL},
 };

@@ -14,8 +14,8 @@ typedef struct {
 
 typedef struct {
     const char *op, *layout, *name;
-    bench_peer_column column;
     bool (*call)(const peer_call *call);
+    bench_peer_column column;
     bool one_side; /* it takes only one right-hand side */
 } peer;
 

@@ -48,10 +48,9 @@ static cell *plan_cells(bench *b, const friti_workloads *list)
 {
     int count = FRITI_MAX_BATCHES * list->count;
     planner p = {b->context, calloc((size_t)count + 1, sizeof(cell))};
-    if (!p.cells) bench_cuda(cudaErrorMemoryAllocation);
+    if (!p.cells) bench_die("planning", "out of memory");
     for (int i = 0; i < count; i++) {
         const friti_workload *w = &list->at[i % list->count];
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): bench_cuda exits */
         if (i / list->count < w->batches) p.cells[i] = (cell){w, w->batch[i / list->count]};
     }
     friti_pipeline *pipeline;

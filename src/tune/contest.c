@@ -54,7 +54,7 @@ frit_status friti_contest_create(const friti_workload *workload, const friti_gpu
         contest->winner[b] = FRITI_NONE;
     }
     int count = friti_candidates(&contest->problem, gpu, candidates);
-    contest->entrants = calloc((size_t)(count + workload->batches), sizeof *contest->entrants);
+    contest->entrants = calloc((size_t)count + FRITI_MAX_BATCHES, sizeof *contest->entrants);
     if (!contest->entrants) return friti_fail(FRIT_ERROR_MEMORY, "out of memory for candidates");
 
     /* The model's go first: a good time early on saves timing the hopeless. */

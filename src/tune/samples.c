@@ -42,7 +42,6 @@ static void draw_input(const friti_slot *slot, double *a, uint64_t *state)
             a[e] = slot->integer ? (double)e : draw(state);
         if (slot->integer || rows != cols) continue;
         for (size_t j = 0; j < cols; j++) {
-            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): drawn above */
             a[j + j * rows] += (double)rows + 1;
             for (size_t i = 0; i < j; i++)
                 a[i + j * rows] = a[j + i * rows];
@@ -68,7 +67,7 @@ static frit_status draw_items(friti_samples *samples, size_t numbers)
 {
     const friti_workload *workload = samples->workload;
     frit_item_shape shapes[FRIT_MAX_OPERANDS] = {0};
-    double *inputs[FRIT_MAX_OPERANDS] = {0}, *memory = malloc(numbers * sizeof *memory);
+    double *inputs[FRIT_MAX_OPERANDS] = {0}, *memory = calloc(numbers, sizeof *memory);
     if (!memory) return friti_fail(FRIT_ERROR_MEMORY, "out of memory for sample items");
 
     uint64_t state = 1;

@@ -135,13 +135,13 @@ static frit_status append_row(friti_table *table, const friti_row *row)
 
 /* ---- Reading ---- */
 
-static frit_status read_heading(FILE *file, friti_table *table)
+static frit_status read_heading(FILE *file, friti_gpu *gpu)
 {
     char line[LINE_BYTES];
     if (!fgets(line, sizeof line, file) || strcmp(line, FIRST_LINE "\n") != 0)
         return friti_fail(FRIT_ERROR_FILE, "it does not begin with \"" FIRST_LINE "\"");
     if (!fgets(line, sizeof line, file) ||
-        sscanf(line, "gpu sm_%4d %95[^\n]", &table->arch, table->gpu) != 2)
+        sscanf(line, "gpu sm_%4d %95[^\n]", &gpu->arch, gpu->name) != 2)
         return friti_fail(FRIT_ERROR_FILE, "line 2 does not name a GPU");
     return FRIT_OK;
 }
@@ -165,7 +165,8 @@ static frit_status read_rows(FILE *file, friti_table *table)
 static void clear(friti_table *table)
 {
     free(table->rows);
-    memset(table, 0, sizeof *table);
+    table->rows = NULL;
+    table->count = 0;
 }
 
 frit_status friti_table_path(const friti_gpu *gpu, char path[PATH_MAX])
@@ -202,9 +203,10 @@ frit_status friti_user_table(const friti_gpu *gpu, friti_table *table)
         return errno == ENOENT ? FRIT_OK
                                : friti_fail(FRIT_ERROR_FILE, "%s: %s", path, strerror(errno));
 
-    status = read_heading(file, table);
-    if (status == FRIT_OK && (table->arch != gpu->arch || strcmp(table->gpu, gpu->name) != 0))
-        status = friti_fail(FRIT_ERROR_FILE, "it is for %s, sm_%d", table->gpu, table->arch);
+    friti_gpu named;
+    status = read_heading(file, &named);
+    if (status == FRIT_OK && (named.arch != gpu->arch || strcmp(named.name, gpu->name) != 0))
+        status = friti_fail(FRIT_ERROR_FILE, "it is for %s, sm_%d", named.name, named.arch);
     if (status == FRIT_OK) status = read_rows(file, table);
     fclose(file);
     if (status == FRIT_OK) return FRIT_OK;
@@ -217,13 +219,12 @@ frit_status friti_shipped_table(const friti_gpu *gpu, friti_table *table)
     *table = (friti_table){0};
     for (const char *const *text = friti_shipped_tables; *text; text++) {
         FILE *file = fmemopen((void *)*text, strlen(*text), "r");
-        friti_table next = {0};
+        friti_gpu next;
         frit_status status =
             file ? read_heading(file, &next) : friti_fail(FRIT_ERROR_MEMORY, "%s", strerror(errno));
         if (status == FRIT_OK && next.arch == gpu->arch &&
-            (table->count == 0 || strcmp(next.gpu, gpu->name) == 0)) {
+            (table->count == 0 || strcmp(next.name, gpu->name) == 0)) {
             clear(table);
-            *table = next;
             status = read_rows(file, table);
         }
         if (file) fclose(file);

@@ -19,8 +19,6 @@ typedef struct {
 } friti_row;
 
 typedef struct {
-    char gpu[sizeof((friti_gpu *)0)->name];
-    int arch;
     int count;
     friti_row *rows;
 } friti_table;
