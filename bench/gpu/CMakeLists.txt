@@ -23,6 +23,6 @@ target_compile_definitions(gpu_bench PRIVATE _GNU_SOURCE)
 target_link_libraries(gpu_bench PRIVATE frit_static CUDA::cudart CUDA::cublas CUDA::cusolver stdc++)
 set_target_properties(gpu_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
 
-add_custom_target(bench_gpu COMMAND gpu_bench sweep -o ${PROJECT_BINARY_DIR}/bench/gpu.csv
+add_custom_target(bench_gpu COMMAND gpu_bench --if-gpu -o ${PROJECT_BINARY_DIR}/bench/gpu.csv
                   USES_TERMINAL)
 add_dependencies(bench bench_gpu)

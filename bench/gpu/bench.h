@@ -17,6 +17,7 @@ typedef struct {
     cudaStream_t stream;
     const char *ops, *dtypes, *sizes, *batches; /* lists of those to keep; NULL keeps all */
     bool skip_peers;
+    bool optional; /* to have no GPU is no error */
     FILE *csv;
     int failures;
 } bench;

@@ -85,7 +85,7 @@ void bench_record(bench *b, const bench_row *row)
 
 static _Noreturn void usage(FILE *to)
 {
-    fputs("usage: gpu_bench [SUITE|WORKLOAD]... [-o FILE.csv] [--no-peers]\n"
+    fputs("usage: gpu_bench [SUITE|WORKLOAD]... [-o FILE.csv] [--no-peers] [--if-gpu]\n"
           "                 [--ops LIST] [--dtypes LIST] [--sizes LIST] [--batches LIST]\n\n"
           "The lists, with commas between, keep only some cells. Suites, the first by default:\n",
           to);
@@ -97,13 +97,11 @@ static _Noreturn void usage(FILE *to)
 
 static const char *read_options(int argc, char **argv, bench *b)
 {
-    static const struct option options[] = {{"ops", required_argument, NULL, 'p'},
-                                            {"dtypes", required_argument, NULL, 'd'},
-                                            {"sizes", required_argument, NULL, 's'},
-                                            {"batches", required_argument, NULL, 'b'},
-                                            {"no-peers", no_argument, NULL, 'n'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {NULL}};
+    static const struct option options[] = {
+        {"ops", required_argument, NULL, 'p'},   {"dtypes", required_argument, NULL, 'd'},
+        {"sizes", required_argument, NULL, 's'}, {"batches", required_argument, NULL, 'b'},
+        {"no-peers", no_argument, NULL, 'n'},    {"help", no_argument, NULL, 'h'},
+        {"if-gpu", no_argument, NULL, 'g'},      {NULL}};
     const char *path = NULL;
     for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;) {
         if (option == 'o') path = optarg;
@@ -112,6 +110,7 @@ static const char *read_options(int argc, char **argv, bench *b)
         if (option == 's') b->sizes = optarg;
         if (option == 'b') b->batches = optarg;
         if (option == 'n') b->skip_peers = true;
+        if (option == 'g') b->optional = true;
         if (option == 'h' || option == '?') usage(option == 'h' ? stdout : stderr);
     }
     return path;
@@ -121,7 +120,11 @@ int main(int argc, char **argv)
 {
     bench b = {0};
     const char *path = read_options(argc, argv, &b);
-    if (frit_context_create("cuda", &b.context) != FRIT_OK) bench_die("no GPU", frit_last_error());
+    if (frit_context_create("cuda", &b.context) != FRIT_OK) {
+        if (!b.optional) bench_die("no GPU", frit_last_error());
+        printf("gpu_bench is skipped: %s\n", frit_last_error());
+        return 0;
+    }
     bench_frit(frit_context_create("cpu", &b.cpu));
     bench_cuda(cudaStreamCreateWithFlags(&b.stream, cudaStreamNonBlocking));
     b.csv = path ? fopen(path, "w") : stdout;
