@@ -14,10 +14,7 @@ FRIT_FN Int PRIV(inv_general)(frit_team t, View A, Int *pivots)
         FRIT_FOR (t, i, n)
             if (i != k) FRIT_AT(A, i, k) /= -pivot;
         frit_sync(t);
-        FRIT_FOR_2D (t, i, j, n, n)
-            if (i != k && j != k)
-                FRIT_AT(A, i, j) = FN(fma)(t, FRIT_AT(A, i, k), FRIT_AT(A, k, j), FRIT_AT(A, i, j));
-        frit_sync(t);
+        PRIV(add_pivot_row)(t, A, k, 0, 1);
         FRIT_FOR (t, j, n) /* the next search reads only the rows below */
             FRIT_AT(A, k, j) = j == k ? inverse : FN(mul)(t, FRIT_AT(A, k, j), inverse);
     }

@@ -4,6 +4,35 @@
  * a singular matrix still gets its factors. A solution that is not finite fails with
  * FRIT_NOT_FINITE. */
 
+/* a_ij += sign a_ik a_kj, for i and j from first on but for k, where sign is 1 or -1. */
+FRIT_FN void PRIV(add_pivot_row)(frit_team t, View A, int k, int first, Scalar sign)
+{
+    if (!friti_alone(t)) {
+        FRIT_FOR_2D (t, below, right, A.rows - first, A.cols - first) {
+            int i = first + below, j = first + right;
+            if (i != k && j != k)
+                FRIT_AT(A, i, j) =
+                    FN(fma)(t, FRIT_AT(A, i, k), sign * FRIT_AT(A, k, j), FRIT_AT(A, i, j));
+        }
+        frit_sync(t);
+        return;
+    }
+    /* Alone: two columns at a time, and no test in the inner loop. Row k is put back afterwards,
+     * and an odd column out is paired with itself. */
+    for (int j = first + (first == k), next; j < A.cols; j = next + 1 + (next + 1 == k)) {
+        next = j + 1 + (j + 1 == k);
+        int other = next < A.cols ? next : j;
+        Real u = FRIT_AT(A, k, j), v = FRIT_AT(A, k, other);
+        for (int i = first; i < A.rows; i++) {
+            Real l = FRIT_AT(A, i, k), a = FRIT_AT(A, i, j), b = FRIT_AT(A, i, other);
+            FRIT_AT(A, i, j) = FN(fma)(t, l, sign * u, a);
+            FRIT_AT(A, i, other) = FN(fma)(t, l, sign * v, b);
+        }
+        FRIT_AT(A, k, j) = u;
+        FRIT_AT(A, k, other) = v;
+    }
+}
+
 /* Right-looking. Dividing by the pivot, where LAPACK multiplies by its reciprocal, makes equal rows
  * cancel exactly and lets the pivot be subnormal. */
 FRIT_FN Int PRIV(getrf_general)(frit_team t, View A, Int *pivots, bool pivoting)
@@ -17,11 +46,7 @@ FRIT_FN Int PRIV(getrf_general)(frit_team t, View A, Int *pivots, bool pivoting)
         FRIT_FOR (t, below, A.rows - 1 - k)
             FRIT_AT(A, k + 1 + below, k) /= PRIV(divisor)(pivot);
         frit_sync(t);
-        FRIT_FOR_2D (t, below, right, A.rows - 1 - k, A.cols - 1 - k) {
-            int i = k + 1 + below, j = k + 1 + right;
-            FRIT_AT(A, i, j) = FN(fma)(t, -FRIT_AT(A, i, k), FRIT_AT(A, k, j), FRIT_AT(A, i, j));
-        }
-        frit_sync(t);
+        PRIV(add_pivot_row)(t, A, k, k + 1, -1);
     }
     /* In a square matrix, whatever is not finite reaches a pivot. */
     return A.rows == A.cols ? info : PRIV(require_finite)(t, info, A);

@@ -52,19 +52,27 @@ FRIT_FN void PRIV(exchange_if)(Mask wanted, Real *a, Real *b)
  * of exchanges needs no barrier. */
 FRIT_FN void PRIV(exchange_rows)(frit_team t, View A, int k, Int p)
 {
-#ifdef FRITI_PACKED
-    int from = 0, to = A.rows; /* each problem has a p of its own */
-#else
-    int from = friti_max(p, 0), to = p < A.rows ? p + 1 : 0;
-#endif
     if (!PRIV(ever)(p != k)) return;
-    FRITI_ROLLED
-    for (int i = from; i < to; i++) {
-        if (i == k || !PRIV(ever)(p == i)) continue;
-        FRITI_ROLLED
-        FRIT_FOR (t, j, A.cols)
-            PRIV(exchange_if)(p == i, &FRIT_AT(A, k, j), &FRIT_AT(A, i, j));
+#ifdef FRITI_PACKED
+    /* Each problem has a p of its own. Going through the rows, or the problems if they are fewer,
+     * leaves no branch to mispredict. */
+    (void)t;
+    int problems = (int)(sizeof p / sizeof p[0]);
+    p = PRIV(select_int)((p >= 0) & (p < A.rows), p, PRIV(integer)(k));
+    Mask waiting = p != k;
+    for (int turn = 0; turn < friti_min(problems, A.rows); turn++) {
+        int i = problems < A.rows ? (int)p[turn] : turn;
+        Mask wanted = waiting & (p == i);
+        for (int j = 0; j < A.cols; j++)
+            PRIV(exchange_if)(wanted, &FRIT_AT(A, k, j), &FRIT_AT(A, i, j));
+        waiting &= ~wanted;
     }
+#else
+    if (p < 0 || p >= A.rows) return;
+    FRITI_ROLLED
+    FRIT_FOR (t, j, A.cols)
+        PRIV(exchange_if)(true, &FRIT_AT(A, k, j), &FRIT_AT(A, p, j));
+#endif
 }
 
 /* Step k of partial pivoting: brings the greatest of column k, from the diagonal down, onto it. */
