@@ -65,7 +65,7 @@ def test_gauss_newton_step(device, dtype, rng):
     assert_near(step, np.einsum("bij,bj->bi", inverse, gradient))
 
 
-@pytest.mark.parametrize("knots, d", [(1, 2), (9, 3), (32, 14)])
+@pytest.mark.parametrize("knots, d", [(1, 2), (33, 3), (6, 14)])
 def test_block_tridiagonal(device, dtype, rng, knots, d):
     D, C, b = batch_of(lambda: cases.tridiagonal(rng, dtype, knots, d))
     expected, D = each(dense_solve, D, C, b), lower_only(D)

@@ -1,6 +1,6 @@
 /* Batched eigenvalues and singular values. Part of frit/frit.h; arguments are as for frit_run. An
  * item fails with FRIT_NOT_FINITE if its matrix or one of its values is not finite, and warns with
- * FRIT_ITERATION_LIMIT if 60 Jacobi sweeps were not enough. */
+ * FRIT_ITERATION_LIMIT if 60 sweeps were not enough. */
 #ifndef FRIT_BATCH_SPECTRAL_H
 #define FRIT_BATCH_SPECTRAL_H
 

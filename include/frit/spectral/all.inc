@@ -3,5 +3,6 @@
 #include "rotation.inc"
 #include "jacobi_registers.inc"
 #include "jacobi.inc"
+#include "ql_serial.inc"
 #include "syev.inc"
 #include "gesvd.inc"

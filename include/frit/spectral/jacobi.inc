@@ -1,11 +1,12 @@
 /* One-sided Jacobi, which serves both decompositions, and the sorting that follows it. */
 
-/* Pair k of a round of a round robin among an even number of seats, the last of which stays put. */
-FRIT_FN void PRIV(round_robin)(int seats, int round, int k, int *p, int *q)
+/* Round r of n pairs the columns whose indices add up to r, modulo n. That is the row-cyclic order,
+ * which is known to converge, with its independent steps taken together. */
+FRIT_FN void PRIV(pair_of_round)(int n, int round, int k, int *p, int *q)
 {
-    int ring = seats - 1;
-    *p = round + k < ring ? round + k : round + k - ring;
-    *q = k == 0 ? ring : round >= k ? round - k : round - k + ring;
+    int below = (round + 1) / 2 - 1 - k, above = round / 2 + 1 + k;
+    *p = below < 0 ? below + n : below;
+    *q = above < n ? above : above - n;
 }
 
 /* The rows that a loop takes at once. On a CPU its counting would otherwise cost as much as its
@@ -43,14 +44,14 @@ FRIT_FN void PRIV(rotate_columns)(frit_team t, Real c, Real s, View A, int p, in
 FRIT_FN Mask PRIV(jacobi_round)(frit_team t, View W, View Z, int round, Mask active)
 {
     enum { TOGETHER = FRITI_TEAMS ? 1 : 8 };
-    int odd = W.cols % 2, pairs = W.cols / 2;
+    int pairs = (W.cols - 1 + round % 2) / 2;
     Mask disturbed = PRIV(integer)(0);
     FRIT_FOR (t, batch, friti_ceil_div(pairs, TOGETHER)) {
         int count = friti_min(TOGETHER, pairs - batch * TOGETHER), p[TOGETHER], q[TOGETHER];
         PRIV(gram) g[TOGETHER];
         PRIV(rotation) r[TOGETHER];
         for (int k = 0; k < TOGETHER && k < count; k++) {
-            PRIV(round_robin)(W.cols + odd, round, batch * TOGETHER + k + odd, &p[k], &q[k]);
+            PRIV(pair_of_round)(W.cols, round, batch * TOGETHER + k, &p[k], &q[k]);
             g[k] = PRIV(gram_of_columns)(t, W, p[k], q[k]);
             g[k].xy = PRIV(select)(active, g[k].xy, PRIV(real)(0));
         }
@@ -72,7 +73,7 @@ FRIT_FN Mask PRIV(jacobi_general)(frit_team t, View W, View Z)
     FRITI_ROLLED
     for (int sweep = 0; sweep < FRITI_JACOBI_SWEEPS && PRIV(ever)(active); sweep++) {
         Mask disturbed = PRIV(integer)(0);
-        for (int round = 0; round < W.cols + W.cols % 2 - 1; round++) {
+        for (int round = 0; round < W.cols; round++) {
             disturbed |= PRIV(jacobi_round)(t, W, Z, round, active);
             frit_sync(t);
         }

@@ -2,7 +2,8 @@
  *
  * Shifted until it is positive definite and well conditioned, a matrix has its eigenvectors for
  * left singular vectors. One-sided Jacobi leaves those in its columns, with no rotations to
- * accumulate. The eigenvalues are then Rayleigh quotients of the matrix as it was given. */
+ * accumulate. The eigenvalues are then Rayleigh quotients of the matrix as it was given.
+ * A CPU takes another way (ql_serial.inc), unless the team is exact. */
 
 #ifndef FRIT_SYEV_WORK
 #define FRIT_SYEV_WORK(n) ((n) * (n) + (n))
@@ -43,12 +44,16 @@ FRIT_FN void PRIV(shift_to_definite)(frit_team t, View A, View W, Real *radius)
 FRIT_FN Real PRIV(rayleigh_quotient)(frit_team t, View A, View v)
 {
     Real diagonal = PRIV(real)(0), below = PRIV(real)(0);
-    for (int i = 0; i < A.rows; i++) {
-        Real x = FRIT_AT(v, i, 0), row = PRIV(real)(0);
-        for (int k = 0; k < i; k++)
-            row = FN(fma)(t, FRIT_AT(A, i, k), FRIT_AT(v, k, 0), row);
-        below = FN(fma)(t, row, x, below);
-        diagonal = FN(fma)(t, FRIT_AT(A, i, i) * x, x, diagonal);
+    int together = FRITI_TEAMS && A.fixed && A.rows <= 32 ? A.rows : 1;
+    FRITI_ROLLED
+    for (int first = 0; first < A.rows; first += together) {
+        FRITI_UNROLLED (i, first, first + together) {
+            Real x = FRIT_AT(v, i, 0), row = PRIV(real)(0);
+            FRITI_UNROLLED (k, 0, i)
+                row = FN(fma)(t, FRIT_AT(A, i, k), FRIT_AT(v, k, 0), row);
+            below = FN(fma)(t, row, x, below);
+            diagonal = FN(fma)(t, FRIT_AT(A, i, i) * x, x, diagonal);
+        }
     }
     return FN(fma)(t, PRIV(real)(2), below, diagonal);
 }
@@ -70,12 +75,20 @@ FRIT_FN Int FN(syev)(frit_team t, View A, View w, View V, Real *work)
     frit_team all = frit_synced(t);
     A = FN(symmetric)(A);
 
-    PRIV(shift_to_definite)(all, A, W, values);
-    Mask ran_out = PRIV(orthogonalize)(all, W, FN(mat)(work, 0, n));
+    /* A lone core gains nothing from Jacobi's independent rotations, and QL needs far fewer. */
+    bool by_ql = !FRITI_TEAMS && !t.exact;
+    Mask ran_out;
+    if (by_ql) {
+        ran_out = PRIV(diagonalize_by_ql)(PRIV(as_lower)(A), W, values, w, V);
+    } else {
+        PRIV(shift_to_definite)(all, A, W, values);
+        ran_out = PRIV(orthogonalize)(all, W, FN(mat)(work, 0, n));
+    }
     Mask bad = PRIV(integer)(0);
     FRIT_FOR (t, j, n) {
         PRIV(normalize_column)(t, W, j, PRIV(leading_sign)(W, j));
-        Real value = PRIV(rayleigh_quotient)(t, PRIV(as_lower)(A), FN(col)(W, j));
+        Real value =
+            by_ql ? values[j] : PRIV(rayleigh_quotient)(t, PRIV(as_lower)(A), FN(col)(W, j));
         bad |= PRIV(is_finite)(value) == 0;
         values[j] = PRIV(select)(PRIV(is_finite)(value), value, PRIV(real)(0));
     }
