@@ -7,30 +7,12 @@ FRIT_FN Int PRIV(item_matvec_block_tridiagonal)(frit_team t, const FN(item) * it
     return PRIV(integer)(0);
 }
 
-/* Starts each matrix of an output as a copy of an input's, unless it is that input. No barrier. */
-FRIT_FN void PRIV(adopt_stack)(frit_team t, Stack from, Stack to)
-{
-    if (PRIV(coincide)(from.first, to.first)) return;
-    PRIV(squad) squad = PRIV(split)(t, from.first, frit_size(t));
-    FRITI_TURNS(squad, k, from.count)
-    FN(copy)(frit_nosync(squad.team), FN(stack_at)(from, k), FN(stack_at)(to, k));
-}
-
-/* A block that is lent enough scratch uses cyclic reduction, which leaves no factor to keep. */
 FRIT_FN Int PRIV(item_solve_block_tridiagonal)(frit_team t, const FN(item) * item)
 {
     Stack D = FN(input_stack)(item, 0), C = FN(input_stack)(item, 1);
     Stack F = FN(output_stack)(item, 1), G = FN(output_stack)(item, 2);
     View b = FN(trans)(FN(input)(item, 2)), x = FN(trans)(FN(output)(item, 0));
-    size_t fill = FRIT_BTSV_CYCLIC_WORK(sizeof(Real) * D.count, b.rows);
-    bool keep = FN(is_wanted)(item, 1) || FN(is_wanted)(item, 2);
-    if (keep || t.exact || !friti_spans_warps(t) || (size_t)t.scratch_bytes < fill)
-        return PRIV(btsv_into)(t, D, C, b, F, G, x);
-
-    PRIV(adopt_stack)(t, D, F);
-    PRIV(adopt_stack)(t, C, G);
-    FN(copy)(frit_synced(t), b, x);
-    return FN(btsv_cyclic)(t, F, G, x, (Real *)t.scratch);
+    return PRIV(btsv_into)(t, D, C, b, F, G, x);
 }
 
 FRIT_FN Int PRIV(item_cholesky_block_tridiagonal)(frit_team t, const FN(item) * item)
@@ -48,9 +30,10 @@ FRIT_FN Int PRIV(item_cho_solve_block_tridiagonal)(frit_team t, const FN(item) *
 
 FRIT_FN Int PRIV(item_preconditioner)(frit_team t, const FN(item) * item)
 {
-    Stack D = FN(input_stack)(item, 0), PD = FN(output_stack)(item, 0);
-    if (!FN(is_wanted)(item, 1)) return FN(block_jacobi)(t, D, PD, FN(work)(item));
-    return FN(stair)(t, D, FN(input_stack)(item, 1), PD, FN(output_stack)(item, 1), FN(work)(item));
+    Stack PC = FN(output_stack)(item, 1);
+    if (!FN(is_wanted)(item, 1)) PC.count = 0;
+    return FN(stair)(t, FN(input_stack)(item, 0), FN(input_stack)(item, 1),
+                     FN(output_stack)(item, 0), PC, FN(work)(item));
 }
 
 /* Options: preconditioner, rtol, atol, max_iterations. */
@@ -71,8 +54,7 @@ FRIT_FN Int PRIV(item_pcg)(frit_team t, const FN(item) * item)
         PC =
             FN(stack_of)(FN(mat_like)(work + numbers, d, d, b), kind == STAIR ? C.count : 0, d * d);
         work += 2 * numbers;
-        if (kind == STAIR) built = FN(stair)(all, D, C, PD, PC, work);
-        if (kind == JACOBI) built = FN(block_jacobi)(all, D, PD, work);
+        if (kind <= JACOBI) built = FN(stair)(all, D, C, PD, PC, work);
     }
     if (FN(input)(item, 3).rows == 0)
         FN(fill)(all, PRIV(real)(0), x);

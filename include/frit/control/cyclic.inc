@@ -36,29 +36,35 @@ FRIT_FN PRIV(squad) PRIV(after_tasks)(PRIV(squad) s, int tasks)
     return s;
 }
 
+/* Divides x_j by knot j's factor or by its transpose, as a sweep of one knot. */
+FRIT_FN Int PRIV(solve_knot)(frit_team t, PRIV(level) s, int j, bool transposed)
+{
+    Stack F = FN(stack_of)(FN(stack_at)(s.D, j), 1, 0), none = FN(stack_of)(s.C.first, 0, 0);
+    View x = PRIV(knot)(s.x, j, F.first);
+    return transposed ? PRIV(solve_sweep_back)(t, F, none, x) : PRIV(solve_sweep)(t, F, none, x, x);
+}
+
 /* Factors the odd knots of a level, and divides their couplings and right-hand sides by the
  * factors. A level of one knot has that one take their place. */
 FRIT_FN Int PRIV(eliminate_odd)(frit_team t, PRIV(squad) squad, PRIV(level) s)
 {
     Int info = PRIV(integer)(0);
     int first = s.D.count > 1, odd = friti_max(1, s.D.count / 2), d = s.D.first.rows;
-    FRITI_TURNS(squad, k, odd)
-    {
+    FRITI_TURNS (squad, k, odd) {
         int j = 2 * k + first;
         info =
             PRIV(gather_info)(info, FN(potrf)(squad.team, FN(stack_at)(s.D, j)), j * s.apart * d);
     }
     frit_sync(t);
-    FRITI_TURNS(squad, k, s.D.count / 2)
-    FN(trsm)(squad.team, FN(stack_at)(s.D, 2 * k + 1), FN(stack_at)(s.C, 2 * k));
+    FRITI_TURNS (squad, k, s.D.count / 2)
+        FN(trsm)(squad.team, FN(stack_at)(s.D, 2 * k + 1), FN(stack_at)(s.C, 2 * k));
     squad = PRIV(after_tasks)(squad, s.D.count / 2);
-    FRITI_TURNS(squad, k, s.C.count / 2)
-    FN(trsm)(squad.team, FN(stack_at)(s.D, 2 * k + 1), FN(trans)(FN(stack_at)(s.C, 2 * k + 1)));
+    FRITI_TURNS (squad, k, s.C.count / 2)
+        FN(trsm)(squad.team, FN(stack_at)(s.D, 2 * k + 1), FN(trans)(FN(stack_at)(s.C, 2 * k + 1)));
     squad = PRIV(after_tasks)(squad, s.C.count / 2);
-    FRITI_TURNS(squad, k, odd)
-    {
+    FRITI_TURNS (squad, k, odd) {
         int j = 2 * k + first;
-        FN(trsv)(squad.team, FN(stack_at)(s.D, j), PRIV(knot)(s.x, j, s.D.first));
+        PRIV(solve_knot)(squad.team, s, j, false);
     }
     frit_sync(t);
     return PRIV(team_info)(t, info);
@@ -82,22 +88,20 @@ FRIT_FN void PRIV(update_even)(frit_team t, PRIV(squad) squad, PRIV(level) s, St
 {
     frit_team u = squad.team;
     int even = joined.count + 1;
-    FRITI_TURNS(squad, k, even)
-    {
+    FRITI_TURNS (squad, k, even) {
         int j = 2 * k;
         if (j > 0) FN(syrk)(u, -1, FN(stack_at)(s.C, j - 1), 1, FN(stack_at)(s.D, j));
         if (j < s.C.count)
             FN(syrk)(u, -1, FN(trans)(FN(stack_at)(s.C, j)), 1, FN(stack_at)(s.D, j));
     }
     squad = PRIV(after_tasks)(squad, even);
-    FRITI_TURNS(squad, k, joined.count)
-    {
+    FRITI_TURNS (squad, k, joined.count) {
         View left = FN(stack_at)(s.C, 2 * k), right = FN(stack_at)(s.C, 2 * k + 1);
         FN(gemm)(u, -1, right, left, 0, FN(stack_at)(joined, k));
     }
     squad = PRIV(after_tasks)(squad, joined.count);
-    FRITI_TURNS(squad, k, even)
-    PRIV(subtract_neighbours)(u, s, 2 * k);
+    FRITI_TURNS (squad, k, even)
+        PRIV(subtract_neighbours)(u, s, 2 * k);
     frit_sync(t);
 }
 
@@ -125,13 +129,10 @@ FRIT_FN Int FN(btsv_cyclic)(frit_team t, Stack D, Stack C, View x, Real *work)
     FRITI_ROLLED
     for (int level = levels - 1; level >= 0; level--) {
         PRIV(level) s = PRIV(level_of)(D, C, x, work, level);
-        FRITI_TURNS(squad, k, friti_max(1, s.D.count / 2))
-        {
+        FRITI_TURNS (squad, k, friti_max(1, s.D.count / 2)) {
             int j = 2 * k + (s.D.count > 1);
             PRIV(subtract_neighbours)(squad.team, s, j);
-            View root = FN(trans)(FN(stack_at)(s.D, j)), here = PRIV(knot)(s.x, j, root);
-            Mask bad = FN(trsv)(squad.team, root, here) != 0;
-            info = PRIV(first_failure)(info, bad, FRIT_NOT_FINITE);
+            info = PRIV(gather_info)(info, PRIV(solve_knot)(squad.team, s, j, true), 0);
         }
         frit_sync(t);
     }

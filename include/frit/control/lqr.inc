@@ -85,7 +85,7 @@ FRIT_FN Int PRIV(lqr_step_back)(frit_team t, FN(lq_problem) p, int k, Real rho, 
         FRIT_AT(H, i, m + n) += FRIT_AT(p.r, i, k);
     frit_sync(t);
     View Huu = PRIV(block)(H, 0, 0, m, m);
-    Int info = PRIV(posv_into)(t, Huu, PRIV(block)(H, 0, m, m, n + 1), Huu, s.law, false);
+    Int info = PRIV(posv_many)(t, Huu, PRIV(block)(H, 0, m, m, n + 1), Huu, s.law);
     FN(gemm)(t, -1, PRIV(block)(H, m, 0, n, m), s.law, 1, PRIV(block)(H, m, m, n, n + 1));
     return info;
 }
@@ -99,9 +99,10 @@ FRIT_FN void PRIV(lqr_roll_out)(frit_team t, FN(lq_problem) p, Stack gains, View
     FRITI_ROLLED
     for (int k = 0; k < gains.count; k++) {
         View here = PRIV(knot)(x, k, like), next = PRIV(knot)(x, k + 1, like);
-        FN(gemv)(frit_nosync(t), -1, FN(stack_at)(gains, k), here, -1, PRIV(knot)(u, k, like));
-        FN(gemv)(t, 1, FN(stack_at)(p.A, k), here, 1, next);
-        FN(gemv)(t, 1, FN(stack_at)(p.B, k), PRIV(knot)(u, k, like), 1, next);
+        PRIV(knot_gemv)
+        (frit_nosync(t), -1, FN(stack_at)(gains, k), here, -1, PRIV(knot)(u, k, like));
+        PRIV(knot_gemv)(t, 1, FN(stack_at)(p.A, k), here, 1, next);
+        PRIV(knot_gemv)(t, 1, FN(stack_at)(p.B, k), PRIV(knot)(u, k, like), 1, next);
     }
 }
 

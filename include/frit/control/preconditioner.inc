@@ -15,7 +15,7 @@ FRIT_FN Int PRIV(invert_definite)(frit_team t, Real sign, View A, View inverse, 
         FRIT_AT(inverse, i, j) = i == j ? sign : PRIV(real)(0);
     }
     frit_sync(t);
-    return FN(posv)(t, L, inverse);
+    return PRIV(posv_many)(t, L, inverse, L, inverse);
 }
 
 /* Block-Jacobi: PD_k = D_k^-1. Writes both halves of PD, which may not overlap D. work holds
@@ -28,8 +28,7 @@ FRIT_FN Int FN(block_jacobi)(frit_team t, Stack D, Stack PD, Real *work)
     PRIV(share)(t, PD.first);
     PRIV(squad) squad = PRIV(split)(t, D.first, FRITI_SQUADS(D.count));
     Int info = PRIV(integer)(0);
-    FRITI_TURNS(squad, k, d > 0 ? D.count : 0)
-    {
+    FRITI_TURNS (squad, k, d > 0 ? D.count : 0) {
         Real sign = PRIV(copysign)(PRIV(real)(1), FRIT_AT(D.first, 0, 0));
         View L = FN(mat_like)(work + squad.index * d * d, d, d, D.first);
         View inverse = FN(full)(FN(stack_at)(PD, k));
@@ -46,12 +45,11 @@ FRIT_FN Int FN(block_jacobi)(frit_team t, Stack D, Stack PD, Real *work)
 FRIT_FN Int FN(stair)(frit_team t, Stack D, Stack C, Stack PD, Stack PC, Real *work)
 {
     int d = D.first.rows;
-    FRITI_ASSERT(PC.count == C.count && C.count == friti_max(0, D.count - 1));
+    FRITI_ASSERT(PC.count == 0 || (PC.count == C.count && C.count == D.count - 1));
     Int info = FN(block_jacobi)(frit_synced(t), D, PD, work);
     PRIV(squad) squad = PRIV(split)(t, D.first, FRITI_SQUADS(D.count));
     PD.first = FN(full)(PD.first);
-    FRITI_TURNS(squad, k, C.count)
-    {
+    FRITI_TURNS (squad, k, PC.count) {
         View product = FN(mat_like)(work + squad.index * d * d, d, d, D.first);
         FN(gemm)(squad.team, 1, FN(stack_at)(C, k), FN(stack_at)(PD, k), 0, product);
         FN(gemm)(squad.team, -1, FN(stack_at)(PD, k + 1), product, 0, FN(stack_at)(PC, k));

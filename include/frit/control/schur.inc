@@ -20,7 +20,7 @@ FRIT_FN Int PRIV(schur_state)(frit_team t, FN(lq_problem) p, int k, Stack D, Sta
         PRIV(invert_definite)(t, PRIV(real)(1), Q, inverse, FN(mat_like)(work, Q.rows, Q.rows, Q));
     if (k < C.count)
         FN(gemm)(frit_nosync(t), -1, FN(stack_at)(p.A, k), inverse, 0, FN(stack_at)(C, k));
-    FN(gemv)(t, -1, inverse, PRIV(knot)(p.q, k, Q), -1, here);
+    PRIV(knot_gemv)(t, -1, inverse, PRIV(knot)(p.q, k, Q), -1, here);
     return info;
 }
 
@@ -34,12 +34,12 @@ FRIT_FN Int PRIV(schur_step)(frit_team t, FN(lq_problem) p, int k, Stack D, Stac
     View of_b = PRIV(block)(sides, 0, 0, m, n), of_r = PRIV(block)(sides, 0, n, m, 1);
     frit_team unsynced = frit_nosync(t);
     FN(gemm)(unsynced, -1, FN(stack_at)(C, k), FN(trans)(FN(stack_at)(p.A, k)), 1, next);
-    FN(gemv)(unsynced, -1, FN(stack_at)(C, k), PRIV(knot)(p.q, k, B), 1, there);
+    PRIV(knot_gemv)(unsynced, -1, FN(stack_at)(C, k), PRIV(knot)(p.q, k, B), 1, there);
     FN(copy)(unsynced, FN(trans)(B), of_b);
     FN(copy)(t, PRIV(knot)(p.r, k, B), of_r);
-    Int info = PRIV(posv_into)(t, FN(stack_at)(p.R, k), sides, L, sides, false);
+    Int info = PRIV(posv_many)(t, FN(stack_at)(p.R, k), sides, L, sides);
     FN(gemm)(unsynced, 1, B, of_b, 1, next);
-    FN(gemv)(t, 1, B, of_r, 1, there);
+    PRIV(knot_gemv)(t, 1, B, of_r, 1, there);
     return info;
 }
 
@@ -54,12 +54,11 @@ FRIT_FN Int FN(kkt_schur)(frit_team t, FN(lq_problem) p, Stack D, Stack C, View 
     Real *own = work + friti_min(squad.index, squad.count - 1) * FRIT_KKT_WORK(1, n, m);
     D.first = FN(full)(D.first);
     Int info = PRIV(integer)(0);
-    FRITI_TURNS(squad, k, D.count)
-    info =
-        PRIV(gather_info)(info, PRIV(schur_state)(squad.team, p, k, D, C, rhs, own), k * (n + m));
+    FRITI_TURNS (squad, k, D.count)
+        info = PRIV(gather_info)(info, PRIV(schur_state)(squad.team, p, k, D, C, rhs, own),
+                                 k * (n + m));
     frit_sync(t);
-    FRITI_TURNS(squad, k, D.count)
-    {
+    FRITI_TURNS (squad, k, D.count) {
         if (k > 0) {
             Int stepped = PRIV(schur_step)(squad.team, p, k - 1, D, C, rhs, own);
             info = PRIV(gather_info)(info, stepped, k * (n + m) - m);
@@ -89,20 +88,20 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View lambda, View x, 
 
     PRIV(squad) squad = PRIV(split)(t, p.Q.first, FRITI_SQUADS(x.cols));
     Int info = PRIV(integer)(0);
-    FRITI_TURNS(squad, k, x.cols)
-    {
+    FRITI_TURNS (squad, k, x.cols) {
         Real *own = work + squad.index * FRIT_KKT_WORK(1, n, m);
         View state = PRIV(knot)(x, k, like);
         if (k < u.cols) {
             View next = PRIV(knot)(lambda, k + 1, like), control = PRIV(knot)(u, k, like);
-            FN(gemv)(frit_nosync(squad.team), 1, FN(trans)(FN(stack_at)(p.A, k)), next, 1, state);
-            FN(gemv)(squad.team, 1, FN(trans)(FN(stack_at)(p.B, k)), next, -1, control);
-            Int solved = PRIV(posv_into)(squad.team, FN(stack_at)(p.R, k), control,
-                                         FN(mat_like)(own, m, m, like), control, false);
+            PRIV(knot_gemv)
+            (frit_nosync(squad.team), 1, FN(trans)(FN(stack_at)(p.A, k)), next, 1, state);
+            PRIV(knot_gemv)(squad.team, 1, FN(trans)(FN(stack_at)(p.B, k)), next, -1, control);
+            Int solved = PRIV(posv_sides)(squad.team, FN(stack_at)(p.R, k), control,
+                                          FN(mat_like)(own, m, m, like), control, false, true);
             info = PRIV(gather_info)(info, solved, k * (n + m) + n);
         }
-        Int solved = PRIV(posv_into)(squad.team, FN(stack_at)(p.Q, k), state,
-                                     FN(mat_like)(own, n, n, like), state, false);
+        Int solved = PRIV(posv_sides)(squad.team, FN(stack_at)(p.Q, k), state,
+                                      FN(mat_like)(own, n, n, like), state, false, true);
         info = PRIV(gather_info)(info, solved, k * (n + m));
     }
     frit_finish(t);

@@ -8,6 +8,12 @@
 #define FRIT_GAUSS_NEWTON_STEP_WORK(unknowns) ((unknowns) * (unknowns))
 #endif
 
+/* X = A^-1 B, with L for a temporary, by the body for many right-hand sides alone. */
+FRIT_FN Int PRIV(posv_many)(frit_team t, View A, View B, View L, View X)
+{
+    return PRIV(posv_sides)(t, A, B, L, X, false, false);
+}
+
 /* frit_riccati_gain, with P read as it is marked. */
 FRIT_FN Int PRIV(riccati_gain_of)(frit_team t, View P, View A, View B, View R, Real rho, View gain,
                                   Real *work)
@@ -23,7 +29,7 @@ FRIT_FN Int PRIV(riccati_gain_of)(frit_team t, View P, View A, View B, View R, R
     FN(gemm)(all, 1, P, B, 0, PB);
     FN(gemm)(unsynced, 1, FN(trans)(PB), A, 0, gain);
     FN(gemm)(all, 1, FN(trans)(PB), B, 1, H);
-    return FN(posv)(t, H, gain);
+    return PRIV(posv_many)(t, H, gain, H, gain);
 }
 
 /* gain = (R + B'P B + rho I)^-1 B'P A, for symmetric P and R, of which the triangles are read. The
@@ -51,7 +57,7 @@ FRIT_FN Int PRIV(kalman_update_into)(frit_team t, View x, View P, View H, View R
     FN(copy)(all, FN(symmetric)(P), next);
     FN(gemm)(all, 1, H, next, 0, HP);
     FN(gemm)(all, 1, HP, FN(trans)(H), 1, S);
-    Int info = PRIV(posv_into)(all, S, HP, S, Kt, false);
+    Int info = PRIV(posv_many)(all, S, HP, S, Kt);
     FN(gemv)(unsynced, 1, FN(trans)(Kt), innovation, 1, new_x);
     FN(gemm)(all, -1, FN(trans)(Kt), HP, 1, next);
 
@@ -107,6 +113,6 @@ FRIT_FN Int FN(gauss_newton_step)(frit_team t, View J, View r, Real lambda, frit
     }
     absent = PRIV(any)(t, absent);
     frit_sync(t);
-    Int info = PRIV(posv_into)(t, H, gradient, H, step, true);
+    Int info = PRIV(posv_sides)(t, H, gradient, H, step, true, true);
     return PRIV(first_failure)(info, absent, FRIT_REGULARIZED);
 }

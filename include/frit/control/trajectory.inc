@@ -48,6 +48,13 @@ FRIT_FN View PRIV(block)(View A, int i, int j, int m, int n)
     return PRIV(fixed_if)(FN(sub)(A, i, j, m, n), A.fixed);
 }
 
+/* frit_gemv by its general body, a lane to a row. That suits a knot, and compiles far sooner. */
+FRIT_FN void PRIV(knot_gemv)(frit_team t, Scalar alpha, View A, View x, Scalar beta, View y)
+{
+    PRIV(gemm_general)(t, alpha, A, x, beta, y);
+    frit_finish(t);
+}
+
 FRIT_FN Stack PRIV(lower_halves)(Stack S)
 {
     S.first = PRIV(as_lower)(S.first);

@@ -65,8 +65,10 @@ FRIT_FN Int PRIV(solve_sweep)(frit_team t, Stack F, Stack G, View b, View x)
     FRITI_ROLLED
     for (int k = 0; k < F.count; k++) {
         View here = PRIV(knot)(x, k, F.first);
-        if (k > 0) FN(gemv)(t, -1, FN(stack_at)(G, k - 1), PRIV(knot)(x, k - 1, F.first), 1, here);
-        bad |= FN(trsv)(t, FN(stack_at)(F, k), here) != 0;
+        if (k > 0)
+            PRIV(knot_gemv)(t, -1, FN(stack_at)(G, k - 1), PRIV(knot)(x, k - 1, F.first), 1, here);
+        bad |= PRIV(trsm_general)(t, FN(stack_at)(F, k), here) != 0;
+        frit_sync(t);
     }
     return PRIV(first_failure)(info, bad, FRIT_NOT_FINITE);
 }
@@ -79,8 +81,8 @@ FRIT_FN Stack PRIV(turn_around)(Stack S)
     return FN(stack_of)(PRIV(reverse)(FN(trans)(last)), S.count, -S.step);
 }
 
-/* x = L'^-1 x, as solve_sweep. With the unknowns in reverse order it is a forward substitution. A
- * CPU's vectors do not run backwards, and so that trick is for GPUs. */
+/* x = L'^-1 x, as solve_sweep. With the unknowns in reverse order it is a forward substitution,
+ * which is how the registers take it. */
 FRIT_FN Int PRIV(solve_sweep_back)(frit_team t, Stack F, Stack G, View x)
 {
 #if FRITI_TEAMS
@@ -94,8 +96,10 @@ FRIT_FN Int PRIV(solve_sweep_back)(frit_team t, Stack F, Stack G, View x)
     for (int k = F.count - 1; k >= 0; k--) {
         View here = PRIV(knot)(x, k, F.first);
         if (k < G.count)
-            FN(gemv)(t, -1, FN(trans)(FN(stack_at)(G, k)), PRIV(knot)(x, k + 1, F.first), 1, here);
-        bad |= FN(trsv)(t, FN(trans)(FN(stack_at)(F, k)), here) != 0;
+            PRIV(knot_gemv)
+            (t, -1, FN(trans)(FN(stack_at)(G, k)), PRIV(knot)(x, k + 1, F.first), 1, here);
+        bad |= PRIV(trsm_general)(t, FN(trans)(FN(stack_at)(F, k)), here) != 0;
+        frit_sync(t);
     }
     return PRIV(first_failure)(PRIV(integer)(0), bad, FRIT_NOT_FINITE);
 }

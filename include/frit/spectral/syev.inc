@@ -47,9 +47,11 @@ FRIT_FN Real PRIV(rayleigh_quotient)(frit_team t, View A, View v)
     int together = FRITI_TEAMS && A.fixed && A.rows <= 32 ? A.rows : 1;
     FRITI_ROLLED
     for (int first = 0; first < A.rows; first += together) {
-        FRITI_UNROLLED (i, first, first + together) {
+        FRITI_UNROLLED (u, 0, together) {
+            int i = first + u;
             Real x = FRIT_AT(v, i, 0), row = PRIV(real)(0);
-            FRITI_UNROLLED (k, 0, i)
+            FRIT_UNROLL
+            for (int k = 0; k < i; k++)
                 row = FN(fma)(t, FRIT_AT(A, i, k), FRIT_AT(v, k, 0), row);
             below = FN(fma)(t, row, x, below);
             diagonal = FN(fma)(t, FRIT_AT(A, i, i) * x, x, diagonal);
