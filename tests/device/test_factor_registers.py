@@ -69,3 +69,11 @@ def test_only_doubtful_problems_are_declined(team, rng):
     assert DECLINED(team, A=A, b=b, **outputs) == 0
     A[3] = A[:, 3] = 0
     assert DECLINED(team, A=A, b=b, **outputs) == 8
+
+
+@pytest.mark.parametrize("team", parameters([tile(EMULATED, 4), tile(GPU, 4)]))
+def test_more_sides_than_registers(team, rng):
+    A, B = rng.standard_normal((5, 5)), rng.standard_normal((5, 70))
+    X = B.copy()
+    assert general.GESV(team, A=A.copy(), p=np.zeros(5, np.int32), B=X) == 0
+    assert solve_ratio(A, X, B) < LIMIT

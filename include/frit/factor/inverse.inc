@@ -8,7 +8,7 @@ FRIT_FN Int PRIV(inv_general)(frit_team t, View A, Int *pivots)
     Int info = PRIV(integer)(0);
     FRITI_ROLLED
     for (int k = 0; k < n; k++) {
-        PRIV(pivot_rows)(t, A, k, pivots);
+        PRIV(pivot_rows)(t, A, k, 0, pivots);
         Real pivot = FRIT_AT(A, k, k), inverse = 1 / pivot;
         info = PRIV(first_failure)(info, PRIV(bad_pivot)(pivot), k + 1);
         FRIT_FOR (t, i, n)

@@ -34,18 +34,25 @@ FRIT_FN void PRIV(add_pivot_row)(frit_team t, View A, int k, int first, Scalar s
 }
 
 /* Right-looking. Dividing by the pivot, where LAPACK multiplies by its reciprocal, makes equal rows
- * cancel exactly and lets the pivot be subnormal. */
-FRIT_FN Int PRIV(getrf_general)(frit_team t, View A, Int *pivots, bool pivoting)
+ * cancel exactly and lets the pivot be subnormal. B becomes L^-1 P B on the way, so L's rows need
+ * not be exchanged unless it is to be kept. */
+FRIT_FN Int PRIV(getrf_general)(frit_team t, View A, View B, Int *pivots, bool pivoting,
+                                bool keep_factor)
 {
     Int info = PRIV(integer)(0);
     FRITI_ROLLED
     for (int k = 0; k < friti_min(A.rows, A.cols); k++) {
-        if (pivoting) PRIV(pivot_rows)(t, A, k, pivots);
+        if (pivoting)
+            PRIV(exchange_rows)(t, B, k, PRIV(pivot_rows)(t, A, k, keep_factor ? 0 : k, pivots));
         Real pivot = FRIT_AT(A, k, k);
         info = PRIV(first_failure)(info, PRIV(bad_pivot)(pivot), k + 1);
         FRIT_FOR (t, below, A.rows - 1 - k)
             FRIT_AT(A, k + 1 + below, k) /= PRIV(divisor)(pivot);
         frit_sync(t);
+        FRIT_FOR_2D (t, below, j, A.rows - 1 - k, B.cols) {
+            int i = k + 1 + below;
+            FRIT_AT(B, i, j) = FN(fma)(t, -FRIT_AT(A, i, k), FRIT_AT(B, k, j), FRIT_AT(B, i, j));
+        }
         PRIV(add_pivot_row)(t, A, k, k + 1, -1);
     }
     /* In a square matrix, whatever is not finite reaches a pivot. */
@@ -69,7 +76,7 @@ FRIT_FN Int PRIV(getrf_into)(frit_team t, View A, View LU, Int *pivots, bool piv
     }
 #endif
     PRIV(adopt)(t, A, LU);
-    Int info = PRIV(getrf_general)(t, LU, pivots, pivoting);
+    Int info = PRIV(getrf_general)(t, LU, PRIV(no_columns)(LU), pivots, pivoting, true);
     frit_finish(t);
     return info;
 }
@@ -121,8 +128,8 @@ FRIT_FN Int PRIV(getrs_trans_into)(frit_team t, View LU, const Int *pivots, View
     return info;
 }
 
-/* getrf_into and getrs_into together. Unless keep_factor is set, LU and pivots may be left as they
- * were. */
+/* getrf_into and getrs_into together. Unless keep_factor is set, LU and pivots are only
+ * workspace. */
 FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, View X,
                             bool pivoting, bool keep_factor)
 {
@@ -150,18 +157,17 @@ FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, V
         LU = PRIV(cold)(LU);
         X = PRIV(cold)(X);
     }
-#else
-    (void)keep_factor;
 #endif
     Int info = PRIV(integer)(0);
-    if (!factored) {
-        PRIV(adopt)(t, A, LU);
-        info = PRIV(getrf_general)(t, LU, pivots, pivoting);
-    }
     PRIV(adopt)(t, B, X);
-    if (pivoting) FN(laswp)(frit_synced(t), X, pivots, 0, X.rows);
-    PRIV(substitute)(t, FN(unit)(LU), X);
-    frit_sync(t);
+    if (factored) {
+        if (pivoting) FN(laswp)(frit_synced(t), X, pivots, 0, X.rows);
+        PRIV(substitute)(t, FN(unit)(LU), X);
+        frit_sync(t);
+    } else {
+        PRIV(adopt)(t, A, LU);
+        info = PRIV(getrf_general)(t, LU, X, pivots, pivoting, keep_factor);
+    }
     Mask bad = PRIV(substitute)(t, PRIV(reverse)(FN(upper)(LU)), PRIV(reverse_rows)(X));
     info = PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);
     frit_finish(t);

@@ -28,6 +28,12 @@ FRIT_FN Int PRIV(require_finite)(frit_team t, Int info, View A)
     return PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);
 }
 
+/* Right-hand sides for a body that is only to factor. */
+FRIT_FN View PRIV(no_columns)(View A)
+{
+    return FN(mat_like)(NULL, A.rows, 0, A);
+}
+
 /* The first index from k on at which |x| is greatest. Each lane finds it for itself. */
 FRIT_FN Int PRIV(greatest_from)(View x, int k)
 {
@@ -75,14 +81,16 @@ FRIT_FN void PRIV(exchange_rows)(frit_team t, View A, int k, Int p)
 #endif
 }
 
-/* Step k of partial pivoting: brings the greatest of column k, from the diagonal down, onto it. */
-FRIT_FN void PRIV(pivot_rows)(frit_team t, View A, int k, Int *pivots)
+/* Step k of partial pivoting: brings the greatest of column k, from the diagonal down, onto it. The
+ * columns before first are left alone. Returns the pivot. */
+FRIT_FN Int PRIV(pivot_rows)(frit_team t, View A, int k, int first, Int *pivots)
 {
     Int p = PRIV(greatest_from)(FN(col)(A, k), k);
     frit_sync(t);
     if (frit_rank(t) == 0) pivots[k] = p;
-    PRIV(exchange_rows)(t, A, k, p);
+    PRIV(exchange_rows)(t, FN(sub)(A, 0, first, A.rows, A.cols - first), k, p);
     frit_sync(t);
+    return p;
 }
 
 /* Writes the pivots that exchange nothing. */

@@ -79,12 +79,6 @@ FRIT_FN Real PRIV(of_lane)(frit_team t, Real value, int source)
     return t.lanes == 1 ? value : PRIV(shuffle)(friti_shuffle_mask(t), value, source, t.lanes);
 }
 
-/* Right-hand sides for a body that is only to factor. */
-FRIT_FN View PRIV(no_columns)(View A)
-{
-    return FN(mat_like)(NULL, A.rows, 0, A);
-}
-
 /* value, but not until `loaded` is known. Left alone, the compiler puts off each load until it is
  * needed, to save registers, and the trips to memory then come one after another. If `loaded` is
  * not finite the result is NaN. */
