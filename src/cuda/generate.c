@@ -32,6 +32,13 @@ static bool is_callers_own(const writer *w)
     return friti_operation_index(w->problem->operation) < 0;
 }
 
+static bool is_basic(const frit_operation *operation)
+{
+    int index = friti_operation_index(operation);
+    return index >= friti_operation_index(&friti_operation_vecdot) &&
+           index <= friti_operation_index(&friti_operation_solve_triangular);
+}
+
 static bool has_copy(const friti_store *store)
 {
     return store->home == FRITI_IN_SHARED || store->home == FRITI_IN_WORKSPACE;
@@ -49,6 +56,7 @@ static void write_includes(const writer *w)
         (w->bits == 32 && w->problem->precision == FRIT_FULL_PRECISION && !is_callers_own(w)))
         LINE(w, "#define FRITI_WITH_TENSOR_CORES 0");
     if (!friti_is_streamed(w->problem, w->placement)) LINE(w, "#define FRITI_WITH_STREAMS 0");
+    if (is_basic(w->problem->operation)) LINE(w, "#define FRITI_BASICS_ONLY");
     LINE(w, "#include <frit/%s>", is_callers_own(w) ? "device.h" : "core/base.h");
     LINE(w, "#include <cuda/kernel.inc>\n#define FRITI_BITS %d", w->bits);
     if (!is_callers_own(w)) {

@@ -96,10 +96,11 @@ static void add_product(list *l, friti_placement p, int down, int across)
     p.row_parts = l->is.turned ? across : down;
     p.col_parts = l->is.turned ? down : across;
     p.scratch = false;
-    add(l, p);
+    bool streams = p.stage_inputs && p.lanes >= 128 && l->is.k >= 96 && l->is.k % FRITI_PANEL == 0;
+    if (!streams || l->is.k < 128) add(l, p);
 
     /* A long contraction may stream instead. */
-    if (!p.stage_inputs || p.lanes < 128 || l->is.k < 96 || l->is.k % FRITI_PANEL) return;
+    if (!streams) return;
     p.stage_inputs = p.stage_outputs = false;
     p.scratch = true;
     add_roomy(l, p, p.lanes == 256 ? 128 : 0);
@@ -130,7 +131,8 @@ static void add_tensor_products(list *l, int down, int across)
         int a = tiles[i][0], b = tiles[i][1];
         int warps = friti_ceil_div(tall, a) * friti_ceil_div(wide, b);
         int waste = warps * a * b - tall * wide;
-        if (5 * waste > tall * wide || warps > (a * b == 1 ? 8 : 16) || (a * b > 2 && warps < 2))
+        if ((waste && l->is.k % FRITI_PANEL == 0 && l->is.k >= 96) || 5 * waste > tall * wide ||
+            warps > (a * b == 1 ? 8 : 16) || (a * b > 2 && warps < 2))
             continue;
         friti_placement p = make(FRIT_WARP_SIZE * warps, FRITI_GEMM_TENSOR(a, b), STAGE_IN);
         if (l->is.k > 16) add_product(l, p, down, across);
@@ -144,8 +146,9 @@ static void add_products(list *l)
 {
     int size = friti_min(l->is.m, l->is.n);
     bool tensor = l->is.tensor_cores && size >= 7 && l->is.k >= 4;
-    for (int parts = 1; parts <= (size >= 64 ? 4 : size >= 48 ? 2 : 1); parts *= 2) {
-        int down = parts == 4 ? 2 : 1, across = parts / down;
+    for (int cut = 0; cut < 4; cut++) {
+        int down = 1 + cut / 2, across = 1 + cut % 2;
+        if (size < (int[]){0, 48, 128, 64}[cut]) continue;
         if (tensor) add_tensor_products(l, down, across);
         if (!tensor || size < 12) add_tiled_products(l, down, across);
     }
@@ -155,7 +158,7 @@ static void add_products(list *l)
 static void add_choleskys(list *l)
 {
     int n = l->is.side;
-    for (int lanes = 1, log2 = 0; lanes <= 512; lanes *= 2, log2++) {
+    for (int lanes = 1, log2 = 0; lanes <= 256; lanes *= 2, log2++) {
         int shift = log2 / 2,
             held = friti_grid_elements(n, lanes >> shift, 1 << shift) * l->is.words;
         bool too_few = lanes == 1 ? n > 6 : lanes < FRIT_WARP_SIZE && 3 * lanes <= n;
@@ -181,6 +184,7 @@ static void add_substitutions(list *l)
         int share = n * n * l->is.words / lanes;
         if (lanes <= FRIT_WARP_SIZE)
             add_roomy(l, make(lanes, 0, DIRECT), share > 256 ? 255 : share >= 32 ? 128 : 0);
+        if (n > 16 && n * l->is.words % 4) continue; /* staging would go a number at a time */
         if (lanes >= n / 2 && (n >= 16 || l->is.row_major)) add(l, make(lanes, 0, STAGE_BOTH));
         if (lanes == FRIT_WARP_SIZE && n > 64) add(l, make(lanes, 0, STAGE_BOTH));
     }

@@ -39,7 +39,7 @@ static wish wish_for(const friti_problem *problem, const friti_traits *is)
         if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD)
             return (wish){1, 1, true, true, false};
         if (n == 1) n = fmax(1, (double)is->matrix / 4);
-        return (wish){small ? 0.8 * n : fmin(2 * n, 256), small ? fmin(2 * n, FRIT_WARP_SIZE) : 256,
+        return (wish){small ? 0.9 * n : fmin(2 * n, 256), small ? fmin(2 * n, FRIT_WARP_SIZE) : 256,
                       true, true, false};
     }
 }

@@ -1,11 +1,13 @@
 /* Levels 1 to 3. */
 
 #include "elementwise.inc"
+#include "gemm.inc"
+#include "trsm.inc"
+#ifndef FRITI_BASICS_ONLY
 #include "dot.inc"
 #include "argmax.inc"
 #include "cumsum.inc"
 #include "givens.inc"
-#include "gemm.inc"
-#include "trsm.inc"
 #include "structured.inc"
 #include "indexed.inc"
+#endif

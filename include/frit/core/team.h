@@ -173,7 +173,7 @@ FRIT_FN frit_team frit_exact(frit_team t)
 }
 
 /* Enough scratch for every routine on matrices of up to n rows and columns of the given type. */
-#define FRIT_SCRATCH_BYTES(type, n) ((2 * (n) + 544) * sizeof(type))
+#define FRIT_SCRATCH_BYTES(type, n) ((2 * (n) + 800) * sizeof(type))
 
 /* Enough scratch for frit_team_sum, frit_broadcast and the reductions. */
 #define FRIT_REDUCE_SCRATCH_BYTES(type) (32 * sizeof(type))

@@ -1,6 +1,7 @@
 /* Factorisations and the solvers built on them. */
 
 #include "cholesky.inc"
+#ifndef FRITI_BASICS_ONLY
 #include "pivot.inc"
 #if FRITI_TEAMS
 #include "registers.inc"
@@ -17,3 +18,4 @@
 #include "determinant.inc"
 #include "update.inc"
 #include "regularize.inc"
+#endif

@@ -23,6 +23,8 @@ typedef struct {
     int p, q;         /* this lane */
     int rows, cols;   /* that a lane holds */
     int buffer;       /* numbers in each half of the scratch, or 0 to use shuffles */
+    bool wide;        /* it spans warps, and so has a buffer */
+    bool by_rows;     /* q runs fastest, to suit a row-major matrix; only if wide */
     bool rolled;
 } friti_grid;
 
@@ -62,27 +64,32 @@ typedef struct {
     Real y[FRITI_GRID_ROWS]; /* the right-hand side by rows, in every column of lanes */
 } PRIV(grid_share);
 
-/* The grid on which the team's first lanes would factor a matrix of order n. Wider teams leave a
+/* The grid on which the team's first lanes would factor A. Wider teams leave a
  * small one to a warp. A block of unknown size offers as few lanes as leave each of them few
  * registers, since all of its threads pay for them. */
-FRIT_FN friti_grid PRIV(grid_for)(frit_team t, int n)
+FRIT_FN friti_grid PRIV(grid_for)(frit_team t, View A)
 {
+    int n = A.rows;
     bool told = friti_variant_is(t, FRITI_CHOLESKY_GRID(0, 0));
     int small = t.kind == FRITI_WARPS ? 0 : t.lanes ? 24 : 40, vector = 16 / (int)sizeof(Real);
-    int most = ((t.scratch_bytes == 0) | (!told & (n <= small))) ? FRIT_WARP_SIZE : 512;
+    int most = ((t.scratch_bytes == 0) | (!told & (n <= small))) ? FRIT_WARP_SIZE : 256;
     int lanes = friti_min(t.lanes ? friti_floor_pow2(t.lanes) : 256, most);
 
     int square = 1 + (lanes >= 4) + 2 * (lanes >= 16) + 4 * (lanes >= 64) + 8 * (lanes >= 256);
     int wished = friti_min(square, told ? 1 << friti_variant_units(t) : square);
     int across = friti_max(wished, lanes / FRIT_WARP_SIZE), down = lanes / across;
     int rows = friti_ceil_div(n, down), cols = friti_ceil_div(n, across);
-    int buffer = friti_max(friti_ceil_div(rows, vector) * vector * down,
-                           (lanes > FRIT_WARP_SIZE) * across * (across + 1));
+    bool wide = lanes > FRIT_WARP_SIZE, by_rows = wide & A.row_major;
+    int column = (friti_ceil_div(rows, vector) * down + wide) * vector;
+    int buffer = friti_max(column, wide * across * (across + 1 + lanes / FRIT_WARP_SIZE));
     buffer *= (lanes > 1) & (t.scratch_bytes >= 2 * buffer * (int)sizeof(Real));
     bool rolled = (across > 1) & (told ? friti_variant_tens(t) != 0 : n > 48);
 
-    friti_grid g = {friti_leaders(t, lanes),        n,    down, across, t.rank & (down - 1),
-                    (int)((unsigned)t.rank / down), rows, cols, buffer, rolled};
+    unsigned rank = (unsigned)t.rank, fast = (unsigned)(by_rows ? across : down);
+    int p = (int)(by_rows ? rank / fast : rank % fast),
+        q = (int)(by_rows ? rank % fast : rank / fast);
+    friti_grid g = {
+        friti_leaders(t, lanes), n, down, across, p, q, rows, cols, buffer, wide, by_rows, rolled};
     return g;
 }
 
@@ -93,7 +100,7 @@ FRIT_FN Real PRIV(grid_shuffle)(const friti_grid *g, Real value, int p, int q)
     return PRIV(shuffle)(friti_shuffle_mask(g->team), value, p + g->down * q, g->team.lanes);
 }
 
-/* The value that lane p of this lane's column holds. A column of lanes lies within a warp. */
+/* The value that lane p of this lane's column holds, unless the grid lies by rows. */
 FRIT_FN Real PRIV(grid_shuffle_down)(const friti_grid *g, Real value, int p)
 {
     return g->down == 1 ? value : PRIV(shuffle)(friti_shuffle_mask(g->team), value, p, g->down);
@@ -132,10 +139,12 @@ FRIT_FN Real PRIV(grid_fetch)(const friti_grid *g, const PRIV(grid_share) * s, i
 FRIT_FN void PRIV(grid_step)(const friti_grid *g, PRIV(grid_share) * s, int b, int k, bool solve)
 {
     int top = friti_grid_top(g, b), pivot = friti_grid_corner(g, b) + k;
+    Real *buffer = g->buffer ? PRIV(grid_buffer)(g, b * g->across + k) : NULL;
     if (g->buffer) {
         if (g->q == k) {
             FRITI_UNROLLED (i, top, g->rows)
-                PRIV(grid_buffer)(g, b * g->across + k)[PRIV(grid_slot)(g, g->p, i)] = s->a[b][i];
+                buffer[PRIV(grid_slot)(g, g->p, i)] = s->a[b][i];
+            if (solve && g->by_rows && g->p == pivot) buffer[g->buffer - 1] = s->y[top];
         }
         PRIV(grid_sync)(g);
     }
@@ -154,7 +163,7 @@ FRIT_FN void PRIV(grid_step)(const friti_grid *g, PRIV(grid_share) * s, int b, i
         FRITI_UNROLLED (i, friti_grid_top(g, j), g->rows)
             s->a[j][i] -= multiplier[i] * entry[j];
     if (!solve) return;
-    Real found = PRIV(grid_shuffle_down)(g, s->y[top], pivot);
+    Real found = g->by_rows ? buffer[g->buffer - 1] : PRIV(grid_shuffle_down)(g, s->y[top], pivot);
     multiplier[top] = g->p > pivot ? multiplier[top] : 0;
     FRITI_UNROLLED (i, top, g->rows)
         s->y[i] -= multiplier[i] * found;
@@ -175,47 +184,75 @@ FRIT_FN void PRIV(grid_eliminate)(const friti_grid *g, PRIV(grid_share) * s, boo
     }
 }
 
-/* Finds the Q unknowns of column b in U x = y, given those after them. The columns of lanes sum
- * what is known; the diagonal block and the sums are transposed, so that each lane holds one row of
- * it; and the Q unknowns follow at one shuffle each. */
+/* One equation of a diagonal block of U x = y, with the later blocks' unknowns taken out. */
+typedef struct {
+    Real row[16], pivot, side;
+} PRIV(equation);
+
+/* Hands out equation c of column b's block, within a warp. A column of lanes holds it to begin
+ * with, and `known` is this lane's share of what is to be taken out of that. */
+FRIT_FN void PRIV(grid_shuffle_equation)(const friti_grid *g, const PRIV(grid_share) * s, int b,
+                                         int c, Real known, PRIV(equation) * e)
+{
+    int top = friti_grid_top(g, b), corner = friti_grid_corner(g, b);
+    FRITI_UNROLLED (r, 1, g->across)
+        e->row[r] = PRIV(grid_shuffle)(g, s->a[b][top], corner + r, c);
+    e->pivot = g->across == 1 ? s->a[b][top] : PRIV(grid_shuffle)(g, s->a[b][top], corner + c, c);
+    e->side = s->y[top];
+    if (b == g->cols - 1) return;
+    known = PRIV(butterfly)(g->team, friti_shuffle_mask(g->team), FRITI_SUM, known, g->down, 1);
+    e->side -= g->across == 1 ? known : PRIV(grid_shuffle)(g, known, g->p, c);
+}
+
+/* The same across warps. The buffer holds the block, its y, and the sums from each warp. */
+FRIT_FN void PRIV(grid_publish_equation)(const friti_grid *g, const PRIV(grid_share) * s, int b,
+                                         int c, Real known, PRIV(equation) * e)
+{
+    int top = friti_grid_top(g, b), across = g->across, r = g->p & (across - 1);
+    int together = g->by_rows ? FRIT_WARP_SIZE / across : g->down; /* lanes of a column in a warp */
+    Real *block = PRIV(grid_buffer)(g, b), *sides = block + across * across, *sums = sides + across;
+    known = PRIV(butterfly)(g->team, FRITI_FULL_WARP, FRITI_SUM, known, together,
+                            g->by_rows ? across : 1);
+    if (friti_grid_at_diagonal(g, b)) block[across * r + g->q] = s->a[b][top];
+    if (friti_grid_at_diagonal(g, b) && g->q == 0) sides[r] = s->y[top];
+    if ((g->p & (together - 1)) == 0)
+        sums[across * (int)((unsigned)g->p / together) + g->q] = known;
+    PRIV(grid_sync)(g);
+
+    FRITI_UNROLLED (i, 1, across)
+        e->row[i] = block[across * i + c];
+    e->pivot = block[across * c + c];
+    e->side = sides[c];
+    FRITI_UNROLLED (warp, 0, g->down / together)
+        e->side -= sums[across * warp + c];
+}
+
+/* Finds the Q unknowns of column b in U x = y, given those after them. Q neighbouring lanes take an
+ * equation each, and the unknowns follow at one shuffle apiece. */
 FRIT_FN void PRIV(grid_back_substitute)(const friti_grid *g, PRIV(grid_share) * s, int b)
 {
-    int top = friti_grid_top(g, b), corner = friti_grid_corner(g, b), c = g->p & (g->across - 1);
-    int count = friti_min(g->across, g->n - b * g->across);
-    bool last = b == g->cols - 1;
+    int top = friti_grid_top(g, b), corner = friti_grid_corner(g, b), across = g->across;
+    int count = friti_min(across, g->n - b * across), c = g->team.rank & (across - 1),
+        own = g->p & (across - 1);
+    unsigned mask = friti_shuffle_mask(g->team);
     Real known = 0;
     FRITI_UNROLLED (i, 1, g->rows)
         if (g->rows - i > top) known += s->a[b][g->rows - i] * s->y[g->rows - i];
-    if (corner + g->across < g->down && g->p >= corner + g->across)
-        known += s->a[b][top] * s->y[top];
-    if (!last)
-        known = PRIV(butterfly)(g->team, friti_shuffle_mask(g->team), FRITI_SUM, known, g->down, 1);
+    if (corner + across < g->down && g->p >= corner + across) known += s->a[b][top] * s->y[top];
 
-    Real row[16], pivot = s->a[b][top];
-    if (g->team.lanes > FRIT_WARP_SIZE) {
-        Real *block = PRIV(grid_buffer)(g, b);
-        if (friti_grid_at_diagonal(g, b)) block[g->q + g->across * c] = s->a[b][top];
-        if (g->p == 0) block[g->q + g->across * g->across] = known;
-        PRIV(grid_sync)(g);
-        FRITI_UNROLLED (r, 1, g->across)
-            row[r] = block[c + g->across * r];
-        pivot = block[c + g->across * c];
-        known = block[c + g->across * g->across];
-    } else if (g->across > 1) {
-        FRITI_UNROLLED (r, 1, g->across)
-            row[r] = PRIV(grid_shuffle)(g, s->a[b][top], corner + r, c);
-        pivot = PRIV(grid_shuffle)(g, pivot, corner + c, c);
-        if (!last) known = PRIV(grid_shuffle)(g, known, g->p, c);
-    }
+    PRIV(equation) e;
+    if (g->wide)
+        PRIV(grid_publish_equation)(g, s, b, c, known, &e);
+    else
+        PRIV(grid_shuffle_equation)(g, s, b, c, known, &e);
 
-    Real inverse = PRIV(quick_reciprocal)(pivot),
-         x = (last ? s->y[top] : s->y[top] - known) * inverse;
-    FRITI_UNROLLED (back, g->across - count + 1, g->across) {
-        int r = g->across - back;
-        Real found = PRIV(grid_shuffle_down)(g, x, corner + r);
-        x -= (c < r ? row[r] * inverse : 0) * found;
+    Real inverse = PRIV(quick_reciprocal)(e.pivot), x = e.side * inverse;
+    FRITI_UNROLLED (back, across - count + 1, across) {
+        int r = across - back;
+        x -= (c < r ? e.row[r] * inverse : 0) * PRIV(shuffle)(mask, x, r, across);
     }
-    if (friti_grid_at_diagonal(g, b) && c < count) s->y[top] = x;
+    if (g->by_rows) x = PRIV(shuffle)(mask, x, own, across);
+    if (friti_grid_at_diagonal(g, b) && own < count) s->y[top] = x;
 }
 
 /* The diagonal by rows, in the lanes whose q is p mod Q. */
@@ -224,6 +261,24 @@ FRIT_FN void PRIV(grid_diagonal)(const friti_grid *g, const PRIV(grid_share) * s
     FRITI_UNROLLED (b, 0, g->cols)
         if (friti_grid_corner(g, b) == 0 || friti_grid_at_diagonal(g, b))
             diagonal[friti_grid_top(g, b)] = s->a[b][friti_grid_top(g, b)];
+}
+
+/* Turns a diagonal by rows into one by columns, in every lane. */
+FRIT_FN void PRIV(grid_by_columns)(const friti_grid *g, const Real *diagonal, Real *column)
+{
+    if (!g->by_rows) {
+        FRITI_UNROLLED (b, 0, g->cols)
+            column[b] = PRIV(grid_shuffle_down)(g, diagonal[friti_grid_top(g, b)],
+                                                friti_grid_corner(g, b) + g->q);
+        return;
+    }
+    Real *buffer = PRIV(grid_buffer)(g, 0);
+    PRIV(grid_sync)(g);
+    FRITI_UNROLLED (i, 0, g->rows)
+        if (g->q == (g->p & (g->across - 1))) buffer[i * g->down + g->p] = diagonal[i];
+    PRIV(grid_sync)(g);
+    FRITI_UNROLLED (b, 0, g->cols)
+        column[b] = buffer[b * g->across + g->q];
 }
 
 /* L = the factor of A if keep_factor is set, and x = A^-1 b if solve is. Declines, with nothing
@@ -248,7 +303,7 @@ FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L,
     PRIV(grid_diagonal)(g, &s, before);
     PRIV(grid_eliminate)(g, &s, solve);
     PRIV(grid_diagonal)(g, &s, pivot);
-    if (solve && g->team.lanes > FRIT_WARP_SIZE) PRIV(grid_sync)(g);
+    if (solve && g->wide) PRIV(grid_sync)(g);
     FRITI_UNROLLED (j, 0, solve ? g->cols : 0)
         PRIV(grid_back_substitute)(g, &s, g->cols - 1 - j);
 
@@ -260,9 +315,7 @@ FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L,
         sound &= good | !friti_grid_has_row(g, i);
         pivot[i] = PRIV(quick_rsqrt)(pivot[i]);
     }
-    FRITI_UNROLLED (j, 0, keep_factor ? g->cols : 0)
-        scale[j] =
-            PRIV(grid_shuffle_down)(g, pivot[friti_grid_top(g, j)], friti_grid_corner(g, j) + g->q);
+    if (keep_factor) PRIV(grid_by_columns)(g, pivot, scale);
     if (!friti_agree(g->team, sound | !on_diagonal)) return false;
 
     Real *to = &FRIT_AT(L, g->p, g->q);
@@ -281,12 +334,16 @@ FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L,
 FRIT_FN bool PRIV(cholesky_in_registers)(frit_team t, View A, View b, View L, View x,
                                          bool keep_factor, bool solve)
 {
-    friti_grid g = PRIV(grid_for)(t, A.rows);
+    if (A.row_major & !keep_factor) { /* with its unknowns reversed, the triangle lies by columns */
+        A = PRIV(reverse)(FN(trans)(A));
+        b = PRIV(reverse_rows)(b);
+        x = PRIV(reverse_rows)(x);
+    }
+    friti_grid g = PRIV(grid_for)(t, A);
     int lanes = g.down * g.across,
         words = friti_grid_elements(g.n, g.down, g.across) * FRITI_BITS / 32;
     if (g.n == 0 || t.kind == FRITI_LANES || g.rows > FRITI_GRID_ROWS || g.cols > FRITI_GRID_COLS ||
-        words > (t.lanes ? FRITI_REGISTER_BUDGET : 48) || (lanes > FRIT_WARP_SIZE && !g.buffer) ||
-        t.size < lanes)
+        words > (t.lanes ? FRITI_REGISTER_BUDGET : 48) || (g.wide && !g.buffer) || t.size < lanes)
         return false;
     bool done = t.rank < lanes && PRIV(cholesky_on_grid)(&g, A, b, L, x, keep_factor, solve);
     return lanes == t.lanes ? done : frit_any(t, done);

@@ -9,7 +9,7 @@ import pytest
 
 KINDS = ["thread", "tile", "lanes", "warps", "block", "block_of"]  # as in harness.h
 PRECISIONS = ["full", "tf32", "fp16", "bf16"]  # as in frit_precision
-AMPLE_SCRATCH = 2 * 128 + 672  # FRIT_SCRATCH_BYTES for n = 128, in numbers
+AMPLE_SCRATCH = 2 * 128 + 800  # FRIT_SCRATCH_BYTES for n = 128, in numbers
 
 
 @dataclass(frozen=True)
