@@ -6,8 +6,8 @@ kernel of its own, in which the team and the layouts are constants.
 
 import contextlib
 import ctypes
+import fcntl
 import functools
-import os
 import shutil
 import struct
 from pathlib import Path
@@ -57,8 +57,16 @@ def nvrtc() -> ctypes.CDLL | None:
 def cubin(source: str, architecture: str, flags: list[str]) -> Path:
     """Compiles for an architecture such as "sm_90", which needs no GPU."""
     path = cache_path(source, architecture, flags).with_suffix(".cubin")
-    if path.exists():
-        return path
+    with path.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # other processes wait, rather than repeat the work
+        if not path.exists():
+            partial = path.with_suffix(".partial")
+            partial.write_bytes(compile_cubin(source, architecture, flags))
+            partial.replace(path)
+    return path
+
+
+def compile_cubin(source: str, architecture: str, flags: list[str]) -> bytes:
     library = nvrtc()
     if library is None:
         raise Failure("NVRTC was not found")
@@ -77,9 +85,7 @@ def cubin(source: str, architecture: str, flags: list[str]) -> Path:
     try:
         if library.nvrtcCompileProgram(program, len(options), array):
             raise Failure(f"NVRTC failed:\n{fetch('ProgramLog').decode()}")
-        partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(fetch("CUBIN"))
-        return partial.replace(path)
+        return fetch("CUBIN")
     finally:
         library.nvrtcDestroyProgram(ctypes.byref(program))
 
