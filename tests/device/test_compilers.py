@@ -1,6 +1,7 @@
 """The headers under every compiler, whole kernels, and what must not compile."""
 
 import ctypes
+import re
 import shutil
 import subprocess
 import sys
@@ -104,6 +105,17 @@ STEP = "_Z4stepPKfS0_fPfPii"
 @pytest.mark.parametrize("compiler", [nvcc, nvrtc])
 def test_kernels_compile_for_a_gpu(compiler, architecture):
     assert STEP.encode() in compiler(architecture).read_bytes()
+
+
+def test_constant_sizes_stay_in_registers():
+    """Only a lone thread has a stack: the two spare arrays for a problem that is declined."""
+    command = [tool("nvcc"), "-arch=sm_90", INCLUDE, "-ptx", KERNELS / "registers.cu", "-o", "-"]
+    ptx = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    stacks = {
+        kernel.partition("(")[0]: re.findall(r"__local_depot\d+\[(\d+)\]", kernel)
+        for kernel in ptx.split(".entry ")[1:]
+    }
+    assert stacks == {"tile": [], "block": [], "thread": ["512"]}
 
 
 @pytest.fixture
