@@ -50,6 +50,15 @@ static bool parse_truth(const char *word, bool *value)
     return false;
 }
 
+bool cli_take_output(char ***words, const char **path)
+{
+    if (strcmp(**words, "-o") != 0) return false;
+    *path = (*words)[1];
+    if (!*path) exit(cli_fail("-o needs a path"));
+    *words += 2;
+    return true;
+}
+
 bool cli_take_flag(char ***words, const char *name, bool *value)
 {
     const char *text;

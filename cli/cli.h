@@ -11,6 +11,9 @@ enum { CLI_OK, CLI_ITEMS_FAILED, CLI_BAD_INPUT };
  * ending with NULL, and returns the exit status. main.c answers --help for it. */
 int cli_ops(char **words);
 int cli_info(char **words);
+int cli_compile(char **words);
+int cli_vendor(char **words);
+extern const char cli_vendor_syntax[];
 int cli_advise(char **words);
 int cli_tune(char **words);
 
@@ -32,6 +35,9 @@ bool cli_same_name(const char *a, size_t a_length, const char *b);
 
 /* --NAME VALUE or --NAME=VALUE. */
 bool cli_take_value(char ***words, const char *name, const char **value);
+
+/* -o PATH. */
+bool cli_take_output(char ***words, const char **path);
 
 /* --NAME, with or without one of true, false, yes, no, on, off, 1 and 0. */
 bool cli_take_flag(char ***words, const char *name, bool *value);

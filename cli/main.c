@@ -23,6 +23,10 @@ static const command commands[] = {
     {"tune", cli_tune,
      "[WORKLOAD...] [--device cuda[:N]] [--log FILE.csv] [--seconds LIMIT] [--jobs N]",
      "find the fastest placements on this GPU, by default for " FRITI_SWEEP, friti_workload_syntax},
+    {"compile", cli_compile, "WORKLOAD... -o BUNDLE [--device cuda[:N] | --arch sm_NN]",
+     "write a bundle of kernels, which FRIT_BUNDLE loads without NVRTC", friti_workload_syntax},
+    {"vendor", cli_vendor, "ROUTINE... -o FOLDER [--device cuda[:N] | --arch sm_NN]",
+     "write cuBLASDx and cuSOLVERDx routines for your own kernels", cli_vendor_syntax},
 };
 
 enum { COMMANDS = sizeof commands / sizeof commands[0] };

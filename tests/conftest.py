@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import os
+import subprocess
 import sys
 import zlib
 from pathlib import Path
@@ -67,6 +68,20 @@ def source_dir():
 @pytest.fixture(scope="session")
 def build_dir():
     return BUILD
+
+
+@pytest.fixture(scope="session")
+def wheels(build_dir):
+    """wheels(folder, *requirements) installs NVIDIA's wheels under the build, once."""
+
+    def install(folder, *requirements):
+        target = build_dir / "wheels" / folder
+        if not target.exists():
+            pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", target]
+            subprocess.run([*pip, *requirements], check=True)
+        return target
+
+    return install
 
 
 @pytest.fixture(scope="session")

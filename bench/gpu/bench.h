@@ -51,11 +51,18 @@ double bench_floor(bench *b, size_t read, size_t written, int copies);
 
 /* ---- Results ---- */
 
-typedef enum { BENCH_VENDOR, BENCH_CUB_WARP, BENCH_CUB_BLOCK, BENCH_PEERS } bench_peer_column;
+typedef enum {
+    BENCH_VENDOR,
+    BENCH_CUB_WARP,
+    BENCH_CUB_BLOCK,
+    BENCH_MATHDX,
+    BENCH_PEERS
+} bench_peer_column;
 
 /* A time of 0 is left empty. */
 typedef struct {
     const char *op, *dtype, *sizes, *layout, *placement;
+    const char *mathdx_placement; /* the fastest of cuBLASDx or cuSOLVERDx, or NULL */
     int n;
     int64_t batch;
     double frit_us, floor_us, peer_us[BENCH_PEERS];

@@ -67,8 +67,8 @@ static void write_time(FILE *csv, double microseconds)
 }
 
 #define COLUMNS                                                                                    \
-    "op,dtype,n,batch,frit_us,floor_us,vendor_us,cub_warp_us,cub_block_us,placement,sizes,layout," \
-    "gpu\n"
+    "op,dtype,n,batch,frit_us,floor_us,vendor_us,cub_warp_us,cub_block_us,mathdx_us,"              \
+    "placement,mathdx_placement,sizes,layout,gpu\n"
 
 void bench_record(bench *b, const bench_row *row)
 {
@@ -78,7 +78,8 @@ void bench_record(bench *b, const bench_row *row)
     for (int i = 0; i < BENCH_PEERS; i++)
         write_time(b->csv, row->peer_us[i]);
     const char *gpu = frit_context_description(b->context);
-    fprintf(b->csv, "\"%s\",%s,%s,%.*s\n", row->placement, row->sizes, row->layout,
+    fprintf(b->csv, "\"%s\",%s,%s,%s,%.*s\n", row->placement,
+            row->mathdx_placement ? row->mathdx_placement : "", row->sizes, row->layout,
             (int)strcspn(gpu, ","), gpu);
     if (fflush(b->csv) != 0) bench_die("writing the results", strerror(errno));
 }

@@ -1,4 +1,5 @@
 /* Any operation of the table through its public plan, beside its floor and its peers. */
+#include "mathdx.h"
 #include "peers.h"
 #include "tune/pipeline.h"
 
@@ -20,6 +21,8 @@ typedef struct {
     int copies;
     void *workspace;
     const peer *peer;
+    const mathdx_kernels *mathdx;
+    int mathdx_index; /* of the one being timed, or FRITI_NONE */
     void **pointers[FRITI_MAX_OPERANDS];
 } trial;
 
@@ -105,6 +108,8 @@ static bool call_frit(void *user, int index)
 {
     const trial *t = user;
     friti_copy copy = friti_scratch_copy(t->scratch, t->cell->batch, index);
+    if (t->mathdx_index != FRITI_NONE)
+        return mathdx_call(t->bench, t->mathdx, t->mathdx_index, &copy);
     return frit_plan_run(t->cell->plan, t->bench->stream, copy.items,
                          (const void *const *)copy.data, copy.data + t->cell->workload->inputs,
                          copy.info, t->workspace) == FRIT_OK;
@@ -120,7 +125,7 @@ static bool call_peer(void *user, int index)
     return t->peer->call(&call);
 }
 
-/* Times frit, or t->peer if there is one. A wrong result has no time. */
+/* Times frit, or the peer or the vendor's kernel that is set. A wrong result has no time. */
 static double time_and_check(trial *t, const bench_row *row)
 {
     const char *who = t->peer ? t->peer->name : row->placement;
@@ -152,6 +157,22 @@ static void make_pointers(trial *t)
     }
 }
 
+static void time_best_of_mathdx(trial *t, bench_row *row)
+{
+    double *best = &row->peer_us[BENCH_MATHDX];
+    for (t->mathdx_index = 0; t->mathdx_index < t->mathdx->count; t->mathdx_index++) {
+        const friti_kernel *kernel = t->mathdx->kernel[t->mathdx_index];
+        if (!kernel) continue;
+        bench_row named = *row;
+        named.placement = kernel->placement;
+        double time = time_and_check(t, &named);
+        if (time == 0 || (*best > 0 && time >= *best)) continue;
+        *best = time;
+        row->mathdx_placement = kernel->placement;
+    }
+    t->mathdx_index = FRITI_NONE;
+}
+
 static void time_cell(trial *t)
 {
     const cell *c = t->cell;
@@ -173,6 +194,7 @@ static void time_cell(trial *t)
         bench_fail(t->bench, &row, "planning", c->error);
     }
     row.floor_us = time_floor(t);
+    time_best_of_mathdx(t, &row);
 
     for (t->peer = peers; t->peer->op && !t->bench->skip_peers; t->peer++) {
         if (strcmp(t->peer->op, row.op) != 0 || strcmp(t->peer->layout, row.layout) != 0 ||
@@ -185,10 +207,11 @@ static void time_cell(trial *t)
     bench_record(t->bench, &row);
 }
 
-static void time_workload(bench *b, const friti_workload *w, const cell *cells, int step)
+static void time_workload(bench *b, const friti_workload *w, const cell *cells, int step,
+                          const mathdx_kernels *mathdx)
 {
     friti_scratch scratch;
-    trial t = {.bench = b, .scratch = &scratch};
+    trial t = {.bench = b, .scratch = &scratch, .mathdx = mathdx, .mathdx_index = FRITI_NONE};
     if (friti_scratch_create(b->context, b->stream, b->cpu, w, BENCH_OPERAND_BYTES, &scratch) ==
         FRIT_OK) {
         for (int k = 0; k < w->batches; k++) {
@@ -222,8 +245,11 @@ void bench_workloads(bench *b, const char *const *words)
         filter(b, &list.at[w]);
 
     cell *cells = plan_cells(b, &list);
+    mathdx_kernels *mathdx = mathdx_prepare(b, &list);
     for (int w = 0; w < list.count; w++)
-        if (list.at[w].batches > 0) time_workload(b, &list.at[w], cells + w, list.count);
+        if (list.at[w].batches > 0)
+            time_workload(b, &list.at[w], cells + w, list.count, mathdx + w);
+    mathdx_free(b, mathdx, list.count);
     for (int i = 0; i < FRITI_MAX_BATCHES * list.count; i++)
         frit_plan_destroy(cells[i].plan);
     free(cells);

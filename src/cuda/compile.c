@@ -7,12 +7,14 @@
 #include "cache.h"
 #include "embedded.h"
 #include "rtc.h"
+#include "vendor/kernel.h"
 
-frit_status friti_compile_source(const char *source, int arch, bool exact, friti_cubin *cubin)
+/* `callee` is the vendor's function that the source calls, and spells out, or NULL. */
+static frit_status find_or_build(const char *source, int arch, friti_compile_mode mode,
+                                 const friti_dx_function *callee, friti_cubin *cubin)
 {
     /* The key is all that the compiler is told. It leaves out the compiler's own version, which
      * takes longer to learn than a cached kernel takes to load. */
-    friti_compile_mode mode = exact ? FRITI_COMPILE_EXACT : FRITI_COMPILE_FAST;
     char options[FRITI_NVRTC_OPTIONS], *key;
     friti_nvrtc_options(arch, mode, options);
     if (asprintf(&key, "%s\n%s %s\n%s", friti_headers_hash, friti_nvrtc_named(), options, source) <
@@ -21,7 +23,8 @@ frit_status friti_compile_source(const char *source, int arch, bool exact, friti
 
     frit_status status = FRIT_OK;
     if (!friti_cache_load(key, cubin)) {
-        status = friti_nvrtc_compile(source, arch, mode, cubin);
+        status = callee ? friti_dx_build(callee, arch, source, cubin)
+                        : friti_nvrtc_compile(source, arch, mode, cubin);
         if (status == FRIT_OK) friti_cache_store(key, cubin);
     }
     free(key);
@@ -32,8 +35,14 @@ frit_status friti_compile(const friti_problem *problem, const friti_placement *p
                           const friti_gpu *gpu, friti_cubin *cubin)
 {
     char *source;
+    friti_dx_function callee;
+    if (placement->vendor) FRITI_TRY(friti_vendor_function(problem, placement, &callee));
     FRITI_TRY(friti_generate(problem, placement, gpu, &source));
-    frit_status status = friti_compile_source(source, gpu->arch, problem->exact, cubin);
+    friti_compile_mode mode = placement->vendor ? FRITI_COMPILE_LINKABLE
+                              : problem->exact  ? FRITI_COMPILE_EXACT
+                                                : FRITI_COMPILE_FAST;
+    frit_status status =
+        find_or_build(source, gpu->arch, mode, placement->vendor ? &callee : NULL, cubin);
     free(source);
     return status;
 }

@@ -16,8 +16,4 @@ typedef struct {
 frit_status friti_compile(const friti_problem *problem, const friti_placement *placement,
                           const friti_gpu *gpu, friti_cubin *cubin);
 
-/* Likewise for any CUDA source, which may include frit's headers as generated source does. `exact`
- * keeps the compiler from fusing products and sums. */
-frit_status friti_compile_source(const char *source, int arch, bool exact, friti_cubin *cubin);
-
 #endif

@@ -45,6 +45,7 @@ static void close_device(friti_device *base)
         friti_visit_end(&visit);
         friti_cu.primary_release(device->handle);
     }
+    friti_bundle_close(device->bundle);
     free(device);
 }
 
@@ -102,6 +103,9 @@ static frit_status attach(int ordinal, friti_cuda_device *device)
 {
     FRITI_TRY(friti_cu_check(friti_cu.device_get(&device->handle, ordinal), "find the GPU"));
     FRITI_TRY(describe_gpu(device->handle, &device->gpu));
+    const char *bundle = secure_getenv("FRIT_BUNDLE");
+    if (bundle && *bundle && !(device->bundle = friti_bundle_open(bundle, &device->gpu)))
+        return friti_fail(FRIT_ERROR_MEMORY, "no memory for a bundle");
     FRITI_TRY(friti_cu_check(friti_cu.primary_retain(&device->context, device->handle),
                              "open the GPU's context"));
     device->base.backend = &backend;
@@ -123,9 +127,11 @@ frit_status friti_cuda_open(int ordinal, friti_device **opened)
     friti_cuda_device *device = calloc(1, sizeof *device);
     if (!device) return friti_fail(FRIT_ERROR_MEMORY, "no memory for a device");
     frit_status status = attach(ordinal, device);
-    if (status == FRIT_OK)
+    if (status == FRIT_OK) {
         *opened = &device->base;
-    else
+    } else {
+        friti_bundle_close(device->bundle);
         free(device);
+    }
     return status;
 }

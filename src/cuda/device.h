@@ -4,6 +4,7 @@
 #define FRIT_CUDA_DEVICE_H
 
 #include "batch/backend.h"
+#include "bundle.h"
 #include "compile.h"
 #include "driver.h"
 
@@ -11,13 +12,16 @@ typedef struct {
     friti_device base;
     friti_gpu gpu;
     int handle;
-    CUcontext context; /* the primary one */
-    CUmemoryPool pool; /* for borrowed memory; NULL if the driver has none for this GPU */
+    CUcontext context;    /* the primary one */
+    CUmemoryPool pool;    /* for borrowed memory; NULL if the driver has none for this GPU */
+    friti_bundle *bundle; /* the one that FRIT_BUNDLE names, or NULL */
 } friti_cuda_device;
 
 typedef struct {
     friti_kernel base;
     friti_launch_shape shape;
+    bool vendors;
+    unsigned block_x, block_y;
     CUmodule module;
     CUfunction function;
 } friti_cuda_kernel;

@@ -10,6 +10,7 @@
 #include "batch/error.h"
 #include "ops/ops.h"
 #include "storage.h"
+#include "vendor/kernel.h"
 
 typedef struct {
     FILE *text;
@@ -383,6 +384,7 @@ static void write_kernel(const writer *w)
 frit_status friti_generate(const friti_problem *problem, const friti_placement *placement,
                            const friti_gpu *gpu, char **source)
 {
+    if (placement->vendor) return friti_vendor_generate(problem, placement, gpu, source);
     writer w = {
         .whole = problem,
         .problem = &w.storage.problem,

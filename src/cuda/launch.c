@@ -5,6 +5,7 @@
 
 #include "parts.h"
 #include "tune/table.h"
+#include "vendor/kernel.h"
 
 static frit_status find_function(friti_cuda_kernel *kernel)
 {
@@ -50,6 +51,9 @@ frit_status friti_cuda_load(friti_device *device, const friti_problem *problem,
     if (!kernel) return friti_fail(FRIT_ERROR_MEMORY, "no memory for a kernel");
 
     kernel->shape = shape;
+    kernel->vendors = placement->vendor;
+    kernel->block_x = (unsigned)(placement->vendor ? placement->lanes : shape.threads);
+    kernel->block_y = (unsigned)shape.threads / kernel->block_x;
     memcpy(&kernel->base.problem, problem, friti_problem_bytes(problem));
     kernel->base.workspace_bytes = shape.workspace_bytes;
     kernel->base.needs_alignment = true;
@@ -74,9 +78,23 @@ frit_status friti_cuda_prepare(friti_device *device, const friti_problem *proble
     return status;
 }
 
+static frit_status take_from_bundle(friti_cuda_device *device, const friti_problem *problem,
+                                    friti_kernel **kernel)
+{
+    friti_placement placement;
+    const friti_cubin *cubin;
+    FRITI_TRY(friti_bundle_find(device->bundle, problem, &device->gpu, &placement, &cubin));
+    FRITI_TRY(friti_cuda_load(&device->base, problem, &placement, cubin, kernel));
+    strcat((*kernel)->placement, " (from the bundle)");
+    return FRIT_OK;
+}
+
 frit_status friti_cuda_plan(friti_device *device, const friti_problem *problem,
                             friti_kernel **kernel)
 {
+    friti_cuda_device *gpu = (friti_cuda_device *)device;
+    if (gpu->bundle) return take_from_bundle(gpu, problem, kernel);
+
     friti_placement placement;
     char text[FRITI_CHOICE_TEXT];
     FRITI_TRY(friti_choose(problem, friti_cuda_gpu(device), &placement, text));
@@ -101,12 +119,13 @@ frit_status friti_cuda_run(friti_device *device, const friti_kernel *base, frit_
     const friti_cuda_kernel *kernel = (const friti_cuda_kernel *)base;
     uint64_t words[FRITI_MAX_ARGUMENT_WORDS];
     void *arguments[] = {words};
-    unsigned blocks = friti_pack_argument(&base->problem, &kernel->shape, call, words);
+    unsigned blocks = (kernel->vendors ? friti_vendor_pack_argument : friti_pack_argument)(
+        &base->problem, &kernel->shape, call, words);
 
     bool switched;
     FRITI_TRY(friti_cuda_enter(device, &switched));
     friti_cu_result result =
-        friti_cu.launch(kernel->function, blocks, 1, 1, (unsigned)kernel->shape.threads, 1, 1,
+        friti_cu.launch(kernel->function, blocks, 1, 1, kernel->block_x, kernel->block_y, 1,
                         (unsigned)kernel->shape.shared_bytes, stream, arguments, NULL);
     friti_cuda_leave(switched);
     return friti_cu_check(result, "launch the kernel");

@@ -5,6 +5,7 @@
 
 #include "batch/error.h"
 #include "storage.h"
+#include "vendor/kernel.h"
 
 /* Blocks that share a workspace take turns at the batch, and so bound its size. */
 enum { WORKSPACE_BLOCKS_PER_MULTIPROCESSOR = 4, WORKSPACE_TARGET_BYTES = 256 << 20 };
@@ -12,6 +13,7 @@ enum { WORKSPACE_BLOCKS_PER_MULTIPROCESSOR = 4, WORKSPACE_TARGET_BYTES = 256 << 
 frit_status friti_shape_launch(const friti_problem *problem, const friti_placement *placement,
                                const friti_gpu *gpu, friti_launch_shape *shape)
 {
+    if (placement->vendor) return friti_vendor_shape_launch(problem, placement, gpu, shape);
     friti_storage s;
     FRITI_TRY(friti_arrange(problem, placement, gpu, &s));
     int teams = placement->threads / placement->lanes, crews = teams / s.crew_teams;

@@ -48,7 +48,7 @@ bool friti_record_read(FILE *file, friti_record *record)
         return false;
 
     char *key = calloc(head.key_bytes + 1, 1);
-    void *cubin = malloc(head.cubin_bytes);
+    void *cubin = malloc(head.cubin_bytes + 1);
     *record = (friti_record){key, {cubin, head.cubin_bytes, (int)head.cuda_major}};
     bool whole = key && cubin && fread(key, 1, head.key_bytes, file) == head.key_bytes &&
                  fread(cubin, 1, head.cubin_bytes, file) == head.cubin_bytes &&

@@ -53,6 +53,11 @@ frit_status friti_advise(const friti_problem *problem, int64_t items, const frit
     friti_storage storage;
     char text[FRITI_CHOICE_TEXT];
     FRITI_TRY(friti_choose(problem, gpu, &placement, text));
+    if (placement.vendor) {
+        /* Advice is for the caller's own teams, which a vendor's placement says nothing about. */
+        placement = friti_model_placement(problem, gpu);
+        friti_placement_name(&placement, text);
+    }
     FRITI_TRY(friti_shape_launch(problem, &placement, gpu, &shape));
     FRITI_TRY(friti_arrange(problem, &placement, gpu, &storage));
 

@@ -3,6 +3,7 @@
 
 #include "batch/error.h"
 #include "cuda/generate.h"
+#include "vendor/mathdx.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -94,7 +95,8 @@ static lender find_lender(const friti_problem *problem, const friti_gpu *gpu,
         const friti_placement *placement = &near[i].row->placement;
         friti_launch_shape shape;
         if (!has_nearer_batch && (near[i].distance == 0 || is_candidate(placement, problem, gpu)) &&
-            friti_shape_launch(problem, placement, gpu, &shape) == FRIT_OK)
+            friti_shape_launch(problem, placement, gpu, &shape) == FRIT_OK &&
+            (!placement->vendor || friti_dx_open(gpu->arch) == FRIT_OK))
             found = near[i];
     }
     free(near);

@@ -2,6 +2,7 @@
 
 #include "batch/error.h"
 #include "pipeline.h"
+#include "vendor/kernel.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 
 enum {
+    MAX_CANDIDATES = FRITI_MAX_CANDIDATES + FRITI_MAX_VENDOR_CANDIDATES,
     LAUNCH_US = 10,   /* the most that launching adds to the time of a single call */
     REPLAY_US = 1000, /* a replay this long needs no more copies */
     HEAT_REPLAYS = 2,
@@ -30,7 +32,7 @@ static int enter(friti_contest *contest, const friti_placement *placement)
 /* Placements that differ only in the size of their blocks can share a kernel. */
 static void find_twins(friti_contest *contest, const friti_gpu *gpu)
 {
-    char *source[FRITI_MAX_CANDIDATES + FRITI_MAX_BATCHES] = {0};
+    char *source[MAX_CANDIDATES + FRITI_MAX_BATCHES] = {0};
     for (int i = 0; i < contest->count; i++) {
         friti_entrant *entrant = &contest->entrants[i];
         entrant->compiled_by = i;
@@ -47,13 +49,14 @@ frit_status friti_contest_create(const friti_workload *workload, const friti_gpu
                                  friti_contest *contest)
 {
     *contest = (friti_contest){.workload = workload};
-    friti_placement modelled[FRITI_MAX_BATCHES], candidates[FRITI_MAX_CANDIDATES];
+    friti_placement modelled[FRITI_MAX_BATCHES], candidates[MAX_CANDIDATES];
     for (int b = 0; b < workload->batches; b++) {
         FRITI_TRY(friti_workload_problem(workload, workload->batch[b], &contest->problem));
         modelled[b] = friti_model_placement(&contest->problem, gpu);
         contest->winner[b] = FRITI_NONE;
     }
     int count = friti_candidates(&contest->problem, gpu, candidates);
+    count += friti_vendor_candidates(&contest->problem, gpu, candidates + count);
     contest->entrants = calloc((size_t)count + FRITI_MAX_BATCHES, sizeof *contest->entrants);
     if (!contest->entrants) return friti_fail(FRIT_ERROR_MEMORY, "out of memory for candidates");
 
@@ -200,7 +203,7 @@ static int next_fastest(const friti_contest *contest, int b, const bool *finalis
 static frit_status final_at(friti_contest *contest, int b, const friti_stopwatch *watch,
                             const friti_scratch *scratch)
 {
-    bool finalist[FRITI_MAX_CANDIDATES + FRITI_MAX_BATCHES] = {0};
+    bool finalist[MAX_CANDIDATES + FRITI_MAX_BATCHES] = {0};
     int64_t batch = contest->workload->batch[b];
     double best = best_time(contest, b);
     for (int place = 0; place < FINALISTS; place++) {

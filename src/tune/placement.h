@@ -21,6 +21,8 @@ typedef struct {
     int row_parts, col_parts; /* a product may be cut into parts that are problems of their own */
     bool scratch;             /* the team is lent scratch */
     bool stage_inputs, stage_outputs; /* through shared memory, where they fit */
+    int vendor;  /* if not 0, cuBLASDx or cuSOLVERDx does this many problems on `lanes` threads */
+    int padding; /* and so many unused elements follow each of its columns */
 } friti_placement;
 
 enum { FRITI_MAX_CANDIDATES = 96, FRITI_PLACEMENT_NAME = 64, FRITI_MAX_TILE_THREADS = 256 };

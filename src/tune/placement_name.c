@@ -14,6 +14,10 @@ void friti_placement_name(const friti_placement *p, char name[FRITI_PLACEMENT_NA
     snprintf(name, FRITI_PLACEMENT_NAME, "lanes%d_t%d%.6s%.6s%.12s%s%s%s", p->lanes, p->threads,
              variant, registers, parts, p->scratch ? "_scratch" : "", p->stage_inputs ? "_in" : "",
              p->stage_outputs ? "_out" : "");
+    size_t length = strlen(name);
+    if (p->vendor)
+        snprintf(name + length, FRITI_PLACEMENT_NAME - length, "_vendor%d_pad%d", p->vendor,
+                 p->padding);
 }
 
 /* Steps over a word, if the text goes on with it. */
@@ -49,5 +53,7 @@ bool friti_placement_parse(const char *name, friti_placement *p)
     p->scratch = take(&name, "_scratch");
     p->stage_inputs = take(&name, "_in");
     p->stage_outputs = take(&name, "_out");
+    if (take_number(&name, "_vendor", &p->vendor) && !take_number(&name, "_pad", &p->padding))
+        return false;
     return *name == '\0';
 }

@@ -10,11 +10,12 @@ target_compile_definitions(emulated_nvrtc PRIVATE COMPILER="${CMAKE_C_COMPILER}"
                                                   DRIVER="$<TARGET_FILE:emulated_driver>")
 set_target_properties(emulated_nvrtc PROPERTIES OUTPUT_NAME nvrtc)
 
-add_library(emulated_frit MODULE emulated/divert.c emulated/candidates.c)
+add_library(emulated_frit MODULE emulated/divert.c emulated/candidates.c emulated/vendor.c)
 target_compile_definitions(emulated_frit PRIVATE DRIVER="$<TARGET_FILE:emulated_driver>"
                                                  NVRTC="$<TARGET_FILE:emulated_nvrtc>")
 target_link_libraries(emulated_frit PRIVATE frit_objects)
-target_link_options(emulated_frit PRIVATE LINKER:--wrap=dlopen,--wrap=secure_getenv,-Bsymbolic)
+target_link_options(emulated_frit PRIVATE LINKER:--wrap=dlopen,--wrap=secure_getenv,-Bsymbolic
+                                          LINKER:--wrap=friti_dx_build)
 set_target_properties(emulated_frit PROPERTIES OUTPUT_NAME frit)
 
 foreach(target emulated_driver emulated_nvrtc emulated_frit)

@@ -82,18 +82,18 @@ def script(build_dir, source_dir, tmp_path):
     return run
 
 
-@pytest.fixture(scope="session")
-def wheels(build_dir):
-    """wheels(folder, *requirements) installs NVIDIA's wheels under the build, once."""
+@pytest.fixture
+def compile_bundle(build_dir, tmp_path):
+    """Runs `frit compile`, and returns the finished process and the bundle's path."""
 
-    def install(folder, *requirements):
-        target = build_dir / "wheels" / folder
-        if not target.exists():
-            pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", target]
-            subprocess.run([*pip, *requirements], check=True)
-        return target
+    def run(*words, **variables):
+        bundle = tmp_path / "kernels.bundle"
+        command = [build_dir / "frit", "compile", "-o", bundle, *words]
+        environment = os.environ | {k: str(v) for k, v in variables.items()}
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+        return done, bundle
 
-    return install
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,81 @@
+import re
+import stat
+
+import pytest
+
+SOLVE = """
+    from problems import spd
+    def solve(batch, n=6):
+        A, b = spd(np.random.default_rng(0), float, batch, n), np.ones((batch, n, 1))
+        x, info = gpu.run("solve_spd", A, b)
+        assert not info.any() and np.allclose(A @ x, b, rtol=0, atol=1e-12)
+    gpu = open_gpu()
+"""
+
+
+@pytest.fixture
+def bundle(compile_bundle, stand_ins):
+    done, path = compile_bundle("solve_spd:n=6:f64:batch=64", "--arch", "sm_90", **stand_ins)
+    assert done.returncode == 0, done.stderr
+    return path
+
+
+def test_a_bundle_serves_any_batch_without_a_compiler_or_a_cache(
+    compile_bundle, script, stand_ins, gpu_name, tmp_path
+):
+    machine = stand_ins if gpu_name == "emulated" else {}
+    done, bundle = compile_bundle("solve_spd:n=6:f64:batch=64", **machine)
+    assert done.returncode == 0, done.stderr
+    assert stat.S_IMODE(bundle.stat().st_mode) == 0o444
+    code = """
+    for batch in 1, 3, 70:
+        solve(batch)
+    print(failure(solve, 3, n=5))
+    assert not nvrtc_is_loaded()
+    """
+    printed = script(SOLVE + code, **machine, FRIT_BUNDLE=bundle)
+    assert printed.startswith("4 the bundle has no solve_spd in f64 for inputs of 5x5,5x1")
+    assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "machine", "message"),
+    [
+        (lambda good: good[:-1], {}, "cut short or damaged, at kernel 1 of 1"),
+        (lambda good: b"\x93NUMPY" * 99, {}, "not a bundle"),
+        (bytes, {"EMULATED_ARCH": 87}, "for sm_90: compile it again with --arch sm_87"),
+        (bytes, {"EMULATED_DRIVER": 12060}, "compiled by CUDA 13 and the driver is for CUDA 12"),
+        (lambda good: restamp(good, b"version 0.", b"version 9."), {}, r"made by frit 9\."),
+    ],
+)
+def test_an_unusable_bundle_says_why(bundle, script, stand_ins, tmp_path, spoil, machine, message):
+    spoiled = tmp_path / "spoiled"
+    spoiled.write_bytes(spoil(bundle.read_bytes()))
+    code = SOLVE + "    print(failure(solve, 3))"
+    printed = script(code, **stand_ins, **machine, FRIT_BUNDLE=spoiled)
+    assert re.match(f"8 FRIT_BUNDLE=.*spoiled: .*{message}", printed)
+
+
+def restamp(bundle, old, new):
+    """Changes the first record, and mends its checksum."""
+    bundle, checksum = bundle.replace(old, new, 1), 0xCBF29CE484222325
+    for byte in bundle[16 : 40 + int.from_bytes(bundle[24:32], "little")]:
+        checksum = (checksum ^ byte) * 0x100000001B3 % 2**64
+    return bundle[:8] + checksum.to_bytes(8, "little") + bundle[16:]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--arch", "sm_90"], "needs a workload"),
+        (["posv:n=6", "--arch", "sm_1"], "is none of"),
+        (["posv:q=6", "--arch", "sm_90"], "has no size q"),
+        (["posv:n=6", "--arch", "sm_120"], "cannot compile for sm_120"),
+        (["posv:n=6", "-o"], "-o needs a path"),
+    ],
+)
+def test_a_failure_keeps_the_old_bundle(bundle, compile_bundle, stand_ins, words, message):
+    before = bundle.read_bytes()
+    done, _ = compile_bundle(*words, **stand_ins)
+    assert (done.returncode, message in done.stderr) == (2, True)
+    assert [path.read_bytes() for path in bundle.parent.iterdir()] == [before]

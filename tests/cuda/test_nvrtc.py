@@ -1,0 +1,49 @@
+"""Generated kernels through the real NVRTC, which needs no GPU."""
+
+import shutil
+
+import library
+import pytest
+
+pytestmark = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs the CUDA toolkit")
+
+SWEEP = "dot,gemv,gemm,potrf,trsv,posv"
+
+
+@pytest.fixture
+def compiles(compile_bundle):
+    def run(arch, *workloads, **variables):
+        done, bundle = compile_bundle("--arch", arch, *workloads, **variables)
+        assert done.returncode == 0, done.stderr
+        assert bundle.read_bytes().count(b"\x7fELF") >= len(workloads)
+
+    return run
+
+
+def test_a_few_operations(compiles):
+    compiles(
+        "sm_90",
+        "gemm:n=16:f64:batch=1024",
+        "posv:n=7:f32:batch=1024",
+        "solve_spd:n=5:f64:exact:batch=64",
+    )
+
+
+@pytest.mark.full
+def test_every_operation(compiles, cpu, operation):
+    sizes = {size for x in library.named(cpu.row(operation).inputs) for size in x.sizes}
+    fields = "".join(f":{size}=6" for size in sorted(sizes) if size.isalpha() and len(size) == 1)
+    compiles("sm_90", f"{operation}{fields}:batch=1024")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("arch", ["sm_75", "sm_80", "sm_87", "sm_100", "sm_120"])
+def test_every_generation_of_gpu(compiles, arch):
+    compiles(arch, f"{SWEEP}:n=16:batch=1024")
+
+
+@pytest.mark.full
+def test_cuda_12(compiles, cuda_12):
+    """From a wheel, whose builtins the dynamic linker cannot find by itself."""
+    (nvrtc,) = cuda_12.glob("nvidia/*/lib/libnvrtc.so.12")
+    compiles("sm_90", f"{SWEEP}:n=16:batch=1024", FRIT_NVRTC=nvrtc)
