@@ -60,6 +60,7 @@ set_target_properties(frit_shared PROPERTIES EXPORT_NAME frit VERSION ${PROJECT_
 
 add_subdirectory(src/emulator)
 add_subdirectory(cli)
+add_subdirectory(python)
 if(FRIT_BUILD_EXTRAS)
   file(GLOB tests CONFIGURE_DEPENDS tests/*/CMakeLists.txt)
   list(TRANSFORM tests REPLACE "/CMakeLists.txt$" "")

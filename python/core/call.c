@@ -1,0 +1,293 @@
+/* Running an operation on arrays that Python holds. */
+#include "core.h"
+
+#include "batch/cache.h"
+#include "batch/error.h"
+
+enum { RUN, RUN_WITH_INFO, PLAN }; /* frit/_table.py has the same */
+
+/* The fields of a Kind, in frit/_eager.py. */
+enum { KIND_TYPE, KIND_EXPORT, KIND_EMPTY, KIND_STREAM, KIND_FIELDS };
+
+typedef struct {
+    PyObject *kind[KIND_FIELDS];
+    PyObject *like; /* the first input */
+    friti_numpy_call call;
+    int held, inputs; /* how many arrays are borrowed, of which the first are the inputs */
+    borrowed arrays[FRITI_MAX_OPERANDS + 1];
+    const frit_array *outputs[FRIT_MAX_OPERANDS];
+    int32_t *info;
+} job;
+
+/* Sets an exception, and is false. */
+#define REFUSE(j, exception, format, ...)                                                          \
+    (PyErr_Format(exception, "%s: " format, (j)->call.operation->name, __VA_ARGS__), false)
+
+static const char *dtype_name(frit_dtype dtype)
+{
+    return dtype == FRIT_F32 ? "float32" : dtype == FRIT_F64 ? "float64" : "int32";
+}
+
+typedef struct {
+    char text[24];
+} device_text;
+
+static device_text device_name(int device)
+{
+    device_text name = {"cpu"};
+    if (device != HOST) snprintf(name.text, sizeof name.text, "cuda:%d", device);
+    return name;
+}
+
+/* Borrows an array, which must be of the call's kind and on its device. */
+static bool hold(job *j, PyObject *object, const char *name, borrowed **held)
+{
+    if (!PyObject_TypeCheck(object, (PyTypeObject *)j->kind[KIND_TYPE]))
+        return REFUSE(j, PyExc_TypeError, "%s must be of %R, not %R", name, j->kind[KIND_TYPE],
+                      Py_TYPE(object));
+    *held = &j->arrays[j->held++];
+    if (!borrow(j->kind[KIND_EXPORT], object, name, *held)) return false;
+    int device = (*held)->device, first = j->arrays[0].device;
+    return device == first || REFUSE(j, PyExc_ValueError,
+                                     "expected arrays on one device, but %s is on %s and %s on %s",
+                                     j->call.operation->inputs[0].name, device_name(first).text,
+                                     name, device_name(device).text);
+}
+
+static bool hold_inputs(job *j, PyObject *inputs)
+{
+    const frit_operand *operands = j->call.operation->inputs;
+    frit_dtype real = 0;
+    for (int i = 0, count = friti_count_operands(operands); i < count; i++) {
+        PyObject *object = PyTuple_GetItem(inputs, i);
+        borrowed *held;
+        j->call.given[i] = NULL;
+        if (object == Py_None) continue;
+        if (!object || !hold(j, object, operands[i].name, &held)) return false;
+        const frit_array *array = j->call.given[i] = &held->array;
+        if (!j->like) j->like = object;
+
+        bool integer = operands[i].flags & FRIT_OPERAND_INTEGER;
+        if (!integer && !real) real = array->dtype == FRIT_F32 ? FRIT_F32 : FRIT_F64;
+        if (array->dtype != (integer ? FRIT_I32 : real))
+            return REFUSE(j, PyExc_TypeError, "%s must be of type %s", operands[i].name,
+                          dtype_name(integer ? FRIT_I32 : real));
+        int last = array->axes - 1;
+        if (integer && last >= 0 && array->shape[last] > 1 && array->strides[last] != 1)
+            return REFUSE(j, PyExc_BufferError, "the integers of %s must be adjacent",
+                          operands[i].name);
+    }
+    j->inputs = j->held;
+    return true;
+}
+
+/* ---- Outputs ---- */
+
+static bool same_lengths(const int64_t *a, const int64_t *b, int axes)
+{
+    return memcmp(a, b, axes * sizeof *a) == 0;
+}
+
+/* The addresses that an array's elements lie within. False if it has none. */
+static bool span(const frit_array *array, intptr_t *begin, intptr_t *end)
+{
+    intptr_t bytes = friti_dtype_bytes(array->dtype);
+    *begin = (intptr_t)array->data;
+    *end = *begin + bytes;
+    for (int a = 0; a < array->axes; a++) {
+        if (array->shape[a] == 0) return false;
+        *(array->strides[a] < 0 ? begin : end) += (array->shape[a] - 1) * array->strides[a] * bytes;
+    }
+    return true;
+}
+
+static bool may_overlap(const frit_array *a, const frit_array *b)
+{
+    intptr_t a_begin, a_end, b_begin, b_end;
+    return span(a, &a_begin, &a_end) && span(b, &b_begin, &b_end) && a_begin < b_end &&
+           b_begin < a_end;
+}
+
+/* The library works in place on the very same array. For other overlaps Python copies the input. */
+static bool check_out(const job *j, const borrowed *out, const frit_array *expected,
+                      const char *name)
+{
+    const frit_array *array = &out->array;
+    if (out->read_only) return REFUSE(j, PyExc_ValueError, "out for %s is read-only", name);
+    if (array->dtype != expected->dtype)
+        return REFUSE(j, PyExc_TypeError, "out for %s must be of type %s, not %s", name,
+                      dtype_name(expected->dtype), dtype_name(array->dtype));
+    if (array->axes != expected->axes || !same_lengths(array->shape, expected->shape, array->axes))
+        return REFUSE(j, PyExc_ValueError, "out for %s must have shape %s, not %s", name,
+                      friti_format_shape(expected->axes, expected->shape).text,
+                      friti_format_shape(array->axes, array->shape).text);
+
+    int batch_axes = j->call.shapes.batch_axes;
+    for (int i = 0; i < j->call.shapes.inputs; i++) {
+        const frit_array *input = j->call.given[i];
+        if (!input || !may_overlap(input, array)) continue;
+        int input_batch_axes = j->call.lifted[i].axes - friti_item_axes(j->call.shapes.rank[i]);
+        if (input->data != array->data || input->axes != array->axes ||
+            input_batch_axes != batch_axes ||
+            !same_lengths(input->shape, array->shape, array->axes) ||
+            !same_lengths(input->strides, array->strides, array->axes))
+            return REFUSE(j, PyExc_BufferError, "out for %s overlaps an input", name);
+    }
+    return true;
+}
+
+static PyObject *allocate(const job *j, const frit_array *array)
+{
+    PyObject *shape = shape_tuple(array), *dtype = PyLong_FromLong(array->dtype), *object = NULL;
+    if (shape && dtype)
+        object = PyObject_CallFunctionObjArgs(j->kind[KIND_EMPTY], j->like, shape, dtype, NULL);
+    Py_XDECREF(shape);
+    Py_XDECREF(dtype);
+    return object;
+}
+
+/* Puts the caller's array, or for None a new one, in its place among the results, and borrows it.
+ */
+static bool hold_result(job *j, PyObject *out, const frit_array *expected, const char *name,
+                        PyObject *results, borrowed **held)
+{
+    PyObject *object = out == Py_None ? allocate(j, expected) : Py_NewRef(out);
+    return object && PyTuple_SetItem(results, j->held - j->inputs, object) == 0 &&
+           hold(j, object, name, held) && (out == Py_None || check_out(j, *held, expected, name));
+}
+
+static bool hold_outputs(job *j, unsigned wanted, PyObject *out, bool info, PyObject *results)
+{
+    const frit_operand *operands = j->call.operation->outputs;
+    bool is_tuple = PyTuple_Check(out);
+    int count = __builtin_popcount(wanted);
+    if (out != Py_None && (is_tuple ? PyTuple_Size(out) : 1) != count)
+        return REFUSE(j, PyExc_ValueError, "out must hold %d array%s", count,
+                      count > 1 ? "s, in a tuple" : "");
+
+    borrowed *held;
+    for (int o = 0; o < j->call.shapes.outputs; o++) {
+        j->outputs[o] = NULL;
+        if (!(wanted >> o & 1)) continue;
+        PyObject *given = is_tuple ? PyTuple_GetItem(out, j->held - j->inputs) : out;
+        if (given == Py_None && j->call.options.keep_other &&
+            operands[o].flags & FRIT_OPERAND_TRIANGLE)
+            return REFUSE(j, PyExc_ValueError, "keep_other needs an array for %s in out",
+                          operands[o].name);
+        frit_array expected = friti_numpy_output(&j->call, o);
+        if (!hold_result(j, given, &expected, operands[o].name, results, &held)) return false;
+        friti_numpy_lift_output(&j->call, o, &held->array);
+        j->outputs[o] = &held->array;
+    }
+    if (!info) return true;
+    frit_array expected = friti_numpy_info(&j->call);
+    if (!hold_result(j, Py_None, &expected, "info", results, &held)) return false;
+    j->info = held->array.data;
+    return true;
+}
+
+/* ---- Running ---- */
+
+static frit_status work(const job *j, bool only_plan, frit_stream stream, bool wait)
+{
+    const friti_numpy_call *c = &j->call;
+    frit_context *context;
+    FRITI_TRY(context_of(j->arrays[0].device, &context));
+    if (only_plan) {
+        friti_problem problem;
+        friti_call call;
+        const friti_kernel *kernel;
+        FRITI_TRY(
+            friti_bind(c->operation, c->inputs, j->outputs, &c->options, false, &problem, &call));
+        return call.items ? friti_cache_get(context, &problem, &kernel) : FRIT_OK;
+    }
+    FRITI_TRY(frit_run(context, stream, c->operation, c->inputs, j->outputs, j->info, &c->options));
+    return wait ? frit_stream_wait(context, stream) : FRIT_OK;
+}
+
+static bool launch(const job *j, bool only_plan)
+{
+    int device = j->arrays[0].device;
+    bool has_streams = j->kind[KIND_STREAM] != Py_None;
+    frit_stream stream = NULL;
+    if (device != HOST && has_streams) {
+        PyObject *handle = PyObject_CallFunction(j->kind[KIND_STREAM], "i", device);
+        if (!handle) return false;
+        stream = PyLong_AsVoidPtr(handle);
+        Py_DECREF(handle);
+        if (!stream && PyErr_Occurred()) return false;
+    }
+    PyThreadState *thread = PyEval_SaveThread();
+    frit_status status = work(j, only_plan, stream, device != HOST && !has_streams);
+    PyEval_RestoreThread(thread);
+    return succeeded(status);
+}
+
+PyObject *core_run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py_ssize_t count)
+{
+    enum { KIND, INDEX, INPUTS, VALUES, VECTOR, WANTED, EXACT, OUT, MODE, ARGUMENTS };
+    if (count != ARGUMENTS) return PyErr_Format(PyExc_TypeError, "takes %d arguments", ARGUMENTS);
+    job j;
+    j.like = NULL;
+    j.info = NULL;
+    j.held = 0;
+    for (int i = 0; i < KIND_FIELDS; i++)
+        if (!(j.kind[i] = PyTuple_GetItem(arguments[KIND], i))) return NULL;
+    long wanted = PyLong_AsLong(arguments[WANTED]), mode = PyLong_AsLong(arguments[MODE]);
+    if (PyErr_Occurred()) return NULL;
+
+    bool info = mode == RUN_WITH_INFO;
+    PyObject *results = PyTuple_New(__builtin_popcount(wanted) + info);
+    if (!results ||
+        !begin_call(&j.call, arguments[INDEX], arguments[VALUES], arguments[VECTOR],
+                    arguments[EXACT]) ||
+        !hold_inputs(&j, arguments[INPUTS]) || !succeeded(friti_numpy_infer(&j.call)) ||
+        !hold_outputs(&j, wanted, arguments[OUT], info, results) || !launch(&j, mode == PLAN))
+        Py_CLEAR(results);
+
+    /* A capsule's destructor may run Python code, which must not find an exception pending. */
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    while (j.held > 0)
+        Py_XDECREF(j.arrays[--j.held].capsule);
+    PyErr_Restore(type, value, traceback);
+    return results;
+}
+
+/* ---- Shapes alone, for the frameworks that trace ---- */
+
+static bool parse_shape(PyObject *shape, const frit_operand *operand, frit_array *array)
+{
+    *array = (frit_array){.dtype = operand->flags & FRIT_OPERAND_INTEGER ? FRIT_I32 : FRIT_F64,
+                          .axes = (int)PyTuple_Size(shape)};
+    if (array->axes > FRIT_MAX_AXES)
+        PyErr_Format(PyExc_ValueError, "%s has too many axes", operand->name);
+    for (int a = 0; a < array->axes && !PyErr_Occurred(); a++)
+        array->shape[a] = PyLong_AsLongLong(PyTuple_GetItem(shape, a));
+    return !PyErr_Occurred();
+}
+
+PyObject *core_infer(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *index, *shapes, *values, *vector;
+    friti_numpy_call call;
+    if (!PyArg_ParseTuple(arguments, "OOOO", &index, &shapes, &values, &vector) ||
+        !begin_call(&call, index, values, vector, Py_False))
+        return NULL;
+    frit_array given[FRIT_MAX_OPERANDS];
+    for (int i = 0; i < friti_count_operands(call.operation->inputs); i++) {
+        PyObject *shape = PyTuple_GetItem(shapes, i);
+        call.given[i] = shape == Py_None ? NULL : &given[i];
+        if (!shape || (call.given[i] && !parse_shape(shape, &call.operation->inputs[i], &given[i])))
+            return NULL;
+    }
+    if (!succeeded(friti_numpy_infer(&call))) return NULL;
+
+    PyObject *outputs = PyTuple_New(call.shapes.outputs);
+    for (int o = 0; outputs && o < call.shapes.outputs; o++) {
+        frit_array output = friti_numpy_output(&call, o);
+        PyObject *shape = shape_tuple(&output);
+        if (!shape || PyTuple_SetItem(outputs, o, shape) < 0) Py_CLEAR(outputs);
+    }
+    return Py_BuildValue("NN", outputs, PyBool_FromLong(call.vector));
+}

@@ -1,0 +1,62 @@
+/* frit._core: the one C extension, on Python's stable ABI. It knows DLPack and XLA's FFI, and no
+ * framework. What returns false or NULL has set a Python exception, unless it says otherwise. */
+#ifndef FRIT_PYTHON_CORE_H
+#define FRIT_PYTHON_CORE_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include <stdio.h>
+#include <string.h>
+
+#include "batch/numpy.h"
+
+enum { HOST = -1 }; /* a device is this, or a GPU's ordinal */
+
+/* ---- module.c ---- */
+
+/* The process's context for a device, opened on first use. Needs no GIL, and sets no exception. */
+frit_status context_of(int device, frit_context **context);
+
+/* Raises the exception that stands for a status, unless it is FRIT_OK. */
+bool succeeded(frit_status status);
+
+PyObject *shape_tuple(const frit_array *array);
+
+/* ---- table.c ---- */
+
+/* table(): the operation table, in tuples that frit/_table.py names. */
+PyObject *core_table(PyObject *module, PyObject *unused);
+
+/* Starts a call from the operation's index in the table and the values of its options. */
+bool begin_call(friti_numpy_call *call, PyObject *index, PyObject *values, PyObject *vector,
+                PyObject *exact);
+
+/* ---- dlpack.c ---- */
+
+/* An array's memory, for as long as its capsule is held. */
+typedef struct {
+    PyObject *capsule;
+    frit_array array; /* in NumPy's terms */
+    int device;
+    bool read_only;
+} borrowed;
+
+/* Borrows the memory of `export(object)`. The capsule, if not NULL, is the caller's to release,
+ * even on failure. Raises TypeError or BufferError where a converted copy might serve. */
+bool borrow(PyObject *export, PyObject *object, const char *name, borrowed *to);
+
+/* ---- call.c; the arguments are in frit/_core.pyi ---- */
+
+PyObject *core_run(PyObject *module, PyObject *const *arguments, Py_ssize_t count);
+PyObject *core_infer(PyObject *module, PyObject *arguments);
+
+/* ---- xla.c ---- */
+
+/* pack_options(index, values, exact): the attribute `options` of a custom call. */
+PyObject *core_pack_options(PyObject *module, PyObject *arguments);
+
+/* xla_handlers(): capsules of the handlers for the CPU and for CUDA. */
+PyObject *core_xla_handlers(PyObject *module, PyObject *unused);
+
+#endif

@@ -1,0 +1,59 @@
+/* From a DLPack capsule to a frit_array. The capsule is never consumed, so releasing it frees what
+ * its producer made. */
+#include "core.h"
+
+#include "dlpack.h"
+
+static bool refuse(PyObject *exception, const char *name, const char *cause)
+{
+    PyErr_Format(exception, "%s %s", name, cause);
+    return false;
+}
+
+static frit_dtype dtype_of(const dl_tensor *tensor)
+{
+    if (tensor->lanes != 1) return 0;
+    if (tensor->code == DL_FLOAT && tensor->bits == 64) return FRIT_F64;
+    if (tensor->code == DL_FLOAT && tensor->bits == 32) return FRIT_F32;
+    return tensor->code == DL_INT && tensor->bits == 32 ? FRIT_I32 : 0;
+}
+
+static bool describe(const dl_tensor *tensor, const char *name, borrowed *to)
+{
+    int type = tensor->device_type;
+    if (type != DL_CPU && type != DL_CUDA_HOST && type != DL_CUDA && type != DL_CUDA_MANAGED)
+        return refuse(PyExc_ValueError, name, "must be on the CPU or on a CUDA device");
+    to->device = type == DL_CPU || type == DL_CUDA_HOST ? HOST : tensor->device_id;
+
+    frit_array *array = &to->array;
+    if (tensor->ndim > FRIT_MAX_AXES) return refuse(PyExc_ValueError, name, "has too many axes");
+    if (!(array->dtype = dtype_of(tensor)))
+        return refuse(PyExc_TypeError, name, "must be of type float32, float64 or int32");
+    array->axes = tensor->ndim;
+    uint64_t elements = 1;
+    for (int a = tensor->ndim - 1; a >= 0; a--) {
+        array->shape[a] = tensor->shape[a];
+        array->strides[a] = tensor->strides ? tensor->strides[a] : (int64_t)elements;
+        elements *= tensor->shape[a];
+    }
+    array->data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL;
+    if (elements > 0 && !array->data) return refuse(PyExc_BufferError, name, "has no memory");
+    if (elements > 0 && (uintptr_t)array->data & (friti_dtype_bytes(array->dtype) - 1))
+        return refuse(PyExc_BufferError, name, "is not aligned to the size of its elements");
+    return true;
+}
+
+bool borrow(PyObject *export, PyObject *object, const char *name, borrowed *to)
+{
+    to->capsule = PyObject_CallFunctionObjArgs(export, object, NULL);
+    to->read_only = false;
+    if (!to->capsule) return false;
+    if (!PyCapsule_IsValid(to->capsule, "dltensor_versioned")) {
+        const dl_tensor *tensor = PyCapsule_GetPointer(to->capsule, "dltensor");
+        return tensor && describe(tensor, name, to);
+    }
+    const dl_versioned *versioned = PyCapsule_GetPointer(to->capsule, "dltensor_versioned");
+    if (versioned->major != 1) return refuse(PyExc_BufferError, name, "is not of DLPack version 1");
+    to->read_only = versioned->flags & (DL_READ_ONLY | DL_IS_COPIED);
+    return describe(&versioned->tensor, name, to);
+}

@@ -1,0 +1,123 @@
+/* The custom call behind every operation in JAX. XLA calls it without the GIL.
+ *
+ * Its arguments are the inputs that are given, and its results the outputs that are wanted and then
+ * the info, all packed and in NumPy's terms. Its attributes, which arrive sorted, are strings:
+ *     operands: the operation's name, and the masks of the given inputs and of the wanted outputs;
+ *     options: the bytes of a frit_options. */
+#include "core.h"
+
+#include "batch/error.h"
+#include "xla.h"
+
+static frit_status malformed(void)
+{
+    return friti_fail(FRIT_ERROR_ARGUMENT, "this call was not traced by frit %s", frit_version());
+}
+
+static frit_status read_attributes(const xla_attributes *attributes, friti_numpy_call *call,
+                                   unsigned *given, unsigned *wanted)
+{
+    if (attributes->count != 2 || attributes->types[0] != XLA_STRING ||
+        attributes->types[1] != XLA_STRING)
+        return malformed();
+    const xla_string *operands = attributes->values[0], *options = attributes->values[1];
+    char text[96] = "", name[64];
+    if (operands->length >= sizeof text || options->length > sizeof call->options)
+        return malformed();
+    memcpy(text, operands->bytes, operands->length);
+    memcpy(&call->options, options->bytes, options->length);
+    if (sscanf(text, "%63s %u %u", name, given, wanted) != 3) return malformed();
+    call->operation = frit_operation_find(name);
+    return call->operation ? FRIT_OK : malformed();
+}
+
+/* Hands out `count` buffers to the operands whose bits are set. */
+static frit_status read_buffers(xla_buffer **buffers, int64_t count, unsigned mask,
+                                frit_array *arrays, const frit_array **list)
+{
+    if (count != __builtin_popcount(mask) || mask >> FRIT_MAX_OPERANDS) return malformed();
+    for (int i = 0; mask >> i; i++) {
+        if (!(mask >> i & 1)) continue;
+        const xla_buffer *buffer = *buffers++;
+        if (buffer->rank > FRIT_MAX_AXES)
+            return friti_fail(FRIT_ERROR_LIMIT, "an array has more than %d axes", FRIT_MAX_AXES);
+        frit_dtype dtype = buffer->dtype == XLA_F32   ? FRIT_F32
+                           : buffer->dtype == XLA_F64 ? FRIT_F64
+                                                      : FRIT_I32;
+        if (dtype == FRIT_I32 && buffer->dtype != XLA_S32) return malformed();
+        arrays[i] = frit_packed(buffer->data, dtype, (int)buffer->rank, buffer->dims);
+        list[i] = &arrays[i];
+    }
+    return FRIT_OK;
+}
+
+static frit_status run(const xla_frame *frame, int device, frit_stream stream)
+{
+    friti_numpy_call call = {.vector_spelling = "vector=True"};
+    frit_array in[FRIT_MAX_OPERANDS], out[FRIT_MAX_OPERANDS];
+    const frit_array *outputs[FRIT_MAX_OPERANDS] = {NULL};
+    const xla_buffers *arguments = &frame->arguments, *results = &frame->results;
+    unsigned given, wanted;
+    FRITI_TRY(read_attributes(&frame->attributes, &call, &given, &wanted));
+    FRITI_TRY(read_buffers(arguments->buffers, arguments->count, given, in, call.given));
+    FRITI_TRY(read_buffers(results->buffers, results->count - 1, wanted, out, outputs));
+    FRITI_TRY(friti_numpy_infer(&call));
+    for (int o = 0; o < call.shapes.outputs; o++)
+        if (outputs[o]) friti_numpy_lift_output(&call, o, &out[o]);
+
+    frit_context *context;
+    FRITI_TRY(context_of(device, &context));
+    return frit_run(context, stream, call.operation, call.inputs, outputs,
+                    results->buffers[results->count - 1]->data, &call.options);
+}
+
+static xla_error *handle(const xla_frame *frame, bool on_gpu)
+{
+    /* XLA first asks for a version and for traits. frit claims none: as a first use compiles, the
+     * call may not be put in a CUDA graph. */
+    const xla_extension *extension = frame->head.extension;
+    if (extension && extension->type == XLA_METADATA) {
+        extension->metadata->version = (xla_version){{sizeof(xla_version)}, 0, 1};
+        extension->metadata->traits = 0;
+        return NULL;
+    }
+
+    xla_stream_request stream = {{sizeof stream}, frame->context, NULL};
+    xla_ordinal_request ordinal = {{sizeof ordinal}, frame->context, HOST};
+    xla_error *error;
+    if (on_gpu && (error = frame->api->get_stream(&stream))) return error;
+    if (on_gpu && (error = frame->api->get_ordinal(&ordinal))) return error;
+
+    frit_status status = run(frame, ordinal.ordinal, stream.stream);
+    if (status == FRIT_OK) return NULL;
+    bool refused = status == FRIT_ERROR_ARGUMENT || status == FRIT_ERROR_LIMIT;
+    xla_error_request request = {
+        {sizeof request}, frit_last_error(), refused ? XLA_INVALID_ARGUMENT : XLA_INTERNAL};
+    return frame->api->create_error(&request);
+}
+
+static xla_error *handle_on_cpu(const xla_frame *frame)
+{
+    return handle(frame, false);
+}
+
+static xla_error *handle_on_gpu(const xla_frame *frame)
+{
+    return handle(frame, true);
+}
+
+PyObject *core_pack_options(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *index, *values, *exact;
+    friti_numpy_call call;
+    if (!PyArg_ParseTuple(arguments, "OOO", &index, &values, &exact) ||
+        !begin_call(&call, index, values, Py_False, exact))
+        return NULL;
+    return PyBytes_FromStringAndSize((const char *)&call.options, sizeof call.options);
+}
+
+PyObject *core_xla_handlers(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+{
+    return Py_BuildValue("NN", PyCapsule_New(handle_on_cpu, NULL, NULL),
+                         PyCapsule_New(handle_on_gpu, NULL, NULL));
+}

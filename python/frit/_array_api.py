@@ -1,0 +1,52 @@
+"""Any other DLPack array. One that follows the array API standard gets its own kind back."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _eager, _numpy
+from ._table import Array, Arrays, Operation
+
+_CPU = 1  # DLPack's device type
+
+
+def _export(x: Array) -> Any:
+    try:
+        return x.__dlpack__(max_version=(1, 0))
+    except TypeError:  # a producer from before DLPack 1
+        return x.__dlpack__()
+
+
+def _kind_of(like: Array) -> _eager.Kind:
+    xp = like.__array_namespace__()
+
+    def empty(like: Array, shape: tuple[int, ...], dtype: int) -> Array:
+        return xp.empty(shape, dtype=getattr(xp, _eager.DTYPES[dtype]), device=like.device)
+
+    def convert(operation: Operation, inputs: Arrays, copy: bool) -> Arrays:
+        on_gpu = like.__dlpack_device__()[0] != _CPU
+        arrays = _eager.adopt(
+            operation, inputs, type(like), on_gpu, lambda x: xp.asarray(x, device=like.device)
+        )
+        typed = _eager.with_types(operation, arrays)
+        return tuple(x if x is None else xp.astype(x, getattr(xp, dtype)) for x, dtype in typed)
+
+    return _eager.Kind(type(like), _export, empty, None, convert)
+
+
+def run(index: int, inputs: Arrays, *settings: Any) -> Arrays:
+    like = next(x for x in inputs if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray))
+    if hasattr(like, "__array_namespace__"):
+        return _eager.run(_kind_of(like), index, inputs, *settings)
+    if like.__dlpack_device__()[0] != _CPU:
+        raise TypeError(
+            f"frit cannot make results of {type(like)}, which has no __array_namespace__: wrap the "
+            "inputs with torch.from_dlpack or cupy.from_dlpack"
+        )
+    views = tuple(np.from_dlpack(x) if hasattr(x, "__dlpack__") else x for x in inputs)
+    return _numpy.run(index, views, *settings)
+
+
+def fetch(info: Array) -> Any:
+    on_cpu = info.__dlpack_device__()[0] == _CPU
+    return np.from_dlpack(info) if on_cpu else np.from_dlpack(info, device="cpu")

@@ -1,0 +1,122 @@
+"""From an operation's function to the framework of its arrays, and back.
+
+A framework's module has two functions: `run`, which takes the arguments of _core.run but the first,
+and `fetch`, which brings an info to NumPy. torch.compile traces the code here.
+"""
+
+import functools
+import sys
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any, Literal
+
+import numpy as np
+from numpy import ndarray
+
+from . import _core, _numpy, _source
+from ._numpy import NUMPY
+from ._table import PLAN, RUN, RUN_WITH_INFO, TABLE, Arrays
+
+
+class LinAlgError(np.linalg.LinAlgError):
+    """An item failed under check=True. `index` is its place in the batch, and `info` its status."""
+
+    __module__ = "frit"
+    index: tuple[int, ...]
+    info: int
+
+
+def _raise_if_failed(name: str, info: ndarray[Any, Any]) -> None:
+    failed = np.argwhere(info > 0)
+    if len(failed):
+        index = tuple(failed[0].tolist())
+        item = f"item {index[0] if len(index) == 1 else index}" if index else "the item"
+        count = f"; {len(failed)} of {info.size} items failed" if index else ""
+        error = LinAlgError(f"{name}: {item} failed: {_core.info_message(info[index])}{count}")
+        error.index, error.info = index, int(info[index])
+        raise error
+
+
+def _framework_of(inputs: Arrays) -> ModuleType:
+    """A framework's module is imported only when one of its arrays turns up."""
+    for x in inputs:
+        if "torch" in sys.modules and isinstance(x, sys.modules["torch"].Tensor):
+            import frit._torch as for_torch
+
+            return for_torch
+        if "jax" in sys.modules and isinstance(x, sys.modules["jax"].Array):
+            import frit._jax as for_jax
+
+            return for_jax
+        if "cupy" in sys.modules and isinstance(x, sys.modules["cupy"].ndarray):
+            import frit._cupy as for_cupy
+
+            return for_cupy
+        if hasattr(x, "__dlpack__") and not isinstance(x, ndarray):
+            import frit._array_api as for_others
+
+            return for_others
+    return _numpy
+
+
+def _call(
+    index: int,
+    inputs: Arrays,
+    values: tuple[Any, ...],
+    vector: bool,
+    wanted: int,
+    exact: bool,
+    out: Any,
+    info: bool,
+    check: bool,
+) -> Any:
+    mode = RUN_WITH_INFO if info or check else RUN
+    if type(inputs[0]) is ndarray and not check:  # the shortest way, when nothing needs converting
+        try:
+            results = _core.run(NUMPY, index, inputs, values, vector, wanted, exact, out, mode)
+            return results if len(results) > 1 else results[0]
+        except (TypeError, BufferError):
+            pass
+
+    framework = _framework_of(inputs)
+    results = framework.run(index, inputs, values, vector, wanted, exact, out, mode)
+    if check:
+        status = framework.fetch(results[-1])
+        if status is None:
+            raise RuntimeError(
+                "check=True needs the items' status now, which is not known under tracing or graph "
+                "capture: use info=True"
+            )
+        _raise_if_failed(TABLE[index].name, status)
+        results = results if info else results[:-1]
+    return results if len(results) > 1 else results[0]
+
+
+def _plan(index: int, inputs: Arrays, *arguments: Any) -> None:
+    *settings, _info, _check = arguments
+    _framework_of(inputs).run(index, inputs, *settings, PLAN)
+
+
+@functools.cache
+def _define(index: int, call: Callable[..., Any]) -> Any:
+    operation = TABLE[index]
+    scope = {"__name__": "frit", "call": call, "Any": Any, "Literal": Literal}
+    exec(compile(_source.function(index), f"<frit.{operation.name}>", "exec"), scope)
+    scope[operation.name].__doc__ = _source.docstring(operation)
+    return scope[operation.name]
+
+
+FUNCTIONS = {operation.name: _define(index, _call) for index, operation in enumerate(TABLE)}
+
+
+def prepare(operation: Callable[..., Any] | str, /, *inputs: Any, **options: Any) -> None:
+    """Compiles what `operation(*inputs, **options)` needs, without running it.
+
+    Calls on arrays of the same types, item shapes and strides can then be captured in a CUDA graph.
+    Several threads may prepare at once.
+    """
+    for index, (name, function) in enumerate(FUNCTIONS.items()):
+        if operation in (name, function):
+            _define(index, _plan)(*inputs, **options)
+            return
+    raise ValueError(f"expected one of frit's operations, or its name, not {operation!r}")

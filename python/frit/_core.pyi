@@ -1,0 +1,45 @@
+from typing import Any
+
+from ._eager import Kind
+
+version: str
+NOT_FINITE: int
+BREAKDOWN: int
+REGULARIZED: int
+RANK_DEFICIENT: int
+ITERATION_LIMIT: int
+FALLBACK: int
+
+def info_message(info: int, /) -> str:
+    """What an item's status means, in a phrase."""
+
+def table() -> list[Any]: ...
+def run(
+    kind: Kind,
+    index: int,
+    inputs: tuple[Any, ...],
+    values: tuple[Any, ...],
+    vector: bool,
+    wanted: int,
+    exact: bool,
+    out: Any,
+    mode: int,
+    /,
+) -> tuple[Any, ...]:
+    """Runs row `index` of the table, with `values` for its options and None for an input left out.
+
+    Returns the outputs whose bits are set in `wanted`, then the info if the mode asks for it.
+    Raises TypeError or BufferError, before any work, for inputs that it cannot use as they are.
+    """
+
+def infer(
+    index: int,
+    shapes: tuple[tuple[int, ...] | None, ...],
+    values: tuple[Any, ...],
+    vector: bool,
+    /,
+) -> tuple[tuple[tuple[int, ...], ...], bool]:
+    """The shapes of all outputs, and whether right-hand sides are vectors."""
+
+def pack_options(index: int, values: tuple[Any, ...], exact: bool, /) -> bytes: ...
+def xla_handlers() -> tuple[object, object]: ...

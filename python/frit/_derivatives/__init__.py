@@ -1,0 +1,70 @@
+"""Derivatives, written once for PyTorch and JAX.
+
+Each operation has one rule, for forward mode. Reverse mode is its transpose, and higher orders come
+from differentiating the rule.
+"""
+
+from collections.abc import Callable
+
+from .._table import Array, Arrays, Operand
+from .._traced import Call
+from . import dense, spectral  # noqa: F401
+from .algebra import RULES, Algebra
+
+__all__ = ["Algebra", "push"]
+
+
+def push(
+    m: Algebra,
+    call: Call,
+    inputs: Arrays,
+    results: Arrays,
+    tangents: Arrays,
+    zero: Callable[[Array], Array],
+) -> Arrays:
+    """The tangents of a call's results, the last of which is the info; None for integers.
+
+    An input that is held constant has None for a tangent, which `zero(input)` stands in for.
+    """
+    operation = call.operation
+    function, constant = RULES.get(operation.name, (None, ()))
+    for operand, tangent in zip(operation.inputs, tangents, strict=True):
+        if tangent is not None and (not function or operand.name in constant):
+            raise NotImplementedError(
+                f"frit.{operation.name} has no derivative with respect to {operand.name}: detach "
+                "it, or stop its gradient"
+            )
+    if not function:
+        return (None,) * len(results)
+    tangents = tuple(
+        zero(x) if d is None and x is not None else d for x, d in zip(inputs, tangents, strict=True)
+    )
+    *wanted, info = results
+    outputs = [
+        wanted.pop(0) if call.wanted >> o & 1 else None for o in range(len(operation.outputs))
+    ]
+
+    # Whatever enters or leaves the rule for a failed item is replaced by zero. The NaNs within
+    # then reach no other item and no shared input, in either direction and at any order.
+    def gate(x: Array, operand: Operand) -> Array:
+        if not operation.fallible:
+            return x
+        return m.where((info <= 0).reshape((*info.shape, *(1,) * max(operand.rank, 2))), x)
+
+    def enter(x: Array, operand: Operand) -> Array:
+        if x is None or operand.integer:
+            return x
+        return gate(x.reshape((*x.shape, *(1,) * (2 - operand.rank))), operand)
+
+    def leave(d: Array, x: Array, operand: Operand) -> Array:
+        return None if x is None or operand.integer else gate(d, operand).reshape(x.shape)
+
+    derived = function(
+        m,
+        *map(enter, inputs, operation.inputs),
+        *map(enter, outputs, operation.outputs),
+        *map(enter, tangents, operation.inputs),
+        **{option.name: x for option, x in zip(operation.options, call.values, strict=True)},
+    )
+    derived = derived if len(outputs) > 1 else (derived,)
+    return *call.select(list(map(leave, derived, outputs, operation.outputs))), None

@@ -1,0 +1,120 @@
+"""Each operation's signature, docstring and stub, as Python source."""
+
+from typing import NamedTuple
+
+from ._table import TABLE, Operand, Operation, Option
+
+
+class Keyword(NamedTuple):
+    name: str
+    type: str
+    default: str | None
+    summary: str
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.type}" + (f" = {self.default}" if self.default else "")
+
+
+VECTOR = Keyword("vector", "bool", "False", "the right-hand side is a batch of vectors")
+COMMON = [
+    Keyword("out", "Any", "None", "the array, or tuple of arrays, to write; it may be an input"),
+    Keyword("exact", "bool", "False", "the same bits on every device and at every batch size"),
+    Keyword("info", "bool", "False", "also return each item's status, last; positive is a failure"),
+    Keyword("check", "bool", "False", "wait, and raise LinAlgError if an item failed"),
+]
+
+STUB_HEAD = """
+from typing import Any, Literal, Protocol, TypeVar, overload
+
+class _DLPack(Protocol):
+    def __dlpack__(self) -> Any: ...
+
+_Array = TypeVar("_Array", bound=_DLPack)
+"""
+
+
+def _keyword(option: Option) -> Keyword:
+    kind = type(option.default).__name__
+    if option.choices:
+        unnamed = option.default is None and not option.required
+        kind = f"Literal[{', '.join(map(repr, option.choices))}]" + " | None" * unnamed
+    default = None if option.required else repr(option.default)
+    return Keyword(option.name, kind, default, option.summary)
+
+
+def _takes_vector(operation: Operation) -> bool:
+    return any(operand.sides for operand in operation.inputs)
+
+
+def _keywords(operation: Operation) -> list[Keyword]:
+    returns = [
+        Keyword(f"return_{output.name}", "bool", "False", f"also return {output.name}")
+        for output in operation.outputs
+        if output.optional
+    ]
+    options = [_keyword(option) for option in operation.options]
+    return options + [VECTOR] * _takes_vector(operation) + returns + COMMON
+
+
+def _header(operation: Operation, first: str, keywords: list[Keyword], returns: str) -> str:
+    inputs = [
+        f"{operand.name}: {'Any' if i else first}" + " = None" * operand.optional
+        for i, operand in enumerate(operation.inputs)
+    ]
+    return f"def {operation.name}({', '.join([*inputs, '*', *map(str, keywords)])}) -> {returns}:"
+
+
+def _describe(operand: Operand, if_optional: str) -> str:
+    notes = f" or {operand.vector_shape}" * operand.sides + ", int32" * operand.integer
+    return f"{operand.name} : {operand.shape}{notes}" + if_optional * operand.optional
+
+
+def docstring(operation: Operation) -> str:
+    lines = [f"{operation.summary}.", ""]
+    lines += ["Leading axes are the batch, and broadcast."]
+    lines[-1] += " An item that fails is NaN." * operation.fallible
+    lines += ["", "Parameters", "----------"]
+    lines += [_describe(operand, ", optional") for operand in operation.inputs]
+    for keyword in _keywords(operation):
+        lines += [f"{keyword.name} : {keyword.type}", f"    {keyword.summary}"]
+    lines += ["", "Returns", "-------"]
+    lines += [_describe(output, f", if return_{output.name}") for output in operation.outputs]
+    return "\n".join(lines)
+
+
+def function(index: int) -> str:
+    """A function that sorts its arguments for `call`."""
+    operation = TABLE[index]
+    inputs = "".join(f"{operand.name}, " for operand in operation.inputs)
+    values = "".join(f"{option.name}, " for option in operation.options)
+    vector = "vector" if _takes_vector(operation) else "False"
+    wanted = " | ".join(
+        f"({1 << i} if return_{output.name} else 0)" if output.optional else str(1 << i)
+        for i, output in enumerate(operation.outputs)
+    )
+    arguments = f"{index}, ({inputs}), ({values}), {vector}, {wanted}, exact, out, info, check"
+    return f"{_header(operation, 'Any', _keywords(operation), 'Any')} return call({arguments})"
+
+
+def _overloads(operation: Operation) -> str:
+    """Results are of the first input's type, and their number follows from the flags."""
+    keywords = _keywords(operation)
+    plain = [
+        k._replace(type="Literal[False]") if k.name == "info" or k.name[:7] == "return_" else k
+        for k in keywords
+    ]
+    with_info = [
+        k._replace(type="Literal[True]", default=None) if k.name == "info" else k for k in plain
+    ]
+    arrays = ["_Array" for output in operation.outputs if not output.optional]
+    several = f"tuple[{', '.join(arrays)}]"
+    headers = [
+        _header(operation, "_Array", plain, several if len(arrays) > 1 else "_Array"),
+        _header(operation, "_Array", with_info, f"{several[:-1]}, _Array]"),
+        _header(operation, "Any", keywords, "Any"),
+    ]
+    return "".join(f"@overload\n{header}\n    {docstring(operation)!r}\n" for header in headers)
+
+
+def stubs() -> str:
+    return STUB_HEAD + "".join(map(_overloads, TABLE))

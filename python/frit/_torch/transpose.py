@@ -1,0 +1,170 @@
+"""Reverse mode from the forward rules.
+
+A rule is linear in its tangents. Run on unknowns, it computes nothing with them and leaves a list
+of linear steps. Their transposes, in reverse order, take cotangents to gradients. They are ordinary
+tensor operations, so PyTorch can differentiate, batch and compile them in turn.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import broadcast_shapes
+
+from .._derivatives import Algebra
+from .._table import Array, Arrays
+
+Transpose = Callable[[Array], Array]
+
+
+class Tape:
+    def __init__(self) -> None:
+        self.steps: list[Linear] = []
+
+    def zero(self, like: Array) -> "Linear":
+        return Linear(self, like.shape, [])
+
+    def unknown(self, like: Array) -> "Linear":
+        unknown = self.zero(like)
+        unknown.needed = True
+        return unknown
+
+    def pull(self, results: Arrays, cotangents: Arrays, unknowns: Arrays) -> list[Array]:
+        """The gradient for each unknown, or None."""
+        for result, cotangent in zip(results, cotangents, strict=True):
+            if isinstance(result, Linear) and cotangent is not None:
+                result.add(cotangent)
+        while self.steps:
+            step = self.steps.pop()
+            for source, transpose in step.sources if step.gradient is not None else ():
+                source.add(transpose(step.gradient))
+        return [x if x is None else x.gradient for x in unknowns]
+
+
+class Linear:
+    """A tensor that is a linear function of the unknowns."""
+
+    def __init__(self, tape: Tape, shape: Sequence[int], sources: list[tuple[Any, Transpose]]):
+        self.tape, self.shape = tape, tuple(shape)
+        self.sources = [(x, f) for x, f in sources if isinstance(x, Linear) and x.needed]
+        self.needed = bool(self.sources)
+        self.gradient: Array = None
+        tape.steps.append(self)
+
+    def add(self, gradient: Array) -> None:
+        gradient = gradient.sum_to_size(self.shape)
+        self.gradient = gradient if self.gradient is None else self.gradient + gradient
+
+    def step(self, shape: Sequence[int], transpose: Transpose) -> "Linear":
+        return Linear(self.tape, shape, [(self, transpose)])
+
+    def __add__(self, other: Any) -> "Linear":
+        return Linear(self.tape, _broadcast(self, other), [(self, _same), (other, _same)])
+
+    def __sub__(self, other: Any) -> "Linear":
+        return Linear(self.tape, _broadcast(self, other), [(self, _same), (other, torch.neg)])
+
+    def __neg__(self) -> "Linear":
+        return self.step(self.shape, torch.neg)
+
+    def __mul__(self, factor: Any) -> "Linear":
+        return self.step(_broadcast(self, factor), lambda g: g * factor)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: Any) -> "Linear":
+        return self.step(_broadcast(self, divisor), lambda g: g / divisor)
+
+    def __matmul__(self, B: Array) -> "Linear":
+        return self.step(_product_shape(self, B), lambda g: g @ B.mT)
+
+    def __rmatmul__(self, A: Array) -> "Linear":
+        return self.step(_product_shape(A, self), lambda g: A.mT @ g)
+
+    @property
+    def mT(self) -> "Linear":
+        return self.step((*self.shape[:-2], self.shape[-1], self.shape[-2]), lambda g: g.mT)
+
+    def reshape(self, shape: Sequence[int]) -> "Linear":
+        return self.step(shape, lambda g: g.reshape(self.shape))
+
+    def sum(self, axis: int, keepdims: bool) -> "Linear":
+        assert keepdims
+        return self.step(_resized(self.shape, axis, 1), lambda g: g.expand(self.shape))
+
+    def __getitem__(self, index: tuple[Any, ...]) -> "Linear":
+        """x[..., a:b, c:d], with any number of slices."""
+        shape, padding = self.shape, []
+        for axis in range(-1, -len(index), -1):
+            start, stop, _ = index[axis].indices(int(shape[axis]))
+            padding += [start, shape[axis] - stop]
+            shape = _resized(shape, axis, stop - start)
+        return self.step(shape, lambda g: torch.nn.functional.pad(g, padding))
+
+
+def _same(gradient: Array) -> Array:
+    return gradient
+
+
+def _broadcast(*operands: Any) -> Any:
+    return broadcast_shapes(*(getattr(x, "shape", ()) for x in operands))
+
+
+def _resized(shape: Sequence[int], axis: int, length: int) -> tuple[int, ...]:
+    return (*shape[:axis], length, *shape[axis:][1:])
+
+
+def _product_shape(A: Any, B: Any) -> tuple[int, ...]:
+    return (*broadcast_shapes(A.shape[:-2], B.shape[:-2]), A.shape[-2], B.shape[-1])
+
+
+def _cross(a: Array, b: Array) -> Array:
+    return torch.linalg.cross(*torch.broadcast_tensors(a, b), dim=-2)
+
+
+def _tape_of(*operands: Any) -> Tape | None:
+    return next((x.tape for x in operands if isinstance(x, Linear)), None)
+
+
+class TorchAlgebra(Algebra):
+    """For tensors and for Linears. Constants are made on the device, for CUDA graphs' sake."""
+
+    plain = torch
+
+    def eye(self, n: int, like: Array) -> Array:
+        return torch.eye(n, dtype=like.dtype, device=like.device)
+
+    def lower(self, n: int, like: Array) -> Array:
+        return torch.ones(n, n, dtype=torch.bool, device=like.device).tril()
+
+    def where(self, mask: Array, x: Array, otherwise: Array = 0) -> Array:
+        if not (tape := _tape_of(x, otherwise)):
+            return torch.where(mask, x, otherwise)
+        sources: list[tuple[Any, Transpose]] = [
+            (x, lambda g: torch.where(mask, g, 0)),
+            (otherwise, lambda g: torch.where(mask, 0, g)),
+        ]
+        return Linear(tape, _broadcast(mask, x, otherwise), sources)
+
+    def join(self, parts: Sequence[Array], axis: int) -> Array:
+        if not (tape := _tape_of(*parts)):
+            return torch.cat(list(parts), axis)
+
+        def narrowing(start: int, length: int) -> Transpose:
+            return lambda g: g.narrow(axis, start, length)
+
+        sources, length = [], 0
+        for part in parts:
+            sources.append((part, narrowing(length, part.shape[axis])))
+            length += part.shape[axis]
+        return Linear(tape, _resized(parts[0].shape, axis, length), sources)
+
+    def cross(self, a: Array, b: Array) -> Array:
+        if not (tape := _tape_of(a, b)):
+            return _cross(a, b)
+        return Linear(
+            tape, _broadcast(a, b), [(a, lambda g: _cross(b, g)), (b, lambda g: _cross(g, a))]
+        )
+
+    def solve(self, b: Array, product: Transpose, solve: Transpose, transposed: Transpose) -> Array:
+        return b.step(b.shape, transposed) if isinstance(b, Linear) else solve(b)

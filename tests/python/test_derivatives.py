@@ -1,0 +1,155 @@
+"""Derivatives in PyTorch and JAX, against finite differences of the NumPy path."""
+
+import frit
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from operation_cases import CASES, as_tuple, batch_of
+
+ON_A_GPU = {"solve_spd", "svd", "so3_exp"}  # the rules are the same, and each compiles many kernels
+TALL, WIDE = (4, 3, 2), (3, 4, 2)
+SIZED = [(case, TALL) for case in CASES if case.differentiable]
+SIZED += [(case, WIDE) for case in CASES if case.name in ("qr", "svd", "lstsq")]
+
+
+def check_derivatives(autodiff, loss, x, rng):
+    """Both modes, and their four second derivatives, of loss(x, put) at the vector x."""
+    u, v, h = *rng.standard_normal((2, len(x))), 1e-4
+
+    def at(a, b):
+        return loss(x + h * a * u + h * b * v, np.array)
+
+    first = (8 * (at(1, 0) - at(-1, 0)) - at(2, 0) + at(-2, 0)) / (12 * h)
+    second = (at(1, 1) - at(1, -1) - at(-1, 1) + at(-1, -1)) / (4 * h * h)
+
+    def forward(f, direction):
+        return lambda x: autodiff.jvp(f, x, autodiff.put(direction))
+
+    def reverse(f, direction):
+        return lambda x: (autodiff.grad(f)(x) * autodiff.put(direction)).sum()
+
+    def everything(x):
+        firsts = [mode(lambda x: loss(x, autodiff.put), u) for mode in (forward, reverse)]
+        return [f(x) for f in firsts], [
+            mode(f, v)(x) for f in firsts for mode in (forward, reverse)
+        ]
+
+    firsts, seconds = autodiff.jit(everything)(autodiff.put(x))
+    assert_allclose([autodiff.get(d) for d in firsts], first, rtol=1e-7, atol=1e-9)
+    assert_allclose([autodiff.get(d) for d in seconds], second, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("case, sizes", SIZED, ids=str)
+def test_against_finite_differences(autodiff, case, sizes, rng):
+    if autodiff.device == "cuda" and case.name not in ON_A_GPU:
+        pytest.skip("checked on the CPU")
+    inputs = batch_of(case, rng, (2,), *sizes)
+    if len(inputs) > 1:
+        inputs[-1] = inputs[-1][0]  # shared by the items
+    ends = np.cumsum([x.size for x in inputs])
+
+    def loss(flat, put):
+        arrays = [
+            flat[end - x.size : end].reshape(x.shape) if x.dtype.kind == "f" else put(x)
+            for x, end in zip(inputs, ends, strict=True)
+        ]
+        results = case.canonical(*as_tuple(getattr(frit, case.name)(*arrays, **case.options)))
+        weights = [np.random.default_rng(0).standard_normal((2, *y.shape)) for y in results]
+        return sum((y * (put(a) + put(b) * y)).sum() for y, (a, b) in zip(results, weights))  # noqa: B905
+
+    check_derivatives(autodiff, loss, np.concatenate([x.ravel() for x in inputs]), rng)
+
+
+def test_ldl_solve_has_a_derivative_in_b_alone(autodiff, rng):
+    A = rng.standard_normal((3, 3))
+    factors = frit.ldl(A + A.T)
+    check_derivatives(
+        autodiff,
+        lambda b, put: (frit.ldl_solve(*map(put, factors), b) ** 2).sum(),
+        rng.random(3),
+        rng,
+    )
+    LD, pivots = map(autodiff.put, factors)
+    with pytest.raises(NotImplementedError, match="no derivative with respect to LD"):
+        autodiff.grad(lambda LD: frit.ldl_solve(LD, pivots, LD[0]).sum())(LD)
+
+
+def test_an_operation_without_a_derivative_says_so(autodiff):
+    A = autodiff.put(np.eye(3))
+    with pytest.raises(NotImplementedError, match="qr_raw has no derivative"):
+        autodiff.grad(lambda A: frit.qr_raw(A)[0].sum())(A)
+    with pytest.raises(NotImplementedError, match="qr_raw has no derivative"):
+        autodiff.jvp(lambda A: frit.qr_raw(A)[0], A, A)
+
+
+@pytest.mark.parametrize("bad", [[[1, 2], [2, 1]], np.full((2, 2), np.nan)], ids=["pivot", "nan"])
+def test_a_masked_failure_contributes_exactly_zero(autodiff, bad):
+    def derivatives(A):
+        def loss(A, b):
+            x, info = frit.solve_spd(A, b, info=True)
+            return autodiff.xp.where(info == 0, (x**2).sum(-1), 0).sum()
+
+        def slope(A, b):
+            return sum(d.sum() for d in autodiff.grad(loss, (0, 1))(A, b))
+
+        arrays = autodiff.put(A), autodiff.put([1.0, 2.0])
+        return [map(autodiff.get, autodiff.grad(f, (0, 1))(*arrays)) for f in (loss, slope)]
+
+    good = [[4.0, 2.0], [2.0, 10.0]]
+    for (dA, db), (dA_alone, db_alone) in zip(
+        derivatives([good, bad]), derivatives([good]), strict=True
+    ):
+        assert_array_equal(dA[1], 0)
+        assert_allclose(dA[0], dA_alone[0], rtol=1e-13)
+        assert_allclose(db, db_alone, rtol=1e-13)
+
+
+def test_the_unread_half_may_hold_nan(autodiff):
+    gradient = autodiff.grad(frit.logdet)(autodiff.put([[2, np.nan], [1, 1]]))
+    assert_allclose(autodiff.get(gradient), [[1, 0], [-2, 2]])
+
+
+@pytest.mark.parametrize("A", [np.eye(3), np.ones((3, 3)) + np.eye(3)], ids=["thrice", "twice"])
+def test_repeated_values(autodiff, A):
+    def gradient(loss):
+        return autodiff.get(autodiff.grad(lambda A: loss((A + A.mT) / 2))(autodiff.put(A)))
+
+    def of_both(w, V):
+        return (w**2).sum() + (V**2).sum()
+
+    assert_allclose(gradient(lambda A: of_both(*frit.eigh(A))), 2 * A, atol=1e-13)
+    assert_allclose(gradient(lambda A: of_both(*frit.svd(A)[1:])), 2 * A, atol=1e-13)
+    assert_allclose(gradient(lambda A: frit.eig_clamp(A).sum()), np.ones((3, 3)))
+
+
+def test_the_polar_factor_at_repeated_singular_values(autodiff, rng):
+    def polar(A):
+        U, _, Vh = frit.svd(A)
+        return U @ Vh
+
+    dA = rng.standard_normal((3, 3))
+    tangent = autodiff.jvp(polar, autodiff.put(np.eye(3)), autodiff.put(dA))
+    assert_allclose(autodiff.get(tangent), (dA - dA.T) / 2, atol=1e-14)
+
+
+@pytest.mark.parametrize("axes", [(0, 0), (None, 1), (2, None)])
+def test_vmap_of_values_and_of_gradients(autodiff, rng, axes):
+    A, b = rng.random((3, 3, 3)) + 3 * np.eye(3), rng.random((3, 2, 3))
+    A, b = (x[:1].repeat(3, 0) if a is None else x for x, a in zip((A, b), axes, strict=True))
+    arrays = [
+        autodiff.put(x[0] if axis is None else np.moveaxis(x, 0, axis))
+        for x, axis in zip((A, b), axes, strict=True)
+    ]
+
+    def solve(A, b):
+        return frit.solve(A, b, vector=True)
+
+    x = np.linalg.solve(A, b.mT)
+    assert_allclose(autodiff.get(autodiff.vmap(solve, axes)(*arrays)), x.mT, strict=True)
+    gradients = autodiff.vmap(autodiff.grad(lambda A, b: solve(A, b).sum()), axes)(*arrays)
+    assert_allclose(autodiff.get(gradients), -np.linalg.solve(A.mT, np.ones((3, 2))) @ x.mT)
+
+
+def test_check_under_tracing_says_to_use_info(autodiff):
+    with pytest.raises(RuntimeError, match="use info=True"):
+        autodiff.vmap(lambda A: frit.inv(A, check=True))(autodiff.put(np.ones((2, 1, 1))))

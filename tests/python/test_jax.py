@@ -1,0 +1,34 @@
+"""What is JAX's alone."""
+
+import frit
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+
+def test_inside_scan_and_checkpoint(with_jax, rng):
+    jax, A = with_jax.jax, rng.random((3, 3)) + 3 * np.eye(3)
+
+    def loss(solve, A):
+        step = jax.checkpoint(lambda x, _: (solve(A, x), None))
+        return jax.lax.scan(step, np.ones(3), length=3)[0].sum()
+
+    gradient = jax.jit(jax.grad(loss, 1), static_argnums=0)
+    expected = gradient(with_jax.xp.linalg.solve, with_jax.put(A))
+    assert_allclose(gradient(frit.solve, with_jax.put(A)), expected)
+
+
+def test_without_x64_lists_are_float32(with_jax):
+    with with_jax.jax.enable_x64(False):
+        x = frit.matmul(with_jax.put([[1, 2]]), [3.0, 4.0], alpha=0.5)
+    assert (x.dtype, x.tolist()) == (np.float32, [5.5])
+
+
+def test_refusals(with_jax):
+    A = with_jax.put(np.eye(2))
+    with pytest.raises(TypeError, match="immutable"):
+        frit.inv(A, out=A)
+    with pytest.raises(TypeError, match="alpha must be a Python number"):
+        with_jax.jit(lambda alpha: frit.matmul(A, A, alpha=alpha))(2.0)
+    with pytest.raises(RuntimeError, match="use info=True"):
+        with_jax.jit(lambda A: frit.inv(A, check=True))(A)
