@@ -99,11 +99,13 @@ def _plan(index: int, inputs: Arrays, *arguments: Any) -> None:
 
 @functools.cache
 def _define(index: int, call: Callable[..., Any]) -> Any:
-    operation = TABLE[index]
-    scope = {"__name__": "frit", "call": call, "Any": Any, "Literal": Literal}
-    exec(compile(_source.function(index), f"<frit.{operation.name}>", "exec"), scope)
-    scope[operation.name].__doc__ = _source.docstring(operation)
-    return scope[operation.name]
+    """An operation's function, with this module's globals, where torch.compile looks for them."""
+    operation, source = TABLE[index], _source.function(index, call.__name__)
+    scope: dict[str, Any] = {"Literal": Literal}
+    exec(compile(source, f"<frit.{operation.name}>", "exec"), globals(), scope)
+    function = scope[operation.name]
+    function.__module__, function.__doc__ = "frit", _source.docstring(operation)
+    return function
 
 
 FUNCTIONS = {operation.name: _define(index, _call) for index, operation in enumerate(TABLE)}

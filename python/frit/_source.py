@@ -82,8 +82,8 @@ def docstring(operation: Operation) -> str:
     return "\n".join(lines)
 
 
-def function(index: int) -> str:
-    """A function that sorts its arguments for `call`."""
+def function(index: int, call: str) -> str:
+    """A function that sorts its arguments for the function named `call`."""
     operation = TABLE[index]
     inputs = "".join(f"{operand.name}, " for operand in operation.inputs)
     values = "".join(f"{option.name}, " for option in operation.options)
@@ -93,7 +93,7 @@ def function(index: int) -> str:
         for i, output in enumerate(operation.outputs)
     )
     arguments = f"{index}, ({inputs}), ({values}), {vector}, {wanted}, exact, out, info, check"
-    return f"{_header(operation, 'Any', _keywords(operation), 'Any')} return call({arguments})"
+    return f"{_header(operation, 'Any', _keywords(operation), 'Any')} return {call}({arguments})"
 
 
 def _overloads(operation: Operation) -> str:

@@ -97,7 +97,7 @@ def raw_qr(A):
 solve, cholesky = np.linalg.solve, np.linalg.cholesky
 UPPER, SCALED = {"triangle": "upper"}, {"alpha": -2.0, "beta": 0.5}
 
-CASES = [
+DENSE = [
     Case("vecdot", lambda s: (s.any(s.n), s.any(s.n)), np.vecdot),
     Case(
         "vecdot",

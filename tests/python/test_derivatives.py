@@ -4,7 +4,8 @@ import frit
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from operation_cases import CASES, as_tuple, batch_of
+from operation_cases import as_tuple, batch_of
+from robotics_cases import CASES
 
 ON_A_GPU = {"solve_spd", "svd", "so3_exp"}  # the rules are the same, and each compiles many kernels
 TALL, WIDE = (4, 3, 2), (3, 4, 2)
@@ -130,6 +131,41 @@ def test_the_polar_factor_at_repeated_singular_values(autodiff, rng):
     dA = rng.standard_normal((3, 3))
     tangent = autodiff.jvp(polar, autodiff.put(np.eye(3)), autodiff.put(dA))
     assert_allclose(autodiff.get(tangent), (dA - dA.T) / 2, atol=1e-14)
+
+
+@pytest.mark.parametrize("group, size", [("so3", 3), ("se3", 6), ("quat", 3)])
+def test_at_the_identity(autodiff, rng, group, size):
+    exp, log = getattr(frit, f"{group}_exp"), getattr(frit, f"{group}_log")
+    weights = rng.standard_normal(exp(np.zeros(size)).shape)
+
+    def loss(x, put):
+        return (exp(x) * put(weights)).sum() + (log(exp(x)) ** 2).sum()
+
+    check_derivatives(autodiff, loss, np.zeros(size), rng)
+
+
+def test_the_closest_rotation_to_a_rotation(autodiff, rng):
+    weights = rng.standard_normal((3, 3))
+
+    def loss(x, put):
+        return (frit.closest_rotation(x.reshape(3, 3)) * put(weights)).sum()
+
+    check_derivatives(autodiff, loss, np.eye(3).ravel(), rng)
+
+
+def test_each_side_of_the_cone(autodiff, rng):
+    points = np.array([[2, 1, 0], [2, 0, 0], [-2, 1, 0], [-2, 0, 0], [1, 3, 4.0]])
+
+    def loss(x, put):
+        return (frit.soc_project(x.reshape(points.shape)) ** 3).sum()
+
+    check_derivatives(autodiff, loss, points.ravel(), rng)
+
+
+def test_diverged_costs_get_no_gradient(autodiff):
+    costs = autodiff.put([1000, 1000, np.inf, np.nan])
+    gradient = autodiff.grad(lambda x: frit.softmax(x, alpha=-1)[0])(costs)
+    assert_array_equal(autodiff.get(gradient), [-0.25, 0.25, 0, 0])
 
 
 @pytest.mark.parametrize("axes", [(0, 0), (None, 1), (2, None)])

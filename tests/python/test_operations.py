@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from operation_cases import CASES, Maker, as_tuple, batch_of
+from operation_cases import Maker, as_tuple, batch_of
+from robotics_cases import CASES, lqr, trajectory
 
 
 def check(case, inputs, results, batch, dtype):
@@ -71,6 +72,13 @@ def test_ldl_factors_solve(rng):
     LD, pivots = frit.ldl(A + A.T)
     x = frit.ldl_solve(LD, pivots.tolist(), b)
     np.testing.assert_allclose(x, np.linalg.solve(A + A.T, b))
+
+
+def test_the_schur_system_gives_the_optimal_trajectory(rng):
+    *problem, d = trajectory(Maker(rng, 2, 4, 1))
+    multipliers = frit.solve_block_tridiagonal(*frit.kkt_schur(*problem, d))
+    for x, expected in zip(frit.kkt_recover(*problem, multipliers), lqr(*problem, d), strict=True):
+        np.testing.assert_allclose(x, expected)
 
 
 def test_panda(framework, source_dir):

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from .._table import Array, Arrays, Operand
 from .._traced import Call
-from . import dense, spectral  # noqa: F401
+from . import dense, lie, products, spectral, tridiagonal, vectors  # noqa: F401
 from .algebra import RULES, Algebra
 
 __all__ = ["Algebra", "push"]

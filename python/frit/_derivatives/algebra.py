@@ -74,6 +74,12 @@ class Algebra(ABC):
     def diagonal(self, A: Array, like: Array) -> Array:
         return self.where(self.eye(like.shape[-1], like) > 0, A).sum(-1, keepdims=True)
 
+    def zeros(self, shape: Sequence[int], like: Array) -> Array:
+        return self.plain.broadcast_to(0 * self.eye(1, like), shape)
+
+    def dot(self, a: Array, b: Array) -> Array:
+        return (a * b).sum(-2, keepdims=True)
+
     def total(self, A: Array) -> Array:
         return A.sum(-1, keepdims=True).sum(-2, keepdims=True)
 

@@ -1,4 +1,4 @@
-"""Products, solves and factorisations."""
+"""Solves, inverses and factorisations."""
 
 import functools
 from typing import Any
@@ -7,32 +7,6 @@ import frit
 
 from .._table import Array as X
 from .algebra import Algebra, rule
-
-# ---- Products ----
-
-
-@rule("matmul")
-@rule("matvec")
-def _matmul(m: Algebra, A: X, B: X, addend: X, C: X, dA: X, dB: X, daddend: X, **options: Any) -> X:
-    dC = (dA @ B + A @ dB) * options["alpha"]
-    return dC if addend is None else dC + daddend * options["beta"]
-
-
-@rule("vecdot")
-def _vecdot(m: Algebra, x: X, y: X, addend: X, z: X, dx: X, dy: X, daddend: X, **options: Any) -> X:
-    dz = (dx * y + dy * x).sum(-2, keepdims=True) * options["alpha"]
-    return dz if addend is None else dz + daddend * options["beta"]
-
-
-@rule("axpy")
-def _axpy(m: Algebra, x: X, y: X, z: X, dx: X, dy: X, alpha: float) -> X:
-    return dx * alpha + dy
-
-
-@rule("clip")
-def _clip(m: Algebra, x: X, lower: X, upper: X, y: X, dx: X, dlower: X, dupper: X) -> X:
-    return m.where((x < lower) | (upper < lower), dlower, m.where(x > upper, dupper, dx))
-
 
 # ---- Solves: from A x = b, A dx = db - dA x ----
 
@@ -85,7 +59,7 @@ def _solve_spd(
     whole, dwhole = m.symmetric(half, A), m.symmetric(half, dA)
     solve = functools.partial(frit.solve_spd, whole)
     dx = m.solve(db - dwhole @ x, lambda y: whole @ y, solve, solve)
-    return dx, None if L is None else _factor_tangent(m, L, dwhole, triangle)
+    return dx, None if L is None else factor_tangent(m, L, dwhole, triangle)
 
 
 @rule("solve_symmetric")
@@ -178,7 +152,7 @@ def _slogdet(m: Algebra, A: X, sign: X, logabsdet: X, dA: X) -> tuple[X, X]:
 # ---- Factorisations ----
 
 
-def _factor_tangent(m: Algebra, L: X, dA: X, triangle: str | None) -> X:
+def factor_tangent(m: Algebra, L: X, dA: X, triangle: str | None) -> X:
     """With F = L^-1 dL, which is lower triangular, L^-1 dA L'^-1 = F + F'."""
     L = L.mT if triangle == "upper" else L
     both = divide_lower(m, L, divide_lower(m, L, dA).mT)
@@ -188,7 +162,7 @@ def _factor_tangent(m: Algebra, L: X, dA: X, triangle: str | None) -> X:
 
 @rule("cholesky")
 def _cholesky(m: Algebra, A: X, L: X, dA: X, triangle: str | None, keep_other: bool) -> X:
-    return _factor_tangent(m, L, m.symmetric(m.half(A, triangle), dA), triangle)
+    return factor_tangent(m, L, m.symmetric(m.half(A, triangle), dA), triangle)
 
 
 def _regularized(m: Algebra, A: X, like: X, regularization: str, rho: float) -> X:
@@ -230,7 +204,7 @@ def _change(
 ) -> X:
     L, dL = _lower_factor(m, L, dL, triangle)
     half_of_dA = dL @ L.mT + dx @ (sign * x.mT)
-    return _factor_tangent(m, new, half_of_dA + half_of_dA.mT, triangle)
+    return factor_tangent(m, new, half_of_dA + half_of_dA.mT, triangle)
 
 
 rule("cholesky_update")(functools.partial(_change, 1))

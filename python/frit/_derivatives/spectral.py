@@ -16,6 +16,7 @@ def _rounding(m: Algebra, values: X) -> X:
 
 
 @rule("eigh")
+@rule("eig3")
 def _eigh(m: Algebra, A: X, w: X, V: X, dA: X, triangle: str | None) -> tuple[X, X]:
     P = V.mT @ m.symmetric(m.half(A, triangle), dA) @ V
     return m.diagonal(P, V), V @ (P * m.reciprocal(w.mT - w, _rounding(m, w)))
@@ -33,6 +34,7 @@ def _eig_clamp(m: Algebra, A: X, B: X, dA: X, triangle: str | None, least_eigenv
 
 
 @rule("svd")
+@rule("svd3")
 def _svd(m: Algebra, A: X, U: X, s: X, Vh: X, dA: X) -> tuple[X, X, X]:
     """The symmetric part of U' dA V turns U and V together, and the skew part turns them apart."""
     V, rounding = Vh.mT, _rounding(m, s)
