@@ -6,7 +6,7 @@ export FRIT_BUILD_DIR := $(abspath $(BUILD))
 
 MAKEFLAGS += --no-print-directory
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
-PYTEST = tools/python.sh pytest numpy scipy xdist pytest_timeout hypothesis mpmath -- -m pytest -q
+PYTEST = tools/python.sh pytest numpy scipy xdist pytest_timeout hypothesis mpmath $(FRAMEWORKS) -- -m pytest -q
 SANITIZERS = memcheck racecheck synccheck
 
 .PHONY: all configure run examples bench programs test test-full test-gpu $(SANITIZERS) lint install
@@ -33,6 +33,7 @@ programs: configure
 test: programs
 	$(PYTEST) -n $(JOBS)
 
+test-full: FRAMEWORKS = torch jax distributed array_api_strict
 test-full: programs
 	$(PYTEST) -n $(JOBS) -m ""
 

@@ -34,5 +34,6 @@ has='import importlib.util as u, sys; sys.exit(not all(map(u.find_spec, sys.argv
 if ! "$python" -c "$has" $modules; then
     install requirements.txt
     python=$venv/bin/python
+    "$python" -c "$has" $modules || install requirements-full.txt
 fi
 exec "$python" "$@"
