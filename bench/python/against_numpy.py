@@ -8,9 +8,8 @@ from statistics import geometric_mean
 
 os.environ.update(FRIT_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
 
-import numpy as np  # noqa: E402
-
 import frit  # noqa: E402
+import numpy as np  # noqa: E402
 
 SIZES, BATCH = (3, 6, 12), 8192
 COMPARED = {"eigh": 0, "svd": 1}  # the result that is unique, of those that have several
@@ -23,7 +22,7 @@ def microseconds(function: Callable[[], object], calls: int = 1) -> float:
 def call_costs() -> None:
     A, b = np.eye(3), np.ones(3)
     print("one 3x3 problem     frit us")
-    for name, inputs in {"cholesky": [A], "solve_spd": [A, b], "matmul": [A, A]}.items():
+    for name, inputs in (("cholesky", [A]), ("solve_spd", [A, b]), ("matmul", [A, A])):
         cost = microseconds(functools.partial(getattr(frit, name), *inputs), 2000)
         print(f"{name:18} {cost:8.2f}")
 

@@ -1,16 +1,15 @@
 """A batch split over a Dask cluster: `dask_cluster.py [SCHEDULER]`, by default a local one.
 
-frit's functions are generalised ufuncs in all but name, so Dask only needs their shapes. Each worker
-needs frit installed, and FRIT_NUM_THREADS=1 leaves the cores to Dask's own threads.
+frit's functions are generalised ufuncs in all but name, so Dask only needs their shapes. Each
+worker needs frit installed, and FRIT_NUM_THREADS=1 leaves the cores to Dask's own threads.
 """
 
 import sys
 
 import dask.array as da
+import frit
 import numpy as np
 from distributed import Client, LocalCluster
-
-import frit
 
 
 def main() -> None:

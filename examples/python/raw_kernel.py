@@ -3,9 +3,8 @@
 from pathlib import Path
 
 import cupy
-import numpy as np
-
 import frit
+import numpy as np
 
 source = Path(__file__).with_suffix(".cu").read_text()
 step = cupy.RawKernel(source, "step", options=("-std=c++17", f"-I{frit.include_dir()}"))

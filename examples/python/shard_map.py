@@ -4,11 +4,10 @@ Outside shard_map, XLA would gather the whole batch on every device. To try this
 JAX_NUM_CPU_DEVICES=4.
 """
 
+import frit
 import jax
 import numpy as np
 from jax.sharding import NamedSharding, PartitionSpec
-
-import frit
 
 mesh = jax.sharding.Mesh(jax.devices(), "items")
 split, shared = PartitionSpec("items"), PartitionSpec()

@@ -4,9 +4,8 @@ import os
 import subprocess
 import sys
 
-import pytest
-
 import frit
+import pytest
 
 PANDA = """
 import sys, numpy as np, frit
@@ -44,9 +43,8 @@ def test_install(source, source_dir, tmp_path):
 
 
 def test_the_command_comes_with_it(python):
-    assert python("import sys, frit.__main__ as m; sys.argv[1:] = ['ops']; m.main()").startswith(
-        "vecdot"
-    )
+    said = python("import sys, frit.__main__ as m; sys.argv[1:] = ['--version']; m.main()")
+    assert said == f"frit {frit.__version__}\n"
 
 
 @pytest.mark.full

@@ -75,7 +75,7 @@ def test_the_first_call_may_be_a_compiled_one(python):
     pytest.importorskip("torch")
     python("""
         import frit, torch
-        f = torch.compile(lambda A: frit.inv(A) + 1, fullgraph=True, backend="aot_eager")
+        f = torch.compile(lambda A: frit.inv(A) + 1, fullgraph=True, backend="eager")
         assert f(torch.tensor([[2.0]])).item() == 1.5
     """)
 

@@ -51,7 +51,8 @@ def _solve(m: Algebra, D: X, S: X, b: X, x: X, F: X, G: X, dD: X, dS: X, db: X) 
     dx = _solution(m, functools.partial(frit.solve_block_tridiagonal, D, S), D, S, x, dD, dS, db)
     if F is None and G is None:
         return dx, None, None
-    return dx, *_cholesky(m, D, S, *frit.cholesky_block_tridiagonal(D, S), dD, dS)
+    F, G = frit.cholesky_block_tridiagonal(D, S)
+    return dx, *_cholesky(m, D, S, F, G, dD, dS)
 
 
 @rule("pcg")
@@ -69,7 +70,8 @@ def _pcg(m: Algebra, *arrays: X, **options: Any) -> tuple[X, None]:
 def _cholesky(m: Algebra, D: X, S: X, F: X, G: X, dD: X, dS: X) -> tuple[X, X]:
     """D[k] = F[k] F[k]' + G[k - 1] G[k - 1]' and S[k] = G[k] F[k]', one block after another."""
     dD = m.symmetric(m.half(D, "lower"), dD)
-    dF, dG = [], [dS[..., :0, :, :]]
+    dF: list[X] = []
+    dG = [dS[..., :0, :, :]]
     for k in range(D.shape[-3]):
         here, before = ((..., slice(j, j + 1), slice(None), slice(None)) for j in (k, k - 1))
         remainder = dD[here]

@@ -49,7 +49,7 @@ def convert(operation: Operation, inputs: Arrays, copy: bool) -> Arrays:
     return tuple(x if x is None else usable(x, dtype) for x, dtype in typed)
 
 
-def _stream(device: int) -> int:
+def _stream(device: int) -> Any:
     return torch._C._cuda_getCurrentRawStream(device)  # current_stream takes microseconds
 
 

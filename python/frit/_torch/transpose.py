@@ -47,7 +47,7 @@ class Linear:
     def __init__(self, tape: Tape, shape: Sequence[int], sources: list[tuple[Any, Transpose]]):
         self.tape, self.shape = tape, tuple(shape)
         self.sources = [(x, f) for x, f in sources if isinstance(x, Linear) and x.needed]
-        self.needed = bool(self.sources)
+        self.needed: bool = bool(self.sources)
         self.gradient: Array = None
         tape.steps.append(self)
 
