@@ -3,8 +3,7 @@
  *     minimise    the sum of x_k'Q_k x_k / 2 + q_k'x_k + u_k'R_k u_k / 2 + r_k'u_k
  *     subject to  x_0 = d_0  and  x_k+1 = A_k x_k + B_k u_k + d_k+1.
  *
- * Q, q, d and x have K knots, and A, B, R, r and u have K - 1. Of Q and R the triangles are read.
- */
+ * Q, q, d and x have K knots, and A, B, R, r and u have K - 1. Q's and R's triangles are read. */
 
 #ifndef FRIT_LQR_WORK
 #define FRIT_LQR_WORK(n, m) (((n) + (m) + 1) * (3 * (n) + (m) + 1) + ((n) + (m)) * ((n) + 1))

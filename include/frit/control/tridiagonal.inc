@@ -95,9 +95,8 @@ FRIT_FN Int PRIV(solve_sweep_back)(frit_team t, Stack F, Stack G, View x)
     FRITI_ROLLED
     for (int k = F.count - 1; k >= 0; k--) {
         View here = PRIV(knot)(x, k, F.first);
-        if (k < G.count)
-            PRIV(knot_gemv)
-            (t, -1, FN(trans)(FN(stack_at)(G, k)), PRIV(knot)(x, k + 1, F.first), 1, here);
+        if (k < G.count) PRIV(knot_gemv)
+        (t, -1, FN(trans)(FN(stack_at)(G, k)), PRIV(knot)(x, k + 1, F.first), 1, here);
         bad |= PRIV(trsm_general)(t, FN(trans)(FN(stack_at)(F, k)), here) != 0;
         frit_sync(t);
     }

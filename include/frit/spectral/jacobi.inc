@@ -133,8 +133,7 @@ FRIT_FN Real PRIV(leading_sign)(View A, int j)
     return PRIV(copysign)(PRIV(real)(1), leading);
 }
 
-/* Divides column j, unless it is zero, by sign times its length, by one lane. Returns the divisor.
- */
+/* Divides column j, unless it is zero, by sign times its length, by one lane. Returns that. */
 FRIT_FN Real PRIV(normalize_column)(frit_team t, View A, int j, Real sign)
 {
     Real length = sign * PRIV(sqrt)(PRIV(column_dot)(t, A, A, j));
