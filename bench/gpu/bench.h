@@ -26,10 +26,22 @@ typedef struct {
 
 void bench_sweep(bench *b);
 void bench_cliffs(bench *b);
+void bench_solvers(bench *b);
+void bench_vendor(bench *b);
+void bench_riccati(bench *b);
+void bench_latency(bench *b);
 
 /* Times workloads, in the words of `frit tune`, through public plans, each beside its floor and its
  * peers. The list ends with NULL. */
 void bench_workloads(bench *b, const char *const *words);
+
+/* Workloads whose rows take a name of their own, and for n the rows of the first operand. */
+typedef struct {
+    const char *name, *word;
+} bench_entry;
+
+/* The same for entries. The last has no name. */
+void bench_entries(bench *b, const bench_entry *entries);
 
 /* ---- The method ---- */
 
@@ -41,10 +53,19 @@ typedef struct {
     bool (*call)(void *user, int copy); /* queues one call, and says whether it could */
     void (*restore)(void *user);        /* queues the restoring of all copies; may be NULL */
     void *user;
+    bool eager; /* it cannot be captured: one plain call is timed */
 } bench_task;
 
 /* The time of one call, or 0 if it could not be queued. */
 double bench_time(bench *b, const bench_task *task);
+
+/* Device memory that only grows, and lasts as long as the program. */
+typedef struct {
+    char *data;
+    size_t bytes;
+} bench_buffer;
+
+void bench_reserve(cudaStream_t stream, bench_buffer *memory, size_t bytes);
 
 /* The time of a kernel that only streams so many bytes. */
 double bench_floor(bench *b, size_t read, size_t written, int copies);
@@ -56,16 +77,20 @@ typedef enum {
     BENCH_CUB_WARP,
     BENCH_CUB_BLOCK,
     BENCH_MATHDX,
+    BENCH_SEPARATE,
     BENCH_PEERS
 } bench_peer_column;
 
-/* A time of 0 is left empty. */
+/* A figure of 0 is left empty. */
 typedef struct {
     const char *op, *dtype, *sizes, *layout, *placement;
     const char *mathdx_placement; /* the fastest of cuBLASDx or cuSOLVERDx, or NULL */
     int n;
     int64_t batch;
     double frit_us, floor_us, peer_us[BENCH_PEERS];
+    double tail_us;                  /* the 99.9th percentile of a latency */
+    const char *vendor;              /* the fastest of its calls; may be NULL */
+    double frit_error, vendor_error; /* as from bench_error */
 } bench_row;
 
 /* Whether the command line's filters keep a cell. */

@@ -14,6 +14,10 @@ static const struct {
 } suites[] = {
     {"sweep", bench_sweep, "the 396 cells of " FRITI_SWEEP},
     {"cliffs", bench_cliffs, "odd sizes, row-major matrices, thin products, many right-hand sides"},
+    {"solvers", bench_solvers, "LU, LDL', inverses, eigenpairs and the solvers of control"},
+    {"vendor", bench_vendor, "LU, QR, eigenpairs and the SVD, beside cuBLAS and cuSOLVER"},
+    {"riccati", bench_riccati, "the Riccati gain, fused and as separate kernels"},
+    {"latency", bench_latency, "one LQR pass and one block-tridiagonal solve, on GPU and CPU"},
 };
 
 enum { SUITES = sizeof suites / sizeof *suites };
@@ -60,23 +64,27 @@ bool bench_keeps(const bench *b, const char *op, const char *dtype, int n, int64
            lists(b->batches, items);
 }
 
-static void write_time(FILE *csv, double microseconds)
+static void write_figure(FILE *csv, double figure)
 {
-    if (microseconds > 0) fprintf(csv, "%.3f", microseconds);
+    if (figure > 0) fprintf(csv, "%.3f", figure);
     fputc(',', csv);
 }
 
 #define COLUMNS                                                                                    \
-    "op,dtype,n,batch,frit_us,floor_us,vendor_us,cub_warp_us,cub_block_us,mathdx_us,"              \
-    "placement,mathdx_placement,sizes,layout,gpu\n"
+    "op,dtype,n,batch,frit_us,floor_us,vendor_us,cub_warp_us,cub_block_us,mathdx_us,separate_us,"  \
+    "tail_us,frit_error,vendor_error,vendor,placement,mathdx_placement,sizes,layout,gpu\n"
 
 void bench_record(bench *b, const bench_row *row)
 {
     fprintf(b->csv, "%s,%s,%d,%lld,", row->op, row->dtype, row->n, (long long)row->batch);
-    write_time(b->csv, row->frit_us);
-    write_time(b->csv, row->floor_us);
+    write_figure(b->csv, row->frit_us);
+    write_figure(b->csv, row->floor_us);
     for (int i = 0; i < BENCH_PEERS; i++)
-        write_time(b->csv, row->peer_us[i]);
+        write_figure(b->csv, row->peer_us[i]);
+    write_figure(b->csv, row->tail_us);
+    write_figure(b->csv, row->frit_error);
+    write_figure(b->csv, row->vendor_error);
+    fprintf(b->csv, "%s,", row->vendor ? row->vendor : "");
     const char *gpu = frit_context_description(b->context);
     fprintf(b->csv, "\"%s\",%s,%s,%s,%.*s\n", row->placement,
             row->mathdx_placement ? row->mathdx_placement : "", row->sizes, row->layout,

@@ -7,18 +7,12 @@
 
 enum { FLUSH_BYTES = 128 << 20, LONG_REPLAY_MS = 40 };
 
-/* Memory that is only ever streamed. It grows, and lasts as long as the program. */
-typedef struct {
-    char *data;
-    size_t bytes;
-} buffer;
-
-static void reserve(bench *b, buffer *memory, size_t bytes)
+void bench_reserve(cudaStream_t stream, bench_buffer *memory, size_t bytes)
 {
     if (bytes <= memory->bytes) return;
     bench_cuda(cudaFree(memory->data));
     bench_cuda(cudaMalloc((void **)&memory->data, bytes));
-    bench_cuda(cudaMemsetAsync(memory->data, 0x5a, bytes, b->stream));
+    bench_cuda(cudaMemsetAsync(memory->data, 0x5a, bytes, stream));
     memory->bytes = bytes;
 }
 
@@ -44,17 +38,20 @@ static cudaGraphExec_t capture(bench *b, const bench_task *task)
 
 static float replay(bench *b, const bench_task *task, cudaGraphExec_t graph)
 {
-    static buffer flush;
+    static bench_buffer flush;
     static cudaEvent_t start, stop;
     if (!start) {
-        reserve(b, &flush, FLUSH_BYTES);
+        bench_reserve(b->stream, &flush, FLUSH_BYTES);
         bench_cuda(cudaEventCreate(&start));
         bench_cuda(cudaEventCreate(&stop));
     }
     if (task->restore) task->restore(task->user);
     bench_stream(b->stream, flush.data, FLUSH_BYTES, flush.data, 0, 4);
     bench_cuda(cudaEventRecord(start, b->stream));
-    bench_cuda(cudaGraphLaunch(graph, b->stream));
+    if (graph)
+        bench_cuda(cudaGraphLaunch(graph, b->stream));
+    else if (!task->call(task->user, 0))
+        bench_die("timing", "a call was accepted, and then refused");
     bench_cuda(cudaEventRecord(stop, b->stream));
     bench_cuda(cudaEventSynchronize(stop));
     float milliseconds;
@@ -66,14 +63,15 @@ double bench_time(bench *b, const bench_task *task)
 {
     /* A first call loads code and may allocate, which a capture must not. */
     if (!task->call(task->user, 0)) return 0;
-    cudaGraphExec_t graph = capture(b, task);
-    if (!graph) return 0;
+    cudaGraphExec_t graph = task->eager ? NULL : capture(b, task);
+    if (!graph && !task->eager) return 0;
 
     double median = replay(b, task, graph);
     if (median <= LONG_REPLAY_MS) {
         double second = replay(b, task, graph), third = replay(b, task, graph);
         median = fmax(fmin(median, second), fmin(fmax(median, second), third));
     }
+    if (!graph) return 1000 * median;
     bench_cuda(cudaGraphExecDestroy(graph));
     return 1000 * median / task->copies;
 }
@@ -101,8 +99,8 @@ static bool stream_copy(void *user, int copy)
 /* Shallow threads are quicker on a few bytes, and deep ones on many. */
 double bench_floor(bench *b, size_t read, size_t written, int copies)
 {
-    static buffer memory;
-    reserve(b, &memory, (size_t)copies * (padded(read) + padded(written)));
+    static bench_buffer memory;
+    bench_reserve(b->stream, &memory, (size_t)copies * (padded(read) + padded(written)));
     streaming shallow = {b->stream, memory.data, read, written, 1}, deep = shallow;
     deep.depth = 4;
     return fmin(bench_time(b, &(bench_task){copies, stream_copy, NULL, &shallow}),

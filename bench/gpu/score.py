@@ -12,6 +12,9 @@ from results import OPS, PEERS, SIZES, Cell, Row, cell_of, ratio
 # A cell is behind when it trails the best peer by more than both of these together.
 SLACK_RATIO, SLACK_US = 1.1, 0.2
 
+SOLVERS = ("gesv", "ldlt_solve", "inv", "eigh", "riccati_gain", "btd_solve", "pcg20", "svd3")
+VENDOR_SUITE = ("getrf_getrs", "geqrf", "syev", "gesvd")
+
 Ratios = list[tuple[float, Row]]
 
 
@@ -31,10 +34,12 @@ def name(row: Row) -> str:
 
 
 def add_peers(rows: list[Row], peers: list[Row]) -> None:
-    """Adds GLASS's recorded times to the sweep, and the vendor's where none was run."""
+    """Adds GLASS's recorded times, and the vendor's where none was run."""
     recorded = {cell_of(row): row for row in peers}
     for row in rows:
-        peer = recorded.get(cell_of(row), {}) if results.in_sweep(row) else {}
+        peer = (
+            recorded.get(cell_of(row), {}) if results.in_sweep(row) or row["op"] in SOLVERS else {}
+        )
         row["glass_us"] = peer.get("glass_us", "")
         row["vendor_us"] = row["vendor_us"] or peer.get("vendor_us", "")
 
@@ -103,10 +108,51 @@ def print_cliffs(rows: list[Row], cells: dict[Cell, Row]) -> None:
         )
 
 
+def print_leads(title: str, rows: list[Row], ops: Iterable[str], column: str) -> None:
+    lines = []
+    for op in ops:
+        found = [row for row in rows if row["op"] == op and row["frit_us"] and row.get(column)]
+        if not found:
+            continue
+        leads = [ratio(row, column) for row in found]
+        worst = found[leads.index(min(leads))]
+        lines.append([op, str(len(found)), mean(leads), f"{min(leads):.2f}", name(worst)])
+    if lines:
+        print_table(title, ["", "cells", "geometric mean", "least", "at"], lines)
+
+
+def print_rows(title: str, rows: list[Row], columns: list[str]) -> None:
+    if rows:
+        print_table(title, ["", *columns], ([name(r), *(r[c] for c in columns)] for r in rows))
+
+
+def print_solvers(rows: list[Row]) -> None:
+    """The suites solvers, vendor, riccati and latency."""
+    print_leads("Speed-up over GLASS's block routines", rows, SOLVERS, "glass_us")
+    print_leads("Speed-up over cuBLAS and cuSOLVER", rows, VENDOR_SUITE, "vendor_us")
+    print_rows(
+        "The same, cell by cell; an error is the greatest of LAPACK's test ratios",
+        [row for row in rows if row["op"] in VENDOR_SUITE],
+        ["frit_us", "vendor_us", "vendor", "frit_error", "vendor_error"],
+    )
+    print_rows(
+        "The Riccati gain, fused and as separate kernels",
+        [row for row in rows if row.get("separate_us")],
+        ["frit_us", "separate_us"],
+    )
+    print_rows(
+        "Latency: the median and the 99.9th percentile",
+        [row for row in rows if row.get("tail_us")],
+        ["frit_us", "tail_us"],
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", type=Path, help="from gpu_bench -o")
-    parser.add_argument("--peers", type=Path, help="a CSV with op,dtype,n,batch,glass_us")
+    parser.add_argument(
+        "--peers", type=Path, action="append", help="a CSV with op,dtype,n,batch,glass_us"
+    )
     parser.add_argument("--save", type=Path, help="write the results with the peers' columns")
     arguments = parser.parse_args()
 
@@ -114,16 +160,18 @@ def main() -> None:
     if not rows:
         parser.error(f"{arguments.results} has no results")
     if arguments.peers:
-        add_peers(rows, results.read(arguments.peers))
+        add_peers(rows, [row for path in arguments.peers for row in results.read(path)])
     if arguments.save:
         results.write(arguments.save, rows, rows[0])
 
     cells = results.sweep(rows)
     print(f"{len(cells)} cells of the sweep; {sum(not row['frit_us'] for row in rows)} rows failed")
-    print_speedups("Speed-up over each peer, in geometric mean", cells)
-    print_speedups("The same for n = 4 to 32", {c: row for c, row in cells.items() if c.n <= 32})
-    print_behind(cells)
+    if cells:
+        print_speedups("Speed-up over each peer, in geometric mean", cells)
+        print_speedups("The same for n = 4 to 32", {c: r for c, r in cells.items() if c.n <= 32})
+        print_behind(cells)
     print_cliffs(rows, cells)
+    print_solvers(rows)
 
 
 if __name__ == "__main__":

@@ -98,10 +98,26 @@ static double time_floor(const trial *t)
 
 /* ---- frit and its peers ---- */
 
+static peer_call peer_call_on(const trial *t, int index)
+{
+    peer_call call = {t->bench->context, t->bench->stream, t->cell->workload,
+                      friti_scratch_copy(t->scratch, t->cell->batch, index)};
+    for (int i = 0; i < FRITI_MAX_OPERANDS; i++)
+        if (t->pointers[i]) call.pointers[i] = t->pointers[i] + call.copy.first;
+    return call;
+}
+
+static int copies_used(const trial *t)
+{
+    return t->peer && t->peer->eager ? 1 : t->copies;
+}
+
 static void restore(void *user)
 {
     const trial *t = user;
-    bench_frit(friti_scratch_reset(t->scratch, t->cell->batch, t->copies, false));
+    bench_frit(friti_scratch_reset(t->scratch, t->cell->batch, copies_used(t), false));
+    peer_call first = peer_call_on(t, 0);
+    if (t->peer && t->peer->restore) t->peer->restore(&first);
 }
 
 static bool call_frit(void *user, int index)
@@ -118,31 +134,60 @@ static bool call_frit(void *user, int index)
 static bool call_peer(void *user, int index)
 {
     const trial *t = user;
-    peer_call call = {t->bench->stream, t->cell->workload,
-                      friti_scratch_copy(t->scratch, t->cell->batch, index)};
-    for (int i = 0; i < FRITI_MAX_OPERANDS; i++)
-        if (t->pointers[i]) call.pointers[i] = t->pointers[i] + call.copy.first;
+    peer_call call = peer_call_on(t, index);
     return t->peer->call(&call);
 }
 
-/* Times frit, or the peer or the vendor's kernel that is set. A wrong result has no time. */
-static double time_and_check(trial *t, const bench_row *row)
+/* Whether the CPU, whose counts frit's are held to, took all the iterations that it was allowed. */
+static bool iterates_in_full(const friti_samples *samples)
 {
-    const char *who = t->peer ? t->peer->name : row->placement;
-    bench_frit(friti_scratch_reset(t->scratch, row->batch, t->copies, true));
-    double time =
-        bench_time(t->bench, &(bench_task){t->copies, t->peer ? call_peer : call_frit, restore, t});
-    if (time == 0) {
-        bench_fail(t->bench, row, who, t->peer ? "the call was refused" : frit_last_error());
-        return 0;
-    }
-    friti_copy first = friti_scratch_copy(t->scratch, row->batch, 0),
-               last = friti_scratch_copy(t->scratch, row->batch, t->copies - 1);
-    if (friti_scratch_check(t->scratch, &first, t->peer) == FRIT_OK &&
-        friti_scratch_check(t->scratch, &last, t->peer) == FRIT_OK)
-        return time;
-    bench_fail(t->bench, row, who, frit_last_error());
-    return 0;
+    const friti_workload *w = samples->workload;
+    const int32_t *iterations = samples->after[w->inputs + w->outputs - 1];
+    for (int k = 0; w->options.max_iterations && iterations && k < samples->count; k++)
+        if (iterations[k] != w->options.max_iterations) return false;
+    return true;
+}
+
+/* What is wrong with a copy's results, or NULL. */
+static const char *find_fault(const trial *t, int index, double *error)
+{
+    enum { LAPACK_LIMIT = 30 };
+    friti_copy copy = friti_scratch_copy(t->scratch, t->cell->batch, index);
+    *error = bench_error(t->scratch, &copy, t->peer);
+    if (*error != 0)
+        return *error < LAPACK_LIMIT ? NULL : "a residual or orthogonality ratio is over 30";
+    if (!iterates_in_full(&t->scratch->samples)) return "it stopped before max_iterations";
+    return friti_scratch_check(t->scratch, &copy, t->peer) == FRIT_OK ? NULL : frit_last_error();
+}
+
+/* Times frit, or the peer or the vendor's kernel that is set. A wrong result has no time. */
+static double time_and_check(trial *t, const bench_row *row, double *error)
+{
+    const peer *p = t->peer;
+    bench_frit(friti_scratch_reset(t->scratch, row->batch, copies_used(t), true));
+    peer_call first = peer_call_on(t, 0);
+    if (p && p->begin) p->begin(&first);
+    double time = bench_time(
+        t->bench, &(bench_task){t->copies, p ? call_peer : call_frit, restore, t, p && p->eager});
+    if (p && p->end) p->end();
+
+    const char *fault = time > 0 ? find_fault(t, 0, error)
+                        : p      ? "the call was refused"
+                                 : frit_last_error();
+    if (!fault) fault = find_fault(t, copies_used(t) - 1, error);
+    if (fault) bench_fail(t->bench, row, p ? p->name : row->placement, fault);
+    return fault ? 0 : time;
+}
+
+/* Of peers that share a column, the fastest has it. */
+static void time_peer(trial *t, bench_row *row)
+{
+    double error = 0, time = time_and_check(t, row, &error), *best = &row->peer_us[t->peer->column];
+    if (time == 0 || (*best > 0 && *best < time)) return;
+    *best = time;
+    if (t->peer->column != BENCH_VENDOR) return;
+    row->vendor = t->peer->name;
+    row->vendor_error = error;
 }
 
 static void make_pointers(trial *t)
@@ -165,7 +210,7 @@ static void time_best_of_mathdx(trial *t, bench_row *row)
         if (!kernel) continue;
         bench_row named = *row;
         named.placement = kernel->placement;
-        double time = time_and_check(t, &named);
+        double time = time_and_check(t, &named, &named.vendor_error);
         if (time == 0 || (*best > 0 && time >= *best)) continue;
         *best = time;
         row->mathdx_placement = kernel->placement;
@@ -188,7 +233,7 @@ static void time_cell(trial *t)
     t->peer = NULL;
     if (c->plan) {
         bench_cuda(cudaMalloc(&t->workspace, frit_plan_workspace(c->plan)));
-        row.frit_us = time_and_check(t, &row);
+        row.frit_us = time_and_check(t, &row, &row.frit_error);
         bench_cuda(cudaFree(t->workspace));
     } else {
         bench_fail(t->bench, &row, "planning", c->error);
@@ -202,7 +247,7 @@ static void time_cell(trial *t)
             continue;
         peers_open(t->bench->stream);
         make_pointers(t);
-        row.peer_us[t->peer->column] = time_and_check(t, &row);
+        time_peer(t, &row);
     }
     bench_record(t->bench, &row);
 }
@@ -236,11 +281,9 @@ static void filter(const bench *b, friti_workload *w)
     w->batches = kept;
 }
 
-void bench_workloads(bench *b, const char *const *words)
+/* Frees the list. */
+static void time_list(bench *b, friti_workloads list)
 {
-    friti_workloads list = {0};
-    for (; *words; words++)
-        bench_frit(friti_parse_workloads(*words, &list));
     for (int w = 0; w < list.count; w++)
         filter(b, &list.at[w]);
 
@@ -254,4 +297,26 @@ void bench_workloads(bench *b, const char *const *words)
         frit_plan_destroy(cells[i].plan);
     free(cells);
     free(list.at);
+}
+
+void bench_workloads(bench *b, const char *const *words)
+{
+    friti_workloads list = {0};
+    for (; *words; words++)
+        bench_frit(friti_parse_workloads(*words, &list));
+    time_list(b, list);
+}
+
+void bench_entries(bench *b, const bench_entry *entries)
+{
+    friti_workloads list = {0};
+    for (; entries->name; entries++) {
+        int first = list.count;
+        bench_frit(friti_parse_workloads(entries->word, &list));
+        for (friti_workload *w = list.at + first; w < list.at + list.count; w++) {
+            snprintf(w->name, sizeof w->name, "%s", entries->name);
+            w->n = w->operand[0].shape.rows;
+        }
+    }
+    time_list(b, list);
 }

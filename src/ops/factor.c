@@ -66,6 +66,13 @@ static size_t lstsq_work(const frit_item_shape *inputs)
     return factor_work(inputs) + sides + FRIT_GELSY_WORK((size_t)inputs[0].cols);
 }
 
+/* Makes x small enough to leave L L' - x x' definite. */
+static void sample_downdate(const frit_item_shape *shapes, double *const *inputs)
+{
+    for (size_t e = 0; e < elements(shapes[1]); e++)
+        inputs[1][e] /= 2 * (shapes[1].rows + shapes[1].cols);
+}
+
 const frit_operation friti_operation_solve = {
     .size = sizeof(frit_operation),
     .name = "solve",
@@ -201,6 +208,7 @@ const frit_operation friti_operation_cholesky_downdate = {
     .outputs = {{"downdated", "n,n", FRIT_OPERAND_TRIANGLE, "L"}},
     .options = {&friti_option_triangle, &friti_option_keep_other},
     .work = change_work,
+    .sample = sample_downdate,
 };
 
 const frit_operation friti_operation_cholesky_regularized = {

@@ -146,7 +146,7 @@ static frit_status check_items(const friti_scratch *scratch, const friti_copy *c
                                   (long long)(copy->first + from + k), info[k]);
     }
     for (int i = workload->inputs; i < workload->inputs + workload->outputs; i++) {
-        if (!copy->data[i]) continue;
+        if (!copy->data[i] || (foreign && workload->operand[i].integer)) continue;
         size_t bytes = friti_slot_bytes(workload, i);
         FRITI_TRY(fetch(scratch, copy->data[i], bytes, from, items));
         for (int64_t k = 0; k < items; k++)

@@ -42,7 +42,7 @@ frit_status friti_scratch_reset(const friti_scratch *scratch, int64_t batch, int
                                 bool poison);
 
 /* Waits for the stream, and holds both ends of a copy against the samples. Another library's result
- * is `foreign`: its infos, and the other halves of its triangles, are its own affair. */
+ * is `foreign`: its infos, its pivots and the other halves of its triangles are its own affair. */
 frit_status friti_scratch_check(const friti_scratch *scratch, const friti_copy *copy, bool foreign);
 
 #endif

@@ -22,7 +22,8 @@ const char friti_workload_syntax[] =
     "                      frit's names are row-major and out of place by default, as from "
     "Python;\n"
     "                      dot, gemv, gemm, potrf, potrs, posv, trsv and trsm are as in LAPACK\n"
-    "  with=L              an optional operand\n"
+    "  transposed=A,B      operands that lie the other way from the rest\n"
+    "  with=L              optional operands\n"
     "  exact  OPTION=VALUE the operation's options\n"
     "For example: potrf,posv:n=6,7:f32  matmul:m=6:k=7:n=6:batch=4096  solve_spd:n=14:r=n\n";
 
@@ -50,7 +51,8 @@ typedef struct {
 typedef struct {
     friti_workload common;
     bool row_major, in_place;
-    unsigned dtypes, wanted; /* bits, by frit_dtype and by operand */
+    unsigned dtypes;             /* bits, by frit_dtype */
+    unsigned wanted, transposed; /* bits, by operand */
     int letters;
     int letter[3 * FRIT_MAX_OPERANDS]; /* those of the operation, in order */
     bool counts_sides[LETTERS];
@@ -113,15 +115,28 @@ static frit_status parse_size(request *r, const char *key, const char *text)
     return parse_values(key, text, MAX_VALUES, FRIT_MAX_SIZE * FRIT_MAX_SIZE, &r->size[letter]);
 }
 
-static frit_status parse_operand(request *r, const char *name)
+static frit_status parse_operands(const friti_workload *w, char *names, unsigned *bits)
 {
-    for (int i = 0; i < r->common.inputs + r->common.outputs; i++) {
-        if (strcmp(operand_of(&r->common, i)->name, name) != 0) continue;
-        r->wanted |= 1u << i;
-        if (operand_of(&r->common, i)->flags & FRIT_OPERAND_TIMES_BETA) r->common.options.beta = 1;
-        return FRIT_OK;
+    for (const char *name; (name = strsep(&names, ","));) {
+        int i = 0;
+        while (i < w->inputs + w->outputs && strcmp(operand_of(w, i)->name, name) != 0)
+            i++;
+        if (i == w->inputs + w->outputs)
+            return friti_fail(FRIT_ERROR_ARGUMENT, "%s has no operand %s", w->name, name);
+        *bits |= 1u << i;
     }
-    return friti_fail(FRIT_ERROR_ARGUMENT, "%s has no operand %s", r->common.name, name);
+    return FRIT_OK;
+}
+
+static frit_status parse_wanted(request *r, char *names)
+{
+    unsigned wanted = 0;
+    FRITI_TRY(parse_operands(&r->common, names, &wanted));
+    for (int i = 0; i < r->common.inputs; i++)
+        if (wanted >> i & 1 && operand_of(&r->common, i)->flags & FRIT_OPERAND_TIMES_BETA)
+            r->common.options.beta = 1;
+    r->wanted |= wanted;
+    return FRIT_OK;
 }
 
 static frit_status parse_option(friti_workload *w, const char *key, const char *text)
@@ -150,7 +165,8 @@ static frit_status parse_field(request *r, char *key)
         *text++ = '\0';
         if (isalpha((unsigned char)key[0]) && !key[1]) return parse_size(r, key, text);
         if (strcmp(key, "batch") == 0) return parse_batches(text, &r->common);
-        if (strcmp(key, "with") == 0) return parse_operand(r, text);
+        if (strcmp(key, "with") == 0) return parse_wanted(r, text);
+        if (strcmp(key, "transposed") == 0) return parse_operands(&r->common, text, &r->transposed);
         return parse_option(&r->common, key, text);
     }
     if (strcmp(key, "f32") == 0 || strcmp(key, "f64") == 0)
@@ -259,7 +275,7 @@ static friti_slot make_slot(const request *r, const friti_workload *w, int i,
                         .present = true,
                         .integer = operand->flags & FRIT_OPERAND_INTEGER,
                         .stack = sizes.rank == 3,
-                        .row_major = r->row_major,
+                        .row_major = r->row_major != (r->transposed >> i & 1),
                         .over = over != FRITI_NONE && w->operand[over].present ? over : FRITI_NONE};
 }
 

@@ -20,14 +20,17 @@ size_t friti_slot_bytes(const friti_workload *workload, int i)
 
 const char *friti_layout_words(const friti_workload *workload)
 {
-    static const char *const words[2][2] = {{"column-major", "column-major in-place"},
-                                            {"row-major", "row-major in-place"}};
-    bool row_major = false, in_place = false;
+    static const char *const words[3][2] = {{"column-major", "column-major in-place"},
+                                            {"row-major", "row-major in-place"},
+                                            {"mixed", "mixed in-place"}};
+    bool row_major = false, column_major = false, in_place = false;
     for (int i = 0; i < workload->inputs + workload->outputs; i++) {
-        row_major |= workload->operand[i].row_major;
-        in_place |= workload->operand[i].over != FRITI_NONE;
+        const friti_slot *slot = &workload->operand[i];
+        row_major |= slot->row_major;
+        column_major |= !slot->row_major && slot->shape.rows > 1 && slot->shape.cols > 1;
+        in_place |= slot->over != FRITI_NONE;
     }
-    return words[row_major][in_place];
+    return words[row_major ? 1 + column_major : 0][in_place];
 }
 
 static frit_array packed_array(const friti_slot *slot, frit_dtype dtype, void *data, int64_t batch)

@@ -65,7 +65,7 @@ frit_status friti_workload_problem(const friti_workload *workload, int64_t batch
 size_t friti_slot_numbers(const friti_workload *workload, int i);
 size_t friti_slot_bytes(const friti_workload *workload, int i);
 
-/* "column-major" or "row-major", and then " in-place" if it is. */
+/* "column-major", "row-major" or "mixed", and then " in-place" if it is. */
 const char *friti_layout_words(const friti_workload *workload);
 
 static inline const char *friti_workload_dtype(const friti_workload *workload)

@@ -34,7 +34,7 @@ def one_item(row, rng, size):
         shapes[3 * i : 3 * i + 3] = count, rows, cols
         if operand.flags & library.INTEGER:
             items.append(np.arange(rows, dtype=float).reshape(1, 1, rows))
-        elif rows == cols > 1:
+        elif rows == cols:
             items.append(spd(rng, float, count, rows) + rows * np.eye(rows))
         else:
             items.append(rng.uniform(-1, 1, (count, cols, rows)))

@@ -116,6 +116,7 @@ def test_shared_memory_limits(run, arch, kib):
         ("matmul:m=6,3:k=7:n=5:f64", 6, "m=6 k=7 n=5"),
         ("matmul:n=9:batch=1", 2, "m=9 k=9 n=9"),
         ("solve_spd:n=7:r=n:with=L:triangle=upper:in-place:f32", 3, "n=7 r=7"),
+        ("solve:n=7:with=LU,pivots:transposed=A,LU:f32", 3, "n=7 r=1"),
         ("solve_triangular:n=7:f32", 3, "n=7 r=1"),
     ],
 )
@@ -139,6 +140,7 @@ def test_workloads(advise, workload, count, sizes):
         ("potrf:batch=1,2,3,4,5,6,7,8,9", "at most 8"),
         ("potrf:f16", "not a field"),
         ("potrf:with=Q", "no operand Q"),
+        ("potrf:transposed=A,", "no operand"),
         ("potrf:triangle=both", "cannot be 'both'"),
         ("potrf:alpha=2", "no option alpha"),
         ("potrf:" + "f32:" * 200, "at most 511"),
