@@ -50,6 +50,21 @@ class JaxAlgebra(_derivatives.Algebra):
         )
 
 
+def _vary_like(arrays: Sequence[Array], models: Sequence[Array]) -> Arrays:
+    """In shard_map, marks arrays as differing between devices wherever a model does."""
+
+    def axes(x: Array) -> Any:
+        return jax.typeof(x).manual_axis_type.varying
+
+    union = frozenset().union(*(axes(x) for x in models if x is not None))
+    return tuple(
+        x
+        if x is None or axes(x) == union
+        else jax.lax.pcast(x, tuple(union - axes(x)), to="varying")
+        for x in arrays
+    )
+
+
 def _custom_call(call: Call, *inputs: Array) -> Arrays:
     batch, items, _ = _traced.infer(call, inputs, False, jnp.broadcast_shapes)
     given = [x for x in inputs if x is not None]
@@ -60,17 +75,16 @@ def _custom_call(call: Call, *inputs: Array) -> Arrays:
     ]
     results.append(jax.ShapeDtypeStruct(batch, jnp.int32))
     mask = sum(1 << i for i, x in enumerate(inputs) if x is not None)
-    return tuple(
-        jax.ffi.ffi_call(TARGET, results, vmap_method="expand_dims")(
-            *given,
-            operands=f"{call.operation.name} {mask} {call.wanted}",
-            options=_core.pack_options(call.row, call.values, call.exact),
-        )
+    outputs = jax.ffi.ffi_call(TARGET, results, vmap_method="expand_dims")(
+        *given,
+        operands=f"{call.operation.name} {mask} {call.wanted}",
+        options=_core.pack_options(call.row, call.values, call.exact),
     )
+    return _vary_like(outputs, given)
 
 
 def _zero_tangent(x: Array) -> Array:
-    return np.zeros(x.shape, jax.dtypes.float0) if x.dtype == jnp.int32 else jnp.zeros_like(x)
+    return SymbolicZero(jax.typeof(x).to_tangent_aval())
 
 
 _apply = jax.custom_jvp(_custom_call, nondiff_argnums=(0,))
@@ -92,7 +106,7 @@ def _run(call: Call, vector: bool, *inputs: Array) -> Arrays:
         x if x is None else x.astype(jax.dtypes.canonicalize_dtype(dtype))
         for x, dtype in _eager.with_types(call.operation, inputs)
     ]
-    return _traced.run(call, typed, vector, jnp.broadcast_shapes, _apply)
+    return _traced.run(call, _vary_like(typed, typed), vector, jnp.broadcast_shapes, _apply)
 
 
 def run(
