@@ -61,16 +61,12 @@ FRIT_FN Int PRIV(item_slogdet)(frit_team t, const FN(item) * item)
 
 /* ---- Symmetric ---- */
 
-/* Where no factor is kept, LU serves as well as LDL', with pivoting or without. On a GPU the other
- * half costs nothing and makes the back substitution short; on a CPU, unlike Bunch-Kaufman, it
- * packs. */
 FRIT_FN Int PRIV(item_solve_symmetric)(frit_team t, const FN(item) * item)
 {
     Real *work = FN(work)(item);
     View A = FN(input)(item, 0), b = FN(input)(item, 1), x = FN(output)(item, 0);
     View factor = PRIV(take_work)(&work, A.rows, A.cols, A);
-    bool pivoting = FN(option)(item, 1) == 0;
-    return PRIV(gesv_into)(t, FN(symmetric)(A), b, factor, (Int *)work, x, pivoting, false);
+    return PRIV(solve_symmetric)(t, A, b, factor, (Int *)work, x, FN(option)(item, 1) == 0);
 }
 
 #ifndef FRITI_PACKED

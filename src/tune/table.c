@@ -2,6 +2,7 @@
 #include "table.h"
 
 #include "batch/error.h"
+#include "traits.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -37,8 +38,9 @@ friti_row friti_row_of(const friti_problem *problem)
     static const char *const precisions[] = {"", "-tf32", "-fp16", "-bf16"};
     friti_row row = {.inputs = problem->inputs, .batch = 1LL << problem->batch_log2};
     snprintf(row.operation, sizeof row.operation, "%s", problem->operation->name);
-    snprintf(row.mode, sizeof row.mode, "%s%s%s", problem->dtype == FRIT_F64 ? "f64" : "f32",
-             precisions[problem->precision], problem->exact ? "-exact" : "");
+    snprintf(row.mode, sizeof row.mode, "%s%s%s%s", problem->dtype == FRIT_F64 ? "f64" : "f32",
+             precisions[problem->precision], friti_is_unpivoted(problem) ? "-unpivoted" : "",
+             problem->exact ? "-exact" : "");
     char *letter = row.layout;
     for (int i = 0; i < problem->inputs + problem->outputs; i++) {
         if (i < problem->inputs) row.shape[i] = problem->operand[i].shape;

@@ -8,6 +8,14 @@ static bool is_row_major(const friti_layout *x)
     return x->present && friti_is_row_major(x->shape, x->row_stride, x->col_stride);
 }
 
+bool friti_is_unpivoted(const friti_problem *problem)
+{
+    for (int i = 0; i < problem->options; i++)
+        if (problem->operation->options[i]->offset == offsetof(frit_options, no_pivoting))
+            return problem->constants[i];
+    return false;
+}
+
 static friti_family family_of(const friti_problem *problem, const friti_traits *traits)
 {
     const frit_operation *op = problem->operation;
@@ -16,8 +24,9 @@ static friti_family family_of(const friti_problem *problem, const friti_traits *
     if (op == &friti_operation_matmul || op == &friti_operation_matvec ||
         op == &friti_operation_vecdot)
         return traits->n == 1 ? FRITI_MATVEC : FRITI_MATMUL;
-    if (op == &friti_operation_cholesky || (op == &friti_operation_solve_spd && one_side))
-        return FRITI_CHOLESKY;
+    bool on_grid = op == &friti_operation_solve_spd ||
+                   (op == &friti_operation_solve_symmetric && friti_is_unpivoted(problem));
+    if (op == &friti_operation_cholesky || (on_grid && one_side)) return FRITI_CHOLESKY;
     if ((op == &friti_operation_solve_triangular || op == &friti_operation_cho_solve) && one_side)
         return FRITI_SUBSTITUTION;
     return FRITI_OTHER;

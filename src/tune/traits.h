@@ -27,4 +27,7 @@ typedef struct {
 
 friti_traits friti_traits_of(const friti_problem *problem, const friti_gpu *gpu);
 
+/* Whether the option no_pivoting is set, which makes it another algorithm. */
+bool friti_is_unpivoted(const friti_problem *problem);
+
 #endif

@@ -217,3 +217,41 @@ def test_substitution_reports_and_survives_extremes(lanes, sides, dtype):
         X = np.ones((6, sides), dtype)
         X[3, -1] = np.inf
         assert solve(lanes, A=np.eye(6, dtype=dtype), B=X) == NOT_FINITE
+
+
+ON_GRID = Routine(
+    "return FRITI_BY_VIEW(friti_cholesky_in_registers, A)("
+    "t, frit_lower(A), b, A, b, false, true, true);",
+    views="A b",
+)
+UNPIVOTED = Routine(
+    "return FRITI_BY_VIEW(friti_solve_symmetric, A)(t, A, b, F, NULL, b, false);",
+    views="A b F",
+    ends_on_barrier=True,
+)
+
+
+@teams(
+    E,
+    E.tile(4).with_variant(300),
+    E.tile(16).lockstep.with_variant(312),
+    E.warp().with_scratch(8000),
+    E.block_of(64).with_scratch(8000).with_variant(303),
+    G.tile(8),
+)
+@pytest.mark.parametrize("order", "CF")
+def test_indefinite_systems_without_pivoting(lanes, order):
+    """A saddle point, which has a zero pivot if taken backwards or with a constraint twice."""
+    rng = np.random.default_rng(8)
+    J = rng.standard_normal((4, 7))
+    A = np.block([[spd(rng, 7, float) / 1000, J.T], [J, np.zeros((4, 4))]])
+    b, F = rng.standard_normal((11, 1)), np.empty((11, 11))
+    x, y = b.copy(), b.copy()
+    assert ON_GRID(lanes, A=np.array(half(A), order=order), b=x)
+    assert UNPIVOTED(lanes, A=np.array(half(A), order=order), b=y, F=F) == 0
+    np.testing.assert_allclose(x, np.linalg.solve(A, b), rtol=1e-7)
+    assert (x == y).all()
+
+    A[10], A[:, 10] = A[9], A[9]
+    A[10, 10] = 0
+    assert UNPIVOTED(lanes, A=np.array(half(A), order=order), b=b, F=F) == 11

@@ -7,6 +7,7 @@
  * Columns stay unscaled until they are stored: with d the pivot, a_ij -= (a_ik / d) a_jk. So the
  * pivot and its column travel at the same time, and the chain from one step to the next is one
  * exchange and one reciprocal. What remains is U' with A = U' D^-1 U, where D is U's diagonal.
+ * No root is needed for a solution, so the same steps serve an indefinite matrix without pivoting.
  *
  * A lane's columns are numbered b, for matrix columns b Q to b Q + Q - 1. Its rows that reach the
  * diagonal there start at b Q / P. Places above the diagonal hold junk, which reaches the rest only
@@ -26,6 +27,7 @@ typedef struct {
     bool wide;        /* it spans warps, and so has a buffer */
     bool by_rows;     /* q runs fastest, to suit a row-major matrix; only if wide */
     bool rolled;
+    bool indefinite; /* pivots may be negative */
 } friti_grid;
 
 /* The first of a lane's rows in column b, and the first lane to hold a diagonal element there. */
@@ -61,13 +63,15 @@ FRIT_FN bool friti_grid_has(const friti_grid *g, int i, int b)
 
 typedef struct {
     Real a[FRITI_GRID_COLS][FRITI_GRID_ROWS];
-    Real y[FRITI_GRID_ROWS]; /* the right-hand side by rows, in every column of lanes */
+    Real y[FRITI_GRID_ROWS];     /* the right-hand side by rows, in every column of lanes */
+    Real taken[FRITI_GRID_ROWS]; /* if indefinite: the magnitudes taken from the diagonal, likewise
+                                  */
 } PRIV(grid_share);
 
 /* The grid on which the team's first lanes would factor A. Wider teams leave a
  * small one to a warp. A block of unknown size offers as few lanes as leave each of them few
  * registers, since all of its threads pay for them. */
-FRIT_FN friti_grid PRIV(grid_for)(frit_team t, View A)
+FRIT_FN friti_grid PRIV(grid_for)(frit_team t, View A, bool indefinite)
 {
     int n = A.rows;
     bool told = friti_variant_is(t, FRITI_CHOLESKY_GRID(0, 0));
@@ -88,8 +92,19 @@ FRIT_FN friti_grid PRIV(grid_for)(frit_team t, View A)
     unsigned rank = (unsigned)t.rank, fast = (unsigned)(by_rows ? across : down);
     int p = (int)(by_rows ? rank / fast : rank % fast),
         q = (int)(by_rows ? rank % fast : rank / fast);
-    friti_grid g = {
-        friti_leaders(t, lanes), n, down, across, p, q, rows, cols, buffer, wide, by_rows, rolled};
+    friti_grid g = {friti_leaders(t, lanes),
+                    n,
+                    down,
+                    across,
+                    p,
+                    q,
+                    rows,
+                    cols,
+                    buffer,
+                    wide,
+                    by_rows,
+                    rolled,
+                    indefinite};
     return g;
 }
 
@@ -150,9 +165,12 @@ FRIT_FN void PRIV(grid_step)(const friti_grid *g, PRIV(grid_share) * s, int b, i
     }
     Real inverse = PRIV(quick_reciprocal)(PRIV(grid_fetch)(g, s, b, k, pivot, top));
     Real multiplier[FRITI_GRID_ROWS], entry[FRITI_GRID_COLS];
-    FRITI_UNROLLED (i, top, g->rows)
-        multiplier[i] =
-            inverse * (g->across == 1 ? s->a[b][i] : PRIV(grid_fetch)(g, s, b, k, g->p, i));
+    FRITI_UNROLLED (i, top, g->rows) {
+        Real own = g->across == 1 ? s->a[b][i] : PRIV(grid_fetch)(g, s, b, k, g->p, i);
+        multiplier[i] = inverse * own;
+        if (g->indefinite && (i > top || g->p > pivot))
+            s->taken[i] += PRIV(abs)(multiplier[i]) * PRIV(abs)(own);
+    }
 
     int first = !g->rolled && k == g->across - 1 ? b + 1 : b;
     FRITI_UNROLLED (j, first, g->cols)
@@ -296,6 +314,8 @@ FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L,
                             : 0;
     FRITI_UNROLLED (i, 0, solve ? g->rows : 0)
         s.y[i] = friti_grid_has_row(g, i) ? FRIT_AT(b, i * g->down + g->p, 0) : 0;
+    FRITI_UNROLLED (i, 0, g->indefinite ? g->rows : 0)
+        s.taken[i] = 0;
 
     friti_issue_loads(g->team);
 
@@ -309,6 +329,10 @@ FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L,
 
     bool sound = true, on_diagonal = g->q == (g->p & (g->across - 1));
     FRITI_UNROLLED (i, 0, g->rows) {
+        if (g->indefinite) {
+            pivot[i] = PRIV(abs)(pivot[i]);
+            before[i] = PRIV(abs)(before[i]) + s.taken[i];
+        }
         bool good =
             (pivot[i] > 64 * EPSILON * before[i] + TINY) & (before[i] < VAST / 8) & (before[i] > 0);
         if (solve) good &= PRIV(is_finite)(s.y[i]);
@@ -330,16 +354,18 @@ FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L,
 }
 
 /* cholesky_on_grid by the team's first lanes, if it has enough of them to hold A. All learn whether
- * it was done. */
+ * it was done. An indefinite matrix has no factor to keep. */
 FRIT_FN bool PRIV(cholesky_in_registers)(frit_team t, View A, View b, View L, View x,
-                                         bool keep_factor, bool solve)
+                                         bool keep_factor, bool solve, bool indefinite)
 {
-    if (A.row_major & !keep_factor) { /* with its unknowns reversed, the triangle lies by columns */
+    /* With its unknowns reversed the triangle lies by columns. Only a definite matrix is as stable
+     * in any order. */
+    if (A.row_major & !keep_factor & !indefinite) {
         A = PRIV(reverse)(FN(trans)(A));
         b = PRIV(reverse_rows)(b);
         x = PRIV(reverse_rows)(x);
     }
-    friti_grid g = PRIV(grid_for)(t, A);
+    friti_grid g = PRIV(grid_for)(t, A, indefinite);
     int lanes = g.down * g.across,
         words = friti_grid_elements(g.n, g.down, g.across) * FRITI_BITS / 32;
     if (g.n == 0 || t.kind == FRITI_LANES || g.rows > FRITI_GRID_ROWS || g.cols > FRITI_GRID_COLS ||

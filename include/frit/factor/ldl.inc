@@ -67,6 +67,30 @@ FRIT_FN Int PRIV(sytrs_nopiv_into)(frit_team t, View LD, View B, View X)
     return PRIV(info_of_both)(info, FN(trsm)(t, FN(trans)(FN(unit)(LD)), X));
 }
 
+/* X = A^-1 B, with no factor kept, where X is B or does not overlap it. The full matrix F and the
+ * pivots are workspace. LU then serves as well as LDL': on a GPU the other half makes the back
+ * substitution short, and on a CPU, unlike Bunch-Kaufman, it packs. */
+FRIT_FN Int PRIV(solve_symmetric)(frit_team t, View A, View B, View F, Int *pivots, View X,
+                                  bool pivoting)
+{
+#if FRITI_TEAMS
+    if (friti_may_hurry(t, A.fixed & B.fixed & !pivoting & (B.cols == 1))) {
+        PRIV(share)(t, A);
+        PRIV(share)(t, B);
+        PRIV(share)(t, X);
+        if (PRIV(cholesky_in_registers)(t, PRIV(as_lower)(A), B, F, X, false, true, true)) {
+            frit_finish(t);
+            return 0;
+        }
+        A = PRIV(cold)(A);
+        B = PRIV(cold)(B);
+        F = PRIV(cold)(F);
+        X = PRIV(cold)(X);
+    }
+#endif
+    return PRIV(gesv_into)(t, FN(symmetric)(A), B, F, pivots, X, pivoting, false);
+}
+
 /* A = L D L' without pivoting, which suits definite and quasi-definite A. Writes A's triangle. */
 FRIT_FN Int FN(sytrf_nopiv)(frit_team t, View A)
 {
