@@ -58,6 +58,7 @@ static void write_includes(const writer *w)
         LINE(w, "#define FRITI_WITH_TENSOR_CORES 0");
     if (!friti_is_streamed(w->problem, w->placement)) LINE(w, "#define FRITI_WITH_STREAMS 0");
     if (is_basic(w->problem->operation)) LINE(w, "#define FRITI_BASICS_ONLY");
+    if (friti_is_cyclic(w->problem, w->placement)) LINE(w, "#define FRITI_CYCLIC");
     LINE(w, "#include <frit/%s>", is_callers_own(w) ? "device.h" : "core/base.h");
     LINE(w, "#include <cuda/kernel.inc>\n#define FRITI_BITS %d", w->bits);
     if (!is_callers_own(w)) {

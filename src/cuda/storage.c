@@ -90,8 +90,18 @@ bool friti_is_streamed(const friti_problem *problem, const friti_placement *plac
            placement->scratch && !placement->stage_inputs;
 }
 
+bool friti_is_cyclic(const friti_problem *problem, const friti_placement *placement)
+{
+    const friti_layout *factor = &problem->operand[problem->inputs + 1];
+    return problem->operation == &friti_operation_solve_block_tridiagonal && !problem->exact &&
+           !factor[0].present && !factor[1].present && placement->scratch &&
+           placement->lanes > FRIT_WARP_SIZE;
+}
+
 static int64_t scratch_elements(const friti_problem *problem, const friti_placement *placement)
 {
+    if (friti_is_cyclic(problem, placement))
+        return friti_item_elements(&problem->operand[0]) + FRIT_WARP_SIZE;
     if (friti_is_streamed(problem, placement)) {
         int m = problem->operand[0].shape.rows, n = problem->operand[1].shape.cols;
         return (int64_t)(problem->dtype == FRIT_F32

@@ -38,6 +38,10 @@ frit_status friti_arrange(const friti_problem *problem, const friti_placement *p
 /* Whether the scratch is to be large enough for a product to stream through. */
 bool friti_is_streamed(const friti_problem *problem, const friti_placement *placement);
 
+/* Whether a block-tridiagonal system is solved by cyclic reduction, with its fill in the scratch.
+ */
+bool friti_is_cyclic(const friti_problem *problem, const friti_placement *placement);
+
 /* Whether neighbours in a row lie closer than neighbours in a column. */
 bool friti_is_row_major(frit_item_shape shape, int64_t row_stride, int64_t col_stride);
 

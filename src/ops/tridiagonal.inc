@@ -12,7 +12,18 @@ FRIT_FN Int PRIV(item_solve_block_tridiagonal)(frit_team t, const FN(item) * ite
     Stack D = FN(input_stack)(item, 0), C = FN(input_stack)(item, 1);
     Stack F = FN(output_stack)(item, 1), G = FN(output_stack)(item, 2);
     View b = FN(trans)(FN(input)(item, 2)), x = FN(trans)(FN(output)(item, 0));
+#ifdef FRITI_CYCLIC
+    /* The kernel has lent its block scratch for the fill, and wants no factor. */
+    PRIV(squad) squad = PRIV(split)(t, D.first, frit_size(t));
+    FRITI_TURNS (squad, k, D.count) {
+        PRIV(adopt)(squad.team, FN(stack_at)(D, k), FN(stack_at)(F, k));
+        if (k < C.count) PRIV(adopt)(squad.team, FN(stack_at)(C, k), FN(stack_at)(G, k));
+    }
+    FN(copy)(frit_synced(t), b, x);
+    return FN(btsv_cyclic)(t, F, G, x, (Real *)t.scratch + FRIT_WARP_SIZE);
+#else
     return PRIV(btsv_into)(t, D, C, b, F, G, x);
+#endif
 }
 
 FRIT_FN Int PRIV(item_cholesky_block_tridiagonal)(frit_team t, const FN(item) * item)

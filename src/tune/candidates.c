@@ -205,6 +205,16 @@ static void add_any(list *l)
     }
 }
 
+/* A factor that is not wanted fills shared memory after a few problems. In a large block it goes to
+ * the workspace instead, which lets a multiprocessor take many. */
+static void add_crowded_sweep(list *l)
+{
+    friti_placement p = make(friti_tile_for(l->problem->operand[0].shape.rows), 0, DIRECT);
+    p.threads = FRITI_MAX_TILE_THREADS;
+    if (!fits(l, &p) && l->count > 0 && l->count < FRITI_MAX_CANDIDATES)
+        l->placements[l->count++] = p;
+}
+
 /* Placements that serve any problem, with a workspace if need be. */
 static void add_last_resort(list *l)
 {
@@ -222,6 +232,7 @@ int friti_candidates(const friti_problem *problem, const friti_gpu *gpu,
     if (l.is.family == FRITI_CHOLESKY) add_choleskys(&l);
     if (l.is.family == FRITI_SUBSTITUTION) add_substitutions(&l);
     if (l.count == 0) add_any(&l);
+    if (problem->operation == &friti_operation_solve_block_tridiagonal) add_crowded_sweep(&l);
     if (l.count == 0) add_last_resort(&l);
     return l.count;
 }

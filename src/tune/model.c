@@ -8,12 +8,31 @@
 
 #include <math.h>
 
+#include "ops/ops.h"
 #include "traits.h"
 
 typedef struct {
     double busy, idle; /* lanes to a problem, over all its parts, at the two ends */
     bool stage_inputs, stage_outputs, scratch;
 } wish;
+
+/* Sweeps along the knots have work for one tile; the other operations on trajectories for many. */
+static wish wish_for_trajectory(const friti_problem *problem)
+{
+    const frit_operation *op = problem->operation;
+    frit_item_shape blocks = problem->operand[0].shape;
+    double tile = friti_tile_for(blocks.rows), all = fmin(512, tile * blocks.count);
+    bool few = problem->batch_log2 <= 7;
+    if (op == &friti_operation_solve_block_tridiagonal && few && !problem->exact)
+        return (wish){fmin(all / 2, 256), fmin(all / 2, 256), true, true, false};
+    if (op == &friti_operation_solve_block_tridiagonal ||
+        op == &friti_operation_cholesky_block_tridiagonal ||
+        op == &friti_operation_cho_solve_block_tridiagonal)
+        return (wish){tile, tile, false, false, false};
+    if (op == &friti_operation_lqr) return (wish){tile, tile * tile / 2, few, few, false};
+    bool iterates = op == &friti_operation_pcg;
+    return (wish){iterates ? all : all / 4, all, iterates, iterates, false};
+}
 
 static wish wish_for(const friti_problem *problem, const friti_traits *is)
 {
@@ -38,6 +57,8 @@ static wish wish_for(const friti_problem *problem, const friti_traits *is)
     default:
         if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD)
             return (wish){1, 1, true, true, false};
+        if (problem->operand[0].shape.count > 1 && friti_operation_index(problem->operation) >= 0)
+            return wish_for_trajectory(problem);
         if (n == 1) n = fmax(1, (double)is->matrix / 4);
         return (wish){small ? 0.9 * n : fmin(2 * n, 256), small ? fmin(2 * n, FRIT_WARP_SIZE) : 256,
                       true, true, false};
