@@ -45,20 +45,29 @@ static bool has_copy(const friti_store *store)
     return store->home == FRITI_IN_SHARED || store->home == FRITI_IN_WORKSPACE;
 }
 
+/* What the preprocessor can be told, so that dead code never reaches the optimiser. */
+static void write_facts(const writer *w)
+{
+    const friti_problem *problem = w->problem;
+    unsigned columns = 0;
+    for (int i = 0; i < problem->inputs; i++)
+        columns |= (unsigned)(problem->operand[i].shape.cols == 1) << i;
+    bool rounds = problem->precision != FRIT_FULL_PRECISION || is_callers_own(w);
+    LINE(w, "#define FRITI_IS_COLUMN(item, i) (%u >> (i) & 1)", columns);
+    LINE(w, "#define FRITI_WITH_FAST_BODIES %d", !problem->exact);
+    LINE(w, "#define FRITI_WITH_TENSOR_CORES %d",
+         w->placement->lanes >= FRIT_WARP_SIZE && (w->bits == 64 || rounds));
+    LINE(w, "#define FRITI_WITH_STREAMS %d", friti_is_streamed(problem, w->placement));
+    LINE(w, "#define FRITI_WITH_LOCAL_ARRAYS %d", is_callers_own(w));
+    if (is_basic(problem->operation)) LINE(w, "#define FRITI_BASICS_ONLY");
+    if (friti_is_cyclic(problem, w->placement)) LINE(w, "#define FRITI_CYCLIC");
+}
+
 static void write_includes(const writer *w)
 {
     const char *instantiate = "#define FRITI_BODY <%s>\n#include <frit/core/instantiate.inc>\n"
                               "#undef FRITI_BODY\n";
-    unsigned columns = 0;
-    for (int i = 0; i < w->problem->inputs; i++)
-        columns |= (unsigned)(w->problem->operand[i].shape.cols == 1) << i;
-    LINE(w, "#define FRITI_IS_COLUMN(item, i) (%u >> (i) & 1)", columns);
-    if (w->placement->lanes < FRIT_WARP_SIZE ||
-        (w->bits == 32 && w->problem->precision == FRIT_FULL_PRECISION && !is_callers_own(w)))
-        LINE(w, "#define FRITI_WITH_TENSOR_CORES 0");
-    if (!friti_is_streamed(w->problem, w->placement)) LINE(w, "#define FRITI_WITH_STREAMS 0");
-    if (is_basic(w->problem->operation)) LINE(w, "#define FRITI_BASICS_ONLY");
-    if (friti_is_cyclic(w->problem, w->placement)) LINE(w, "#define FRITI_CYCLIC");
+    write_facts(w);
     LINE(w, "#include <frit/%s>", is_callers_own(w) ? "device.h" : "core/base.h");
     LINE(w, "#include <cuda/kernel.inc>\n#define FRITI_BITS %d", w->bits);
     if (!is_callers_own(w)) {

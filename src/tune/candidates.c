@@ -171,7 +171,9 @@ static void add_choleskys(list *l)
         p.scratch = n >= 16 && lanes >= 16;
         if (p.scratch && lanes <= FRIT_WARP_SIZE) add(l, p);
         p.stage_inputs = p.stage_outputs = true;
-        if ((l->is.row_major || l->is.clears) && n <= 64) add(l, p);
+        if ((l->is.row_major || l->is.clears) && (n <= 64 || lanes == FRIT_WARP_SIZE)) add(l, p);
+        p.stage_inputs = false;
+        if (l->is.row_major && n > 32 && lanes == FRIT_WARP_SIZE) add(l, p);
     }
 }
 

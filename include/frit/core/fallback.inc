@@ -30,7 +30,7 @@ FRIT_FN void PRIV(copy_unrolled)(View from, View to)
 /* A cold view that holds `from`, for the general body to turn into `to`. */
 FRIT_FN View PRIV(begin_fallback)(frit_team t, View from, View to, Real spare[FRITI_SPARE])
 {
-    if (PRIV(wants_spare)(t, to)) {
+    if (FRITI_WITH_LOCAL_ARRAYS && PRIV(wants_spare)(t, to)) {
         to.data = spare;
         to.aligned = false;
         to.row_stride = 1;
@@ -49,5 +49,5 @@ FRIT_FN View PRIV(begin_fallback)(frit_team t, View from, View to, Real spare[FR
 
 FRIT_FN void PRIV(end_fallback)(frit_team t, View result, View to)
 {
-    if (PRIV(wants_spare)(t, to)) PRIV(copy_unrolled)(result, to);
+    if (FRITI_WITH_LOCAL_ARRAYS && PRIV(wants_spare)(t, to)) PRIV(copy_unrolled)(result, to);
 }

@@ -97,6 +97,21 @@ template <bool holds> struct friti_require {
 #define FRITI_ASSERT(condition) ((void)sizeof(condition))
 #endif
 
+/* Everything is inlined before anything is folded, and compile time goes by what was inlined. A
+ * kernel that cannot reach some of the code compiles sooner by defining one of these as 0. */
+#ifndef FRITI_WITH_FAST_BODIES
+#define FRITI_WITH_FAST_BODIES 1
+#endif
+#ifndef FRITI_WITH_TENSOR_CORES
+#define FRITI_WITH_TENSOR_CORES 1
+#endif
+#ifndef FRITI_WITH_STREAMS
+#define FRITI_WITH_STREAMS 1
+#endif
+#ifndef FRITI_WITH_LOCAL_ARRAYS /* as operands */
+#define FRITI_WITH_LOCAL_ARRAYS 1
+#endif
+
 /* ---- Threads ----
  *
  * Threads are numbered through their block, whatever its shape, and blocks through their grid.

@@ -333,10 +333,7 @@ FRIT_FN int friti_first_column(frit_team t, int rows, int cols)
  *
  * The compiler folds only a few layers of branches before it unrolls. So what a fast body's loop
  * lengths depend on should be plain arithmetic, and never pass through the test that admits it. */
-FRIT_FN bool friti_may_hurry(frit_team t, bool fixed)
-{
-    return FRITI_TEAMS & fixed & !t.exact;
-}
+#define friti_may_hurry(t, fixed) (FRITI_TEAMS && FRITI_WITH_FAST_BODIES && ((fixed) & !(t).exact))
 
 /* The mask for shuffles that no data can divert. A constant mask saves a convergence check. */
 FRIT_FN unsigned friti_shuffle_mask(frit_team t)

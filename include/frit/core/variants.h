@@ -14,14 +14,6 @@
 /* A Cholesky factorisation on a grid of lanes 2^shift wide, with its inner loop rolled or not. */
 #define FRITI_CHOLESKY_GRID(shift, rolled) (300 + 10 * (rolled) + (shift))
 
-/* A kernel that cannot use a body compiles sooner by saying so. */
-#ifndef FRITI_WITH_TENSOR_CORES
-#define FRITI_WITH_TENSOR_CORES 1
-#endif
-#ifndef FRITI_WITH_STREAMS
-#define FRITI_WITH_STREAMS 1
-#endif
-
 /* The 32-bit registers that a lane may fill with a matrix. */
 enum { FRITI_REGISTER_BUDGET = 160 };
 

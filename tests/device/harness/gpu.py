@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .call import HERE, ROOT, Call, Failure, Launch, cache_path, preamble
-from .teams import Team
+from .teams import AMPLE_SCRATCH, Team
 
 if TYPE_CHECKING:
     from .routine import Routine
@@ -107,7 +107,17 @@ def source(routine: "Routine", launch: Launch, call: Call, fixed: bool) -> str:
         layouts=" ".join(layouts) if fixed else "",
         invocation=routine.invocation("routine", "p{i} + p * o[{i}].step"),
     )
-    return "\n".join([preamble(call.dtype), routine.prelude, routine.definition("routine"), kernel])
+    team = launch.team
+    rounds = call.dtype == np.float64 or team.precision != "full"
+    reachable = {
+        "FAST_BODIES": fixed or "FRIT_MAT" in routine.body + routine.prelude,
+        "TENSOR_CORES": fixed and team.size >= 32 and rounds,
+        "STREAMS": fixed and team.scratch > AMPLE_SCRATCH,
+        "LOCAL_ARRAYS": fixed and team.size == 1,
+    }
+    parts = [f"#define FRITI_WITH_{name} {int(value)}" for name, value in reachable.items()]
+    parts += [preamble(call.dtype), routine.prelude, routine.definition("routine"), kernel]
+    return "\n".join(parts)
 
 
 def is_sample(routine: "Routine", launch: Launch, call: Call) -> bool:
