@@ -3,6 +3,7 @@
 from typing import Any
 
 import torch
+from torch._C import _are_functorch_transforms_active, _is_tracing, _len_torch_dispatch_stack
 from torch.autograd import forward_ad
 from torch.compiler import is_compiling
 
@@ -15,12 +16,12 @@ from .operators import TORCH, convert
 _PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
 
 
-def _is_traced() -> bool:
-    return bool(
+def _is_traced() -> Any:
+    return (
         is_compiling()
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._is_tracing()
+        or _are_functorch_transforms_active()
+        or _len_torch_dispatch_stack()
+        or _is_tracing()
     )
 
 

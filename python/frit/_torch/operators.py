@@ -20,7 +20,7 @@ _LIBRARY = torch.library.Library("frit", "DEF")
 def _empty(like: Array, shape: tuple[int, ...], dtype: int) -> Array:
     if dtype == _INT32:
         return like.new_empty(shape, dtype=torch.int32)
-    return like.new_empty(shape)
+    return like.new_empty(*shape) if shape else like.new_empty(())  # parsed faster than a tuple
 
 
 def convert(operation: Operation, inputs: Arrays, copy: bool) -> Arrays:
