@@ -135,8 +135,8 @@ static int save(const char *folder, const char *name, const char *suffix, const 
     if (snprintf(path, sizeof path, "%s/%s%s", folder, name, suffix) >= PATH_MAX)
         return cli_fail("%s: %s", folder, strerror(ENAMETOOLONG));
     FILE *file = fopen(path, "wb");
-    if (!file || (fwrite(bytes, 1, size, file) != size) | (fclose(file) != 0))
-        return cli_fail("%s: %s", path, strerror(errno));
+    bool written = file && fwrite(bytes, 1, size, file) == size;
+    if (!file || fclose(file) != 0 || !written) return cli_fail("%s: %s", path, strerror(errno));
     return CLI_OK;
 }
 
