@@ -131,7 +131,10 @@ frit_status frit_record_end(frit_context *context, frit_stream stream, frit_reco
 frit_status frit_replay(const frit_recording *recording, frit_stream stream)
 {
     FRITI_REQUIRE(recording);
-    return recording->device->backend->replay(recording, stream);
+    friti_device *device = recording->device;
+    if (device->backend->is_recording(device, stream))
+        return friti_fail(FRIT_ERROR_ARGUMENT, "cannot replay on a stream while it is recording");
+    return device->backend->replay(recording, stream);
 }
 
 void frit_recording_destroy(frit_recording *recording)

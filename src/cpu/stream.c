@@ -5,12 +5,10 @@
 
 #include <stdlib.h>
 
-typedef struct tape tape;
-
-/* A step owns its kernel, inner tape or memory. */
+/* A step owns its kernel or memory. */
 typedef struct step {
     struct step *next;
-    enum { RUN, COPY, REPLAY, KEEP_MEMORY } kind;
+    enum { RUN, COPY, KEEP_MEMORY } kind;
     union {
         struct {
             friti_cpu_kernel *kernel;
@@ -21,16 +19,14 @@ typedef struct step {
             const void *from;
             size_t bytes;
         };
-        tape *inner;
         void *memory;
     };
 } step;
 
-struct tape {
+typedef struct {
     frit_recording base;
-    atomic_int owners; /* the caller, and tapes that replay this one */
     step *first, **end;
-};
+} tape;
 
 typedef struct {
     tape *recording;
@@ -56,16 +52,14 @@ static void play(const tape *t)
     for (const step *s = t->first; s; s = s->next) {
         if (s->kind == RUN) friti_cpu_kernel_run(s->kernel, &s->call);
         if (s->kind == COPY) memmove(s->to, s->from, s->bytes);
-        if (s->kind == REPLAY) play(s->inner);
     }
 }
 
 static void release(tape *t)
 {
-    if (!t || atomic_fetch_sub(&t->owners, 1) > 1) return;
+    if (!t) return;
     for (step *s = t->first, *next; s; s = next) {
         if (s->kind == RUN) friti_cpu_kernel_release(s->kernel);
-        if (s->kind == REPLAY) release(s->inner);
         if (s->kind == KEEP_MEMORY) free(s->memory);
         next = s->next;
         free(s);
@@ -157,7 +151,6 @@ frit_status friti_cpu_record_begin(friti_device *device, frit_stream stream)
     tape *t = calloc(1, sizeof *t);
     if (!t) return friti_fail(FRIT_ERROR_MEMORY, "no memory for a recording");
     t->base.device = device;
-    atomic_init(&t->owners, 1);
     t->end = &t->first;
     ((cpu_stream *)stream)->recording = t;
     return FRIT_OK;
@@ -175,13 +168,8 @@ frit_status friti_cpu_record_end(friti_device *device, frit_stream stream,
 
 frit_status friti_cpu_replay(const frit_recording *recording, frit_stream stream)
 {
-    tape *t = (tape *)recording;
-    if (!tape_of(stream)) {
-        play(t);
-        return FRIT_OK;
-    }
-    FRITI_TRY(append(tape_of(stream), &(step){.kind = REPLAY, .inner = t}));
-    atomic_fetch_add(&t->owners, 1);
+    (void)stream;
+    play((const tape *)recording);
     return FRIT_OK;
 }
 

@@ -93,8 +93,6 @@ frit_status friti_cuda_record_end(friti_device *device, frit_stream stream,
 
 frit_status friti_cuda_replay(const frit_recording *recording, frit_stream stream)
 {
-    if (friti_cuda_is_recording(recording->device, stream))
-        return friti_fail(FRIT_ERROR_ARGUMENT, "cannot replay on a stream while it is recording");
     bool switched;
     FRITI_TRY(friti_cuda_enter(recording->device, &switched));
     friti_cu_result result =

@@ -152,3 +152,15 @@ def test_calls_keep_the_order_of_their_stream(native_device):
             native_device.wait(stream)
             memory.download()
             assert_close(A, np.broadcast_to(2 * np.eye(4), A.shape))
+
+
+@pytest.mark.emulate
+def test_a_replay_cannot_be_recorded(device):
+    with device.stream() as stream:
+        device.call("record_begin", device.context, stream)
+        recording = device.create("record_end", stream)
+        device.call("record_begin", device.context, stream)
+        with pytest.raises(Error, match="cannot replay on a stream while it is recording"):
+            device.call("replay", recording, stream)
+        device.library.frit_recording_destroy(device.create("record_end", stream))
+        device.library.frit_recording_destroy(recording)
