@@ -166,12 +166,10 @@ static void *device_data(const files *f, int i)
     return f->on_device[i] ? f->on_device[i] : f->array[i].data;
 }
 
-static frit_status compute(job *j)
+static frit_status run_on(const char *device, job *j)
 {
     friti_numpy_call *call = &j->call;
-    FRITI_TRY(friti_numpy_infer(call));
-    FRITI_TRY(make_outputs(j));
-    FRITI_TRY(frit_context_create(j->device, &j->context));
+    FRITI_TRY(frit_context_create(device, &j->context));
     FRITI_TRY(upload(j->context, &j->in));
     FRITI_TRY(upload(j->context, &j->out));
 
@@ -195,12 +193,28 @@ static frit_status compute(job *j)
     return frit_stream_wait(j->context, NULL);
 }
 
-static void release(frit_context *context, files *f)
+static void close_device(job *j)
 {
     for (int i = 0; i <= INFO; i++) {
-        if (f->on_device[i]) frit_free(context, FRIT_MEMORY_DEVICE, f->on_device[i]);
-        free(f->array[i].data);
+        frit_free(j->context, FRIT_MEMORY_DEVICE, j->in.on_device[i]);
+        frit_free(j->context, FRIT_MEMORY_DEVICE, j->out.on_device[i]);
+        j->in.on_device[i] = j->out.on_device[i] = NULL;
     }
+    frit_context_destroy(j->context);
+    j->context = NULL;
+}
+
+static frit_status compute(job *j)
+{
+    FRITI_TRY(friti_numpy_infer(&j->call));
+    FRITI_TRY(make_outputs(j));
+    frit_status status = run_on(j->device, j);
+    if (status != FRIT_ERROR_UNAVAILABLE || strcmp(j->device, "auto") != 0) return status;
+
+    /* That a GPU has no compiler shows only when a kernel is needed. */
+    cli_say("using the CPU: %s", frit_last_error());
+    close_device(j);
+    return run_on("cpu", j);
 }
 
 /* ---- The items' status ---- */
@@ -239,7 +253,8 @@ static size_t report(const char *name, const frit_array *info, bool failures)
 
 int cli_run(const frit_operation *operation, char **words)
 {
-    job j = {.call = {.operation = operation,
+    job j = {.device = "auto",
+             .call = {.operation = operation,
                       .options = FRIT_OPTIONS_INIT,
                       .sources = j.in.path,
                       .vector_spelling = "--vector"}};
@@ -251,8 +266,10 @@ int cli_run(const frit_operation *operation, char **words)
         report(operation->name, &j.out.array[INFO], false);
         if (report(operation->name, &j.out.array[INFO], true)) status = CLI_ITEMS_FAILED;
     }
-    release(j.context, &j.in);
-    release(j.context, &j.out);
-    frit_context_destroy(j.context);
+    close_device(&j);
+    for (int i = 0; i <= INFO; i++) {
+        free(j.in.array[i].data);
+        free(j.out.array[i].data);
+    }
     return status;
 }

@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include <frit/frit.h>
@@ -81,6 +82,18 @@ static double seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/* Planning compiles the kernel. After that a run costs no more than its launch. */
+static frit_status plan_on(const char *device, int64_t count, frit_context **context,
+                           frit_plan **plan)
+{
+    check(frit_context_create(device, context));
+    frit_array A = frit_matrices_rm(NULL, FRIT_F64, count, JOINTS, JOINTS);
+    frit_array v = frit_vectors(NULL, FRIT_F64, count, JOINTS);
+    return frit_plan_create(*context, frit_operation_find("solve_spd"),
+                            (const frit_array *[]){&A, &v}, (const frit_array *[]){&v, NULL}, NULL,
+                            plan);
+}
+
 int main(int argc, char **argv)
 {
     stop_if(argc > 3, "usage: panda [FOLDER [DEVICE]]");
@@ -90,22 +103,23 @@ int main(int argc, char **argv)
     int64_t count = mass.shape[0];
     stop_if(tau.shape[0] != count || qdd.shape[0] != count, "the files differ in length");
 
+    /* A GPU whose driver came without NVRTC opens, but cannot plan. */
     frit_context *context;
-    check(frit_context_create(device, &context));
-    size_t bytes = npy_bytes(&tau);
-    frit_array A = frit_matrices_rm(upload(context, &mass), FRIT_F64, count, JOINTS, JOINTS);
-    frit_array b = frit_vectors(upload(context, &tau), FRIT_F64, count, JOINTS);
-    frit_array x =
-        frit_vectors(allocate(context, FRIT_MEMORY_DEVICE, bytes), FRIT_F64, count, JOINTS);
-
-    /* Planning compiles the kernel. After that a run costs no more than its launch. */
     frit_plan *plan;
-    check(frit_plan_create(context, frit_operation_find("solve_spd"),
-                           (const frit_array *[]){&A, &b}, (const frit_array *[]){&x, NULL}, NULL,
-                           &plan));
+    frit_status status = plan_on(device, count, &context, &plan);
+    if (status == FRIT_ERROR_UNAVAILABLE && strcmp(device, "auto") == 0) {
+        fprintf(stderr, "using the CPU: %s\n", frit_last_error());
+        frit_context_destroy(context);
+        status = plan_on("cpu", count, &context, &plan);
+    }
+    check(status);
+
+    size_t bytes = npy_bytes(&tau);
+    void *A = upload(context, &mass), *b = upload(context, &tau);
+    void *x = allocate(context, FRIT_MEMORY_DEVICE, bytes);
     void *workspace = allocate(context, FRIT_MEMORY_DEVICE, frit_plan_workspace(plan));
-    const void *inputs[] = {A.data, b.data};
-    void *outputs[] = {x.data, NULL};
+    const void *inputs[] = {A, b};
+    void *outputs[] = {x, NULL};
 
     double start = seconds(), elapsed, solved = 0;
     do {
@@ -117,7 +131,7 @@ int main(int argc, char **argv)
     } while (elapsed < 0.2);
 
     double *answers = allocate(context, FRIT_MEMORY_PINNED, bytes);
-    check(frit_memcpy(context, NULL, answers, x.data, bytes));
+    check(frit_memcpy(context, NULL, answers, x, bytes));
     check(frit_stream_wait(context, NULL));
     double worst_residual = 0, worst_error = 0;
     for (int64_t at = 0; at < count * JOINTS; at += JOINTS) {
@@ -135,7 +149,7 @@ int main(int argc, char **argv)
     printf("speed           %.3g problems per second\n", solved / elapsed);
 
     frit_plan_destroy(plan);
-    void *on_device[] = {A.data, b.data, x.data, workspace};
+    void *on_device[] = {A, b, x, workspace};
     for (int i = 0; i < 4; i++)
         frit_free(context, FRIT_MEMORY_DEVICE, on_device[i]);
     frit_free(context, FRIT_MEMORY_PINNED, answers);

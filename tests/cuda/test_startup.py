@@ -1,8 +1,11 @@
 """What a process is told when CUDA is missing, mismatched, or was started by its parent."""
 
 import ctypes
+import os
 import re
+import subprocess
 
+import numpy as np
 import pytest
 
 
@@ -90,3 +93,19 @@ def test_fork(script, stand_ins, gpu_name):
     before, after = script(code, **stand_ins if gpu_name == "emulated" else {}).splitlines()
     assert before == "None"
     assert re.match("4 CUDA was started before this process was forked.*spawn", after)
+
+
+def test_auto_takes_the_cpu_if_the_gpu_has_no_compiler(build_dir, source_dir, stand_ins, tmp_path):
+    machine = stand_ins | {"FRIT_NVRTC": "/nowhere/libnvrtc.so", "FRIT_CACHE_DIR": str(tmp_path)}
+
+    def run(program, *words):
+        command, env = [build_dir / program, *words], os.environ | machine
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    np.save(tmp_path / "A.npy", [[4.0, 2], [2, 10]])
+    cholesky = "frit", "cholesky", "A.npy", "-o", "L.npy"
+    assert run(*cholesky, "--device", "cuda").returncode == 2
+    for done in run(*cholesky), run("examples/panda", source_dir / "data"):
+        assert done.returncode == 0
+        assert "using the CPU: FRIT_NVRTC names" in done.stderr
+    assert np.load(tmp_path / "L.npy").tolist() == [[2, 0], [1, 3]]
