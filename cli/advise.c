@@ -66,6 +66,21 @@ static int advise(const friti_workloads *list, const friti_gpu *gpu, FILE *heade
     return CLI_OK;
 }
 
+/* Names tell nothing of layouts and options, so two workloads may lay claim to one. */
+static int check_names(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "*/\n#define ")); at++) {
+        char definition[320];
+        const char *name = strchr(at, ' ') + 1;
+        int length = (int)strcspn(name, " ");
+        snprintf(definition, sizeof definition, "#define %.*s ", length, name);
+        if (strstr(name, definition))
+            return cli_fail("two workloads would both define %.*s: give each a header of its own",
+                            length, name);
+    }
+    return CLI_OK;
+}
+
 static int save(const char *path, const char *text)
 {
     FILE *file = fopen(path, "w");
@@ -97,6 +112,7 @@ static int run(char **words, friti_workloads *list)
     if (!header) return cli_fail("%s", strerror(errno));
     int status = advise(list, &gpu, header);
     fclose(header);
+    if (status == CLI_OK && path) status = check_names(text);
     if (status == CLI_OK && path) status = save(path, text);
     free(text);
     return status;

@@ -36,7 +36,7 @@ FRIT_API frit_status frit_tuned_rows(const frit_context *context, int *rows);
 typedef struct {
     size_t size;         /* sizeof(frit_advice), as the caller was compiled */
     char placement[160]; /* its name, and where it comes from */
-    int lanes;           /* to a team: frit_tile(lanes) up to 32, and frit_block() above */
+    int lanes;           /* to a team: frit_tile(lanes) up to 32, and frit_block_of(lanes) above */
     int threads, teams;  /* to a block */
     int64_t blocks;
     int variant;                      /* for frit_with_variant */

@@ -144,6 +144,7 @@ def test_workloads(advise, workload, count, sizes):
         ("potrf:triangle=both", "cannot be 'both'"),
         ("potrf:alpha=2", "no option alpha"),
         ("potrf:" + "f32:" * 200, "at most 511"),
+        ("potrf:n=4 potrf:n=4:exact --header a.h", "both define FRIT_POTRF_F32_N4_B64_LANES"),
         ("potrf --arch sm_12", "none of cuda"),
     ],
     ids=lambda text: text[:24],
