@@ -1,7 +1,7 @@
 /* frit's batch library: one operation on many small problems, on a GPU or on the CPU's cores.
  *
  *     frit_context *context;
- *     frit_context_create("auto", &context);
+ *     frit_context_create("cpu", &context);    (for "cuda", a, b and info come from frit_alloc)
  *     frit_array A = frit_matrices(a, FRIT_F32, count, 7, 7);
  *     frit_array x = frit_vectors(b, FRIT_F32, count, 7);
  *     frit_batch_solve_spd(context, NULL, &A, &x, &x, NULL, info, NULL);
@@ -111,7 +111,7 @@ FRIT_API frit_status frit_record_begin(frit_context *context, frit_stream stream
 FRIT_API frit_status frit_record_end(frit_context *context, frit_stream stream,
                                      frit_recording **recording);
 
-/* Queues the recorded calls. They see what their arrays hold now. */
+/* Queues the recorded calls. They see what their arrays hold now. A replay cannot be recorded. */
 FRIT_API frit_status frit_replay(const frit_recording *recording, frit_stream stream);
 FRIT_API void frit_recording_destroy(frit_recording *recording);
 
@@ -166,11 +166,11 @@ typedef struct {
     int unit_diagonal; /* the triangle has ones on its diagonal, which is not read */
     int precision;     /* a frit_precision, for f32 products on a GPU */
     double parameters[FRIT_MAX_PARAMETERS]; /* for the caller's own operations */
-    double least_eigenvalue; /* what eig_clamp raises smaller ones to */
-    int no_pivoting;    /* factor without exchanging rows */
-    int transpose;      /* solve with the transpose */
-    int regularization; /* a frit_regularization */
-    double rho;         /* its size */
+    double least_eigenvalue;                /* what eig_clamp raises smaller ones to */
+    int no_pivoting;                        /* factor without exchanging rows */
+    int transpose;                          /* solve with the transpose */
+    int regularization;                     /* a frit_regularization */
+    double rho;                             /* its size */
     double rcond;       /* the relative distance at which a column is dependent; 0 is the default */
     int damping;        /* a frit_damping */
     int preconditioner; /* a frit_preconditioner */
