@@ -3,7 +3,7 @@
 #ifndef FRIT_OPERATION_H
 #define FRIT_OPERATION_H
 
-#include "device.h"
+#include "core/base.h"
 #include "frit.h"
 
 enum { FRIT_MAX_OPERANDS = 10 }; /* inputs, and again outputs */
@@ -59,7 +59,9 @@ enum {
     FRIT_OPERATION_LOCKSTEP = 1 << 3 /* it calls the same routines whatever the numbers: faster */
 };
 
-/* The function that does one problem (frit/core/item.inc). */
+/* The function that does one problem (frit/core/item.inc). Writing one takes frit/device.h. */
+typedef struct frit_item_f32 frit_item_f32;
+typedef struct frit_item_f64 frit_item_f64;
 typedef int frit_item_function_f32(frit_team t, const frit_item_f32 *item);
 typedef int frit_item_function_f64(frit_team t, const frit_item_f64 *item);
 

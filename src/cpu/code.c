@@ -21,7 +21,10 @@ DECLARE(avx2);
 DECLARE(avx512);
 
 static const friti_instruction_set sets[] = {
-    {"baseline", LOOPS(baseline)}, {"avx2", LOOPS(avx2)}, {"avx512", LOOPS(avx512)}};
+    {"baseline", LOOPS(baseline)},
+    {"avx2", LOOPS(avx2)},
+    {"avx512", LOOPS(avx512), .narrower = &sets[1]},
+};
 
 static int best_supported(void)
 {

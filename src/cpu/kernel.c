@@ -127,8 +127,11 @@ static frit_status choose_loops(const friti_instruction_set *set, friti_cpu_kern
     const frit_operation *operation = problem->operation;
     int index = friti_operation_index(operation), wide = problem->dtype == FRIT_F64;
 
-    kernel->plain.code = set->plain[wide];
-    kernel->plain.function = index >= 0 ? set->plain[wide]->functions[index]
+    const friti_instruction_set *plain =
+        index < 0 || set->plain[wide]->functions[index] ? set : set->narrower;
+    kernel->plain.set = plain->name;
+    kernel->plain.code = plain->plain[wide];
+    kernel->plain.function = index >= 0 ? kernel->plain.code->functions[index]
                              : wide     ? (friti_function *)operation->f64
                                         : (friti_function *)operation->f32;
     if (!kernel->plain.function)
@@ -138,6 +141,7 @@ static frit_status choose_loops(const friti_instruction_set *set, friti_cpu_kern
     estimate_costs(kernel);
 
     if (index < 0 || !set->packed[wide]->functions[index]) return FRIT_OK;
+    kernel->packed.set = set->name;
     kernel->packed.code = set->packed[wide];
     lay_out(problem, &kernel->packed);
     kernel->packed_from = least_packed_batch(problem, &kernel->packed);
@@ -181,7 +185,7 @@ frit_status friti_cpu_kernel_create(const friti_instruction_set *set, int thread
 
     int lanes = loop->code->lanes;
     snprintf(kernel->base.placement, sizeof kernel->base.placement,
-             "%d problem%s at a time (%s) on %d thread%s", lanes, lanes > 1 ? "s" : "", set->name,
+             "%d problem%s at a time (%s) on %d thread%s", lanes, lanes > 1 ? "s" : "", loop->set,
              threads, threads > 1 ? "s" : "");
     *created = kernel;
     return FRIT_OK;

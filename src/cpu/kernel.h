@@ -23,13 +23,14 @@ typedef struct {
     void (*run)(const friti_cpu_kernel *kernel, const friti_call *call, int64_t first, int64_t end,
                 void *stage);
 
-    /* frit's own operations, as in ops/list.h. NULL for those that this loop cannot do. */
+    /* frit's own operations, as in ops/list.h. NULL for those that this loop lacks. */
     friti_function *const *functions;
 } friti_code;
 
-typedef struct {
+typedef struct friti_instruction_set {
     const char *name;
-    const friti_code *plain[2], *packed[2]; /* f32, f64 */
+    const friti_code *plain[2], *packed[2];       /* f32, f64 */
+    const struct friti_instruction_set *narrower; /* has what the plain loop lacks */
 } friti_instruction_set;
 
 /* The best set that the processor has, up to the one that FRIT_CPU_ISA names. */
@@ -45,6 +46,7 @@ typedef struct {
 typedef struct {
     const friti_code *code;
     friti_function *function;
+    const char *set; /* the name of the code's instruction set */
     friti_slot slot[FRITI_MAX_OPERANDS];
     ptrdiff_t work; /* the offset of the function's workspace */
     size_t bytes;   /* of the staging area */

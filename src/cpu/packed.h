@@ -1,6 +1,8 @@
 /* Defines CODE: the packed loop and the item functions that can serve it, for vectors of numbers of
  * BITS bits. */
 
+#include <frit/device.h>
+
 #include "cursor.h"
 #include "kernel.h"
 

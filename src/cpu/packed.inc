@@ -102,11 +102,11 @@ static void run(const friti_cpu_kernel *kernel, const friti_call *call, int64_t 
     }
 }
 
-#define FUNCTION_PACKED(name) (friti_function *)PRIV(name)
-#define FUNCTION_PLAIN(name) NULL
+#define FUNCTION_PACKED FUNCTION
+#define FUNCTION_PLAIN(item, index) NULL
 
 static friti_function *const functions[] = {
-#define OPERATION(name, cpu) FUNCTION_##cpu(item_##name),
+#define OPERATION(name, cpu) FUNCTION_##cpu(item_##name, INDEX_##name),
 #include "ops/list.h"
 };
 

@@ -1,4 +1,6 @@
-/* Defines CODE: the plain loop and every item function, for numbers of BITS bits. */
+/* Defines CODE: the plain loop and the item functions, for numbers of BITS bits. */
+
+#include <frit/device.h>
 
 #include "cursor.h"
 #include "kernel.h"

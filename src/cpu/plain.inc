@@ -72,7 +72,7 @@ static void run(const friti_cpu_kernel *kernel, const friti_call *call, int64_t 
 }
 
 static friti_function *const functions[] = {
-#define OPERATION(name, cpu) (friti_function *)PRIV(item_##name),
+#define OPERATION(name, cpu) FUNCTION(item_##name, INDEX_##name),
 #include "ops/list.h"
 };
 

@@ -6,6 +6,15 @@ typedef Int item_function(frit_team t, const FN(item) * item);
 static inline __attribute__((flatten)) item_function PRIV(item_matmul), PRIV(item_vecdot),
     PRIV(item_cholesky), PRIV(item_solve_spd), PRIV(item_cho_solve);
 
+enum {
+#define OPERATION(name, cpu) INDEX_##name,
+#include "ops/list.h"
+};
+
+/* An item function for a loop's table. BASIC_ONLY leaves out all after the Cholesky family. */
+#define FUNCTION(item, index)                                                                      \
+    (BASIC_ONLY && (index) > INDEX_solve_triangular ? NULL : (friti_function *)PRIV(item))
+
 typedef struct {
     frit_team team;
     FN(item) item;

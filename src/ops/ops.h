@@ -4,6 +4,7 @@
 #ifndef FRIT_OPS_OPS_H
 #define FRIT_OPS_OPS_H
 
+#include <frit/device.h>
 #include <frit/operation.h>
 
 #define OPERATION(name, cpu) extern const frit_operation friti_operation_##name;

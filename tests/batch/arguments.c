@@ -1,5 +1,6 @@
 /* What only a caller in C can pass: its own operation, options from other versions, and arrays that
  * no memory could hold. */
+#include <frit/device.h>
 #include <frit/operation.h>
 
 #include "check.h"

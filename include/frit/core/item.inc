@@ -7,7 +7,7 @@
  * On a GPU their sizes and strides are constants. */
 
 /* The fields are private. */
-typedef struct {
+typedef struct FN(item) {
     const Stack *inputs, *outputs;
     const Scalar *options;
     Real *work;
