@@ -1,5 +1,7 @@
 #include "ops.h"
 
+#include <math.h>
+
 static const frit_option no_pivoting = {
     .name = "no_pivoting",
     .summary = "exchange no rows: faster, and safe only for matrices that need none",
@@ -70,7 +72,7 @@ static size_t lstsq_work(const frit_item_shape *inputs)
 static void sample_downdate(const frit_item_shape *shapes, double *const *inputs)
 {
     for (size_t e = 0; e < elements(shapes[1]); e++)
-        inputs[1][e] /= 2 * (shapes[1].rows + shapes[1].cols);
+        inputs[1][e] /= (1 + fabs(inputs[1][e])) * (shapes[1].rows + shapes[1].cols);
 }
 
 const frit_operation friti_operation_solve = {

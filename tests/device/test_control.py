@@ -231,6 +231,7 @@ def test_pcg_tells_breakdown_from_bad_input(team, dtype, rng):
     D, C, b = tridiagonal(rng, dtype, 7, 4)
     assert pcg(team, D, 3 * C, b, "jacobi")[0] == BREAKDOWN
     assert pcg(team, D, C, b * np.nan)[0] == NOT_FINITE
+    assert pcg(team, D, C, b, relative=np.nan)[0] == NOT_FINITE
     D[2] *= -1
     assert pcg(team, D, C, b, "none")[0] == BREAKDOWN
     assert pcg(team, D, C, b)[0] == 2 * 4 + 1

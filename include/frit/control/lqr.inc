@@ -1,4 +1,4 @@
-/* The finite-horizon linear-quadratic problem, over K knots of n states and m controls:
+/* The finite-horizon linear-quadratic problem, over K >= 1 knots of n states and m controls:
  *
  *     minimise    the sum of x_k'Q_k x_k / 2 + q_k'x_k + u_k'R_k u_k / 2 + r_k'u_k
  *     subject to  x_0 = d_0  and  x_k+1 = A_k x_k + B_k u_k + d_k+1.

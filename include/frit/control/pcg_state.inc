@@ -43,7 +43,9 @@ FRIT_FN PRIV(pcg_state)
     s = {scale, q, PRIV(real)(0), FN(fma)(t, absolute, absolute, relative), zero == 0, zero, zero};
     /* Below this the products underflow, and their signs mean nothing. */
     s.threshold = PRIV(max)(s.threshold, PRIV(real)(TINY / EPSILON));
-    PRIV(pcg_fail)(&s, (PRIV(is_finite)(q) & PRIV(is_finite)(of_b)) == 0, FRIT_NOT_FINITE);
+    Mask finite = PRIV(is_finite)(q) & PRIV(is_finite)(of_b) & PRIV(is_finite)(limits.relative) &
+                  PRIV(is_finite)(limits.absolute);
+    PRIV(pcg_fail)(&s, finite == 0, FRIT_NOT_FINITE);
     PRIV(pcg_fail)(&s, any_b & (of_b == 0) & (q == 0), FRIT_BREAKDOWN);
     s.active &= PRIV(abs)(q) > s.threshold;
     return s;

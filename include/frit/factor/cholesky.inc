@@ -14,6 +14,19 @@ FRIT_FN Real PRIV(cholesky_remainder)(frit_team t, View L, int i, int j)
     return a;
 }
 
+/* Column j of L, given its pivot. The diagonal element is not valid until a barrier. */
+FRIT_FN void PRIV(cholesky_column)(frit_team t, View L, int j, Real pivot)
+{
+    Real root = PRIV(sqrt)(pivot), inverse = 1 / root;
+    FRITI_ROLLED
+    FRIT_FOR (t, below, L.rows - 1 - j) {
+        int i = j + 1 + below;
+        FRIT_AT(L, i, j) = FN(mul)(t, PRIV(cholesky_remainder)(t, L, i, j), inverse);
+    }
+    frit_sync(t);
+    if (frit_rank(t) == 0) FRIT_AT(L, j, j) = root;
+}
+
 /* Left-looking. Every lane works out the pivot for itself, so a column takes one barrier. */
 FRIT_FN Int PRIV(potrf_general)(frit_team t, View L)
 {
@@ -25,14 +38,7 @@ FRIT_FN Int PRIV(potrf_general)(frit_team t, View L)
     for (int j = 0; j < L.rows; j++) {
         Real pivot = PRIV(cholesky_remainder)(t, L, j, j);
         info = PRIV(first_failure)(info, (PRIV(is_finite)(pivot) & (pivot > 0)) == 0, j + 1);
-        Real root = PRIV(sqrt)(pivot), inverse = 1 / root;
-        FRITI_ROLLED
-        FRIT_FOR (t, below, L.rows - 1 - j) {
-            int i = j + 1 + below;
-            FRIT_AT(L, i, j) = FN(mul)(t, PRIV(cholesky_remainder)(t, L, i, j), inverse);
-        }
-        frit_sync(t);
-        if (frit_rank(t) == 0) FRIT_AT(L, j, j) = root;
+        PRIV(cholesky_column)(t, L, j, pivot);
     }
     return info;
 }

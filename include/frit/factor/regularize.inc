@@ -15,13 +15,7 @@ FRIT_FN Int PRIV(potrf_floored)(frit_team t, View L, Scalar rho)
         Mask sound = PRIV(is_finite)(found) & PRIV(is_finite)(pivot) & (pivot > 0);
         info = PRIV(first_failure)(info, sound == 0, j + 1);
         raised |= found < rho;
-        Real root = PRIV(sqrt)(pivot), inverse = 1 / root;
-        FRIT_FOR (t, below, L.rows - 1 - j) {
-            int i = j + 1 + below;
-            FRIT_AT(L, i, j) = FN(mul)(t, PRIV(cholesky_remainder)(t, L, i, j), inverse);
-        }
-        frit_sync(t);
-        if (frit_rank(t) == 0) FRIT_AT(L, j, j) = root;
+        PRIV(cholesky_column)(t, L, j, pivot);
     }
     frit_finish(t);
     return PRIV(first_failure)(info, raised, FRIT_REGULARIZED);

@@ -1,5 +1,6 @@
-/* One LQR pass on one core (14 states, 7 controls, 32 knots): frit, whose sizes arrive at run time,
- * against the recursion in fixed-size Eigen. Prints a CSV of latencies. */
+/* One LQR pass and one block-tridiagonal solve on one core (14 states, 7 controls, 32 knots): frit,
+ * whose sizes arrive at run time, against the same recursions in fixed-size Eigen. Prints a CSV of
+ * latencies. */
 #include <frit/frit.h>
 
 #include <Eigen/Cholesky>
@@ -12,7 +13,7 @@
 namespace
 {
 
-constexpr int n = 14, m = 7, knots = 32, samples = 5000;
+constexpr int n = 14, m = 7, knots = 32, samples = 5000, most_operands = 7;
 
 template <int rows, int cols> using Matrix = Eigen::Matrix<double, rows, cols>;
 
@@ -24,6 +25,9 @@ struct {
     Matrix<m, 1> r[knots - 1];
 } lq;
 
+// The block-tridiagonal system has lq.A below these, and lq.q on the right.
+Matrix<n, n> diagonal[knots];
+
 struct Trajectory {
     Matrix<n, 1> x[knots];
     Matrix<m, 1> u[knots - 1];
@@ -33,6 +37,7 @@ void make_problem()
 {
     for (int k = 0; k < knots; k++) {
         lq.Q[k].setIdentity();
+        diagonal[k] = 4 * Matrix<n, n>::Identity();
         lq.q[k].setRandom();
         lq.d[k].setRandom();
         if (k == knots - 1) break;
@@ -43,7 +48,7 @@ void make_problem()
     }
 }
 
-void run_eigen()
+void lqr_by_eigen()
 {
     static Matrix<m, n> gain[knots - 1];
     Matrix<n, n> P = lq.Q[knots - 1];
@@ -69,6 +74,28 @@ void run_eigen()
     }
 }
 
+void sweep_by_eigen()
+{
+    static Eigen::LLT<Matrix<n, n>> F[knots];
+    static Matrix<n, n> G[knots - 1];
+    for (int k = 0; k < knots; k++) {
+        Matrix<n, n> left = diagonal[k];
+        theirs.x[k] = lq.q[k];
+        if (k > 0) {
+            left.noalias() -= G[k - 1] * G[k - 1].transpose();
+            theirs.x[k].noalias() -= G[k - 1] * theirs.x[k - 1];
+        }
+        F[k].compute(left).matrixL().solveInPlace(theirs.x[k]);
+        if (k == knots - 1) break;
+        G[k] = lq.A[k];
+        F[k].matrixU().solveInPlace<Eigen::OnTheRight>(G[k]);
+    }
+    for (int k = knots - 1; k >= 0; k--) {
+        if (k < knots - 1) theirs.x[k].noalias() -= G[k].transpose() * theirs.x[k + 1];
+        F[k].matrixU().solveInPlace(theirs.x[k]);
+    }
+}
+
 template <int rows, int cols, int count> frit_array describe(Matrix<rows, cols> (&stack)[count])
 {
     if (cols == 1) return frit_array{stack, FRIT_F64, 2, {count, rows}, {rows, 1}};
@@ -78,7 +105,7 @@ template <int rows, int cols, int count> frit_array describe(Matrix<rows, cols> 
 void check(frit_status status)
 {
     if (status == FRIT_OK) return;
-    fprintf(stderr, "cpu_lqr: %s\n", frit_last_error());
+    fprintf(stderr, "cpu_latency: %s\n", frit_last_error());
     exit(1);
 }
 
@@ -90,25 +117,25 @@ template <typename F> double time_us(F f)
         .count();
 }
 
-} // namespace
-
-int main()
+// Times both in turn, once frit has planned, and prints a row for each.
+void compare(const char *operation, std::vector<frit_array> given, std::vector<frit_array> wanted,
+             void (*eigen)())
 {
-    make_problem();
-    frit_array given[] = {describe(lq.A), describe(lq.B), describe(lq.Q), describe(lq.R),
-                          describe(lq.q), describe(lq.r), describe(lq.d)};
-    frit_array x = describe(ours.x), u = describe(ours.u);
-    const frit_array *inputs[7], *outputs[5] = {&x, &u};
-    const void *input_data[7];
-    void *output_data[5] = {x.data, u.data};
-    for (int i = 0; i < 7; i++) {
+    const frit_array *inputs[most_operands] = {}, *outputs[most_operands] = {};
+    void *input_data[most_operands] = {}, *output_data[most_operands] = {};
+    for (size_t i = 0; i < given.size(); i++) {
         inputs[i] = &given[i];
         input_data[i] = given[i].data;
+    }
+    for (size_t i = 0; i < wanted.size(); i++) {
+        outputs[i] = &wanted[i];
+        output_data[i] = wanted[i].data;
     }
     frit_context *context;
     frit_plan *plan;
     check(frit_context_create("cpu", &context));
-    check(frit_plan_create(context, frit_operation_find("lqr"), inputs, outputs, nullptr, &plan));
+    check(
+        frit_plan_create(context, frit_operation_find(operation), inputs, outputs, nullptr, &plan));
     std::vector<char> workspace(frit_plan_workspace(plan));
 
     std::vector<double> us[2];
@@ -117,18 +144,32 @@ int main()
             check(frit_plan_run(plan, nullptr, 1, input_data, output_data, nullptr,
                                 workspace.data()));
         }));
-        us[1].push_back(time_us(run_eigen));
+        us[1].push_back(time_us(eigen));
     }
     frit_plan_destroy(plan);
     frit_context_destroy(context);
-    if (!ours.x[knots - 1].isApprox(theirs.x[knots - 1], 1e-9)) {
-        fputs("cpu_lqr: the trajectories differ\n", stderr);
-        return 1;
+    for (int k = 0; k < knots; k++) {
+        if (ours.x[k].isApprox(theirs.x[k], 1e-9)) continue;
+        fprintf(stderr, "cpu_latency: the results of %s differ\n", operation);
+        exit(1);
     }
-    puts("solver,least_us,median_us,p999_us");
     for (int i = 0; i < 2; i++) {
         std::sort(us[i].begin(), us[i].end());
-        printf("%s,%.1f,%.1f,%.1f\n", i ? "eigen" : "frit", us[i][0], us[i][samples / 2],
-               us[i][samples * 999 / 1000]);
+        printf("%s,%s,%.1f,%.1f,%.1f\n", operation, i ? "eigen" : "frit", us[i][0],
+               us[i][samples / 2], us[i][samples * 999 / 1000]);
     }
+}
+
+} // namespace
+
+int main()
+{
+    make_problem();
+    puts("op,solver,least_us,median_us,p999_us");
+    compare("lqr",
+            {describe(lq.A), describe(lq.B), describe(lq.Q), describe(lq.R), describe(lq.q),
+             describe(lq.r), describe(lq.d)},
+            {describe(ours.x), describe(ours.u)}, lqr_by_eigen);
+    compare("solve_block_tridiagonal", {describe(diagonal), describe(lq.A), describe(lq.q)},
+            {describe(ours.x)}, sweep_by_eigen);
 }
