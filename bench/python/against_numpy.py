@@ -15,15 +15,15 @@ SIZES, BATCH = (3, 6, 12), 8192
 COMPARED = {"eigh": 0, "svd": 1}  # the result that is unique, of those that have several
 
 
-def microseconds(function: Callable[[], object], calls: int = 1) -> float:
-    return min(timeit.repeat(function, number=calls, repeat=5)) / calls * 1e6
+def microseconds(function: Callable[[], object], calls: int = 1, runs: int = 5) -> float:
+    return min(timeit.repeat(function, number=calls, repeat=runs)) / calls * 1e6
 
 
 def call_costs() -> None:
     A, b = np.eye(3), np.ones(3)
     print("one 3x3 problem     frit us")
     for name, inputs in (("cholesky", [A]), ("solve_spd", [A, b]), ("matmul", [A, A])):
-        cost = microseconds(functools.partial(getattr(frit, name), *inputs), 2000)
+        cost = microseconds(functools.partial(getattr(frit, name), *inputs), 100, 200)
         print(f"{name:18} {cost:8.2f}")
 
 
