@@ -137,6 +137,19 @@ FRITI_INLINE void PRIV(copy_across)(View X, View Y)
 
 #endif
 
+/* The last strip of several overlaps the one before it, and so needs no mask. */
+FRITI_INLINE void PRIV(copy_adjacent)(const Real *from, Real *to, int count)
+{
+    enum { WHOLE = PRIV(strip_length) };
+    if (count < WHOLE) {
+        PRIV(store)(to, count, PRIV(load)(from, count));
+        return;
+    }
+    for (int i = 0; i < count - WHOLE; i += WHOLE)
+        PRIV(store)(to + i, WHOLE, PRIV(load)(from + i, WHOLE));
+    PRIV(store)(to + count - WHOLE, WHOLE, PRIV(load)(from + count - WHOLE, WHOLE));
+}
+
 /* FN(copy), where X has no marks or those of Y. Returns whether it has. */
 FRITI_INLINE bool PRIV(copy_serial)(View X, View Y)
 {
@@ -154,11 +167,11 @@ FRITI_INLINE bool PRIV(copy_serial)(View X, View Y)
 #endif
     for (int j = 0; j < Y.cols; j++) {
         int i, end = PRIV(stored_rows)(Y, j, &i);
-        if (X.row_stride == 1 && Y.row_stride == 1)
-            for (; i < end; i += PRIV(strip_length))
-                PRIV(store)(&FRIT_AT(Y, i, j), end - i, PRIV(load)(&FRIT_AT(X, i, j), end - i));
-        for (; i < end; i++)
-            FRIT_AT(Y, i, j) = FRIT_AT(X, i, j);
+        if (X.row_stride == 1 && Y.row_stride == 1 && i < end)
+            PRIV(copy_adjacent)(&FRIT_AT(X, i, j), &FRIT_AT(Y, i, j), end - i);
+        else
+            for (; i < end; i++)
+                FRIT_AT(Y, i, j) = FRIT_AT(X, i, j);
     }
     return true;
 }

@@ -121,8 +121,38 @@ FRITI_INLINE Mask PRIV(sweep_sides)(const PRIV(sweep) * sweeps, int count, View 
     return bad;
 }
 
+/* One system fills no strip, so it is solved where it lies, a few unknowns at a time. */
+FRITI_INLINE void PRIV(substitute_rows)(View L, View x, int i, int count)
+{
+    frit_team t = frit_thread();
+    Real rest[FRITI_TILE_COLUMNS];
+    FRITI_STRAIGHT (r, 0, count)
+        rest[r] = FRIT_AT(x, i + r, 0);
+    for (int k = 0; k < i; k++)
+        FRITI_STRAIGHT (r, 0, count)
+            rest[r] = FN(fma)(t, -FRIT_AT(L, i + r, k), FRIT_AT(x, k, 0), rest[r]);
+    FRITI_STRAIGHT (k, 0, count) {
+        if (!L.unit) rest[k] /= FRIT_AT(L, i + k, i + k);
+        FRIT_AT(x, i + k, 0) = rest[k];
+        FRITI_STRAIGHT (r, k + 1, count)
+            rest[r] = FN(fma)(t, -FRIT_AT(L, i + r, i + k), rest[k], rest[r]);
+    }
+}
+
+FRITI_INLINE Mask PRIV(trsv_serial)(View L, View x)
+{
+    int i = 0;
+    for (; i + FRITI_TILE_COLUMNS <= L.rows; i += FRITI_TILE_COLUMNS)
+        PRIV(substitute_rows)(L, x, i, FRITI_TILE_COLUMNS);
+    FRITI_STRAIGHT (count, 1, FRITI_TILE_COLUMNS)
+        if (count == L.rows - i) PRIV(substitute_rows)(L, x, i, count);
+    return PRIV(is_finite)(FRIT_AT(x, L.rows - 1, 0)) == 0;
+}
+
 FRITI_INLINE Mask PRIV(trsm_serial)(View L, bool reversed, View B)
 {
+    if (PRIV(strip_length) > 1 && B.cols == 1)
+        return PRIV(trsv_serial)(L, reversed ? PRIV(reverse_rows)(B) : B);
     PRIV(sweep) only = {L, reversed, NULL};
     return PRIV(sweep_sides)(&only, 1, B);
 }
