@@ -10,3 +10,25 @@ foreach(source ${sources})
                      WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 frit_embed_source(own_operation damped_step_source damped_step.h)
+foreach(name ik mppi mpc)
+  frit_embed_source(${name} ${name}_source ${name}.h)
+endforeach()
+
+# So is each CUDA file, where there is nvcc.
+find_package(CUDAToolkit QUIET)
+if(CUDAToolkit_NVCC_EXECUTABLE)
+  file(GLOB kernels CONFIGURE_DEPENDS *.cu)
+  file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/include/*)
+  foreach(kernel ${kernels})
+    get_filename_component(name ${kernel} NAME_WE)
+    set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    add_custom_command(
+      OUTPUT ${program}
+      COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -arch=native
+              -I${PROJECT_SOURCE_DIR}/include ${kernel} -o ${program}
+      DEPENDS ${kernel} ${headers})
+    add_custom_target(build_${name} ALL DEPENDS ${program})
+    add_dependencies(run_examples build_${name})
+    add_custom_command(TARGET run_examples POST_BUILD COMMAND ${program})
+  endforeach()
+endif()

@@ -417,6 +417,8 @@ FRIT_FN void frit_so3_left_jacobian_inv(const float phi[3], float J[9]) { return
 FRIT_FN void frit_so3_left_jacobian_inv(const double phi[3], double J[9]) { return frit_so3_left_jacobian_inv_f64(phi, J); }
 FRIT_FN int frit_softmax(frit_team t, float alpha, frit_view_f32 x, frit_view_f32 y) { return frit_softmax_f32(t, alpha, x, y); }
 FRIT_FN int frit_softmax(frit_team t, double alpha, frit_view_f64 x, frit_view_f64 y) { return frit_softmax_f64(t, alpha, x, y); }
+FRIT_FN int frit_softmax_dot(frit_team t, float alpha, frit_view_f32 x, frit_view_f32 v, float *mean) { return frit_softmax_dot_f32(t, alpha, x, v, mean); }
+FRIT_FN int frit_softmax_dot(frit_team t, double alpha, frit_view_f64 x, frit_view_f64 v, double *mean) { return frit_softmax_dot_f64(t, alpha, x, v, mean); }
 FRIT_FN float frit_logsumexp(frit_team t, float alpha, frit_view_f32 x) { return frit_logsumexp_f32(t, alpha, x); }
 FRIT_FN double frit_logsumexp(frit_team t, double alpha, frit_view_f64 x) { return frit_logsumexp_f64(t, alpha, x); }
 FRIT_FN void frit_motion_cross(const float motion[6], float X[36]) { return frit_motion_cross_f32(motion, X); }
@@ -698,6 +700,7 @@ FRIT_FN int frit_eig_clamp(frit_team t, frit_view_f64 A, double least, double *w
 #define frit_so3_right_jacobian_inv(phi, ...) FRITI_BY_POINTER(frit_so3_right_jacobian_inv, phi)(phi, __VA_ARGS__)
 #define frit_so3_left_jacobian_inv(phi, ...) FRITI_BY_POINTER(frit_so3_left_jacobian_inv, phi)(phi, __VA_ARGS__)
 #define frit_softmax(t, alpha, x, ...) FRITI_BY_VIEW(frit_softmax, x)(t, alpha, x, __VA_ARGS__)
+#define frit_softmax_dot(t, alpha, x, ...) FRITI_BY_VIEW(frit_softmax_dot, x)(t, alpha, x, __VA_ARGS__)
 #define frit_logsumexp(t, alpha, x) FRITI_BY_VIEW(frit_logsumexp, x)(t, alpha, x)
 #define frit_motion_cross(motion, ...) FRITI_BY_POINTER(frit_motion_cross, motion)(motion, __VA_ARGS__)
 #define frit_motion_cross_mul(alpha, motion, ...) FRITI_BY_POINTER(frit_motion_cross_mul, motion)(alpha, motion, __VA_ARGS__)

@@ -75,6 +75,11 @@ UNARY(softmax, x, y, .summary = "weights proportional to exp(alpha x); none wher
       .inputs = {{"x", "n"}}, .outputs = {{"y", "n", .over = "x"}},
       .options = {&friti_option_alpha});
 
+BINARY(softmax_dot, x, v, mean,
+       .summary = "the mean of v under the weights softmax(x): MPPI's update",
+       .inputs = {{"x", "n"}, {"v", "n"}}, .outputs = {{"mean", ""}},
+       .options = {&friti_option_alpha});
+
 UNARY(logsumexp, x, y, .summary = "log(sum(exp(alpha x)))", .inputs = {{"x", "n"}},
       .outputs = {{"y", ""}}, .options = {&friti_option_alpha});
 

@@ -101,6 +101,15 @@ FRIT_FN int PRIV(item_softmax)(frit_team t, const FN(item) * item)
     return FN(softmax)(t, FN(option)(item, 0), FN(input)(item, 0), FN(output)(item, 0));
 }
 
+FRIT_FN int PRIV(item_softmax_dot)(frit_team t, const FN(item) * item)
+{
+    Real mean;
+    int info = FN(softmax_dot)(frit_nosync(t), FN(option)(item, 0), FN(input)(item, 0),
+                               FN(input)(item, 1), &mean);
+    FN(fill)(t, mean, FN(output)(item, 0));
+    return info;
+}
+
 FRIT_FN int PRIV(item_logsumexp)(frit_team t, const FN(item) * item)
 {
     Real value = FN(logsumexp)(frit_nosync(t), FN(option)(item, 0), FN(input)(item, 0));

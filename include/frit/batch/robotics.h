@@ -111,6 +111,14 @@ FRIT_API frit_status frit_batch_softmax(frit_context *context, frit_stream strea
                                         const frit_array *x, const frit_array *y, int32_t *info,
                                         const frit_options *options);
 
+/* mean (1, 1) is the inner product of v (n, 1) with frit_batch_softmax's weights for x (n, 1),
+ * which are never stored. An element of v that has no weight may be NaN. With one x of costs and an
+ * item of v for each control, this is MPPI's update in one kernel. Option: alpha. */
+FRIT_API frit_status frit_batch_softmax_dot(frit_context *context, frit_stream stream,
+                                            const frit_array *x, const frit_array *v,
+                                            const frit_array *mean, int32_t *info,
+                                            const frit_options *options);
+
 /* y (1, 1) = log(sum of exp(alpha x)), for x (n, 1). Only NaN is a failure. Option: alpha. */
 FRIT_API frit_status frit_batch_logsumexp(frit_context *context, frit_stream stream,
                                           const frit_array *x, const frit_array *y, int32_t *info,

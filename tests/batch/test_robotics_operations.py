@@ -1,0 +1,98 @@
+"""The batched rotations, 3x3 decompositions, weights and cones, against SciPy."""
+
+import numpy as np
+import pytest
+from library import FALLBACK, NOT_FINITE
+from numpy.testing import assert_array_equal
+from problems import assert_close
+from scipy.linalg import expm
+from scipy.spatial.transform import Rotation
+from scipy.special import logsumexp, softmax
+
+COUNT = 37  # some whole vectors and warps of problems, and part of one
+
+
+def cases(rng):
+    xi, x = rng.uniform(-1.7, 1.7, (COUNT, 6)), rng.standard_normal((COUNT, 3))
+    phi, zero = xi[:, 3:], np.zeros((COUNT, 3, 3))
+    S, U = (np.cross(np.eye(3), v[:, None]) for v in (phi, xi[:, :3]))
+    X = expm(np.block([[S, xi[:, :3, None]], [np.zeros((COUNT, 1, 4))]]))
+    ad = np.block([[S, U], [zero, S]])
+    J = expm(np.block([[-ad, np.eye(6) + 0 * ad], [0 * ad, 0 * ad]]))[:, :6, 6:]
+    turn, other = Rotation.from_rotvec(phi), Rotation.random(COUNT, rng)
+    R, q, pose = turn.as_matrix(), turn.as_quat(), np.hstack([x, other.as_quat()])
+    moved = np.hstack([x + other.apply(X[:, :3, 3]), (other * turn).as_quat()])
+    far = phi * rng.choice([1, 3], (COUNT, 1))
+    return {
+        "so3_exp": (far, Rotation.from_rotvec(far).as_matrix()),
+        "so3_log": (R, phi),
+        "so3_right_jacobian": (phi, J[:, :3, :3]),
+        "so3_right_jacobian_inv": (phi, np.linalg.inv(J[:, :3, :3])),
+        "se3_exp": (xi, X),
+        "se3_log": (X, xi),
+        "se3_right_jacobian": (xi, J),
+        "se3_right_jacobian_inv": (xi, np.linalg.inv(J)),
+        "quat_exp": (phi, q),
+        "quat_log": (q, phi),
+        "quat_to_rot": (q, R),
+        "rot_to_quat": (R, q),
+        "quat_mul": (other.as_quat(), q, moved[:, 3:]),
+        "quat_rotate": (q, x, turn.apply(x)),
+        "pose_retract": (pose, xi, moved),
+        "pose_difference": (pose, moved, xi),
+        "closest_rotation": (R * [3, 2, -1], R),
+    }
+
+
+CASES = cases(np.random.default_rng(5))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_maps_and_their_bad_items(device, dtype, name):
+    *inputs, expected = (array.astype(dtype) for array in CASES[name])
+    inputs[-1][3].flat[1], inputs[0][4].flat[0] = np.nan, np.inf
+    got, info = device.run(name, *inputs)
+    good = ~np.isin(np.arange(COUNT), (3, 4))
+    assert_array_equal(info, NOT_FINITE * ~good)
+    assert np.isnan(got[~good]).all()
+    assert_close(got[good], expected[good], terms=2)
+
+
+@pytest.mark.parametrize("name", ["eig3", "svd3", "closest_rotation"])
+def test_exact_decompositions_have_the_bits_of_single_items(device, cpu, dtype, rng, name):
+    A = rng.standard_normal((COUNT, 3, 3)).astype(dtype)
+    A[1], A[2], A[3] = 0, 1, np.eye(3)
+    together = device.run(name, A, exact=True)
+    for i in range(COUNT):
+        for whole, alone in zip(together, cpu.run(name, A[i], exact=True), strict=True):
+            assert_array_equal(whole[i], alone)
+
+
+def test_eig3_and_svd3(device, dtype, rng):
+    A = rng.standard_normal((COUNT, 3, 3)).astype(dtype)
+    U, s, Vh, _ = device.run("svd3", A)
+    assert_close(s, np.linalg.svdvals(A.astype(float)), terms=1)
+    assert_close(U * s[:, None] @ Vh, A, terms=1)
+    w, V, _ = device.run("eig3", np.where(np.tri(3).T, A, np.nan), triangle="upper")
+    assert_close(V * w[:, None] @ V.mT, np.triu(A) + np.triu(A, 1).mT, terms=1)
+
+
+@pytest.mark.parametrize("n", [5, 2000])
+def test_weights(device, dtype, rng, n):
+    x, v = rng.standard_normal((2, 3, n)).astype(dtype)
+    assert_close(device.run("logsumexp", x, alpha=-2)[0], logsumexp(-2 * x.astype(float), axis=1))
+    x[0, 1], x[2] = np.inf, np.nan
+    weights = np.vstack([softmax(-2 * x[:2].astype(float), axis=1), np.full(n, 1 / n)])
+    assert_close(device.run("softmax_dot", x[0], v + 9, alpha=-2)[0], (v + 9) @ weights[0])
+    _, info = device.run("softmax", x, out=[x], alpha=-2)
+    assert_close(x, weights)
+    assert list(info) == [0, 0, FALLBACK]
+
+
+def test_cones(device, dtype):
+    x, mu = np.array([1, 3, 4], dtype), np.array([1, 0, -1], dtype)
+    assert_close(device.run("soc_project", x)[0], [3, 1.8, 2.4])
+    for name, flat in ("soc_project", [1, 0, 0]), ("soc_project_dual", x):
+        y, info = device.run(name, x, mu)
+        assert_close(y[:2], [[3, 1.8, 2.4], flat])
+        assert list(info) == [0, 0, NOT_FINITE]
