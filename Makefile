@@ -33,7 +33,7 @@ programs: configure
 test: programs
 	$(PYTEST) -n $(JOBS)
 
-test-full: FRAMEWORKS = torch jax distributed array_api_strict
+test-full: FRAMEWORKS = torch jax distributed array_api_strict pinocchio mujoco
 test-full: programs
 	$(PYTEST) -n $(JOBS) -m ""
 

@@ -92,7 +92,7 @@ int main(int argc, char **argv)
         if (s == 0) continue;
         float apart = distance(torques[s], torques[0], e.count * TORQUES);
         printf("agreement   %.1e of the largest of Riccati's torques\n", apart);
-        stop_if(!(apart < 1e-2f), "mpc: the solvers disagree");
+        stop_if(!(apart < 1e-3f), "mpc: the solvers disagree");
     }
 
     plan.operation = &solvers[fastest];

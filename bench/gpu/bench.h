@@ -26,6 +26,7 @@ typedef struct {
 
 void bench_sweep(bench *b);
 void bench_cliffs(bench *b);
+void bench_robotics(bench *b);
 void bench_solvers(bench *b);
 void bench_vendor(bench *b);
 void bench_riccati(bench *b);

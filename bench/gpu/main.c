@@ -14,6 +14,7 @@ static const struct {
 } suites[] = {
     {"sweep", bench_sweep, "the 396 cells of " FRITI_SWEEP},
     {"cliffs", bench_cliffs, "odd sizes, row-major matrices, thin products, many right-hand sides"},
+    {"robotics", bench_robotics, "the SO(3) and SE(3) maps on a million items, svd3 and eig3"},
     {"solvers", bench_solvers, "LU, LDL', inverses, eigenpairs and the solvers of control"},
     {"vendor", bench_vendor, "LU, QR, eigenpairs and the SVD, beside cuBLAS and cuSOLVER"},
     {"riccati", bench_riccati, "the Riccati gain, fused and as separate kernels"},

@@ -89,6 +89,9 @@ friti_placement friti_model_placement(const friti_problem *problem, const friti_
     double lanes = fmax(1, fmax(w.busy, fmin(w.idle, idle_lanes)));
     int threads = is.matrix * is.words > 8 * lanes && idle_lanes < 16 ? 32 : 128;
 
+    /* Items of a few numbers: blocks of one warp would keep too few loads in flight. */
+    if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD) threads = 128;
+
     friti_placement candidates[FRITI_MAX_CANDIDATES];
     int count = friti_candidates(problem, gpu, candidates), best = 0;
     for (int i = 1; i < count; i++)

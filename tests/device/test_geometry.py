@@ -68,7 +68,9 @@ def test_spatial_algebra(thread, dtype, rng):
             assert_close(SPATIAL(thread, dtype, name, *given), M, dtype)
         product, mul = np.matvec(M, x), (thread, dtype, f"{name}_mul")
         assert_close(SPATIAL(*mul, 2, *given, x, 0), 2 * product, dtype)  # y starts as NaN
-        assert_close(SPATIAL(*mul, 2, *given, x, 3, alias=len(given) + 1), 2 * product + 3 * x, dtype)
+        assert_close(
+            SPATIAL(*mul, 2, *given, x, 3, alias=len(given) + 1), 2 * product + 3 * x, dtype
+        )
     dual = SPATIAL(thread, dtype, "force_cross_dual", x)
     assert_close(np.matvec(dual, v), np.matvec(-cross.mT, x), dtype)
     assert_close(SPATIAL(thread, dtype, "mat3_mul", E, W, alias=0), E @ W, dtype)
@@ -136,10 +138,13 @@ def test_degenerate_shapes_and_frames(thread, dtype, rng):
     def call(name, *inputs):
         return SHAPES(thread, dtype, name, *inputs)
 
-    assert_array_equal(np.c_[*call("sphere_sphere_distance", [1] * 4, [1] * 4)], [[0, 0, 0, -2]])
+    found = call("sphere_sphere_distance", [1] * 4, [1] * 4)
+    assert_array_equal(np.column_stack(found), [[0, 0, 0, -2]])
     found = call("sphere_box_distance", [[0, 0, 0, 1], [0, -1, 1, 0]], [1, 1, 1])
-    assert_array_equal(np.c_[*found], [[1, 0, 0, -2], [0, -1, 0, 0]])
-    assert_close(call("transform_sphere", [1, 0, 0, 0, 0, 1, 0], [1, 2, 3, 4]), [0, -2, 3, 4], dtype)
+    assert_array_equal(np.column_stack(found), [[1, 0, 0, -2], [0, -1, 0, 0]])
+    assert_close(
+        call("transform_sphere", [1, 0, 0, 0, 0, 1, 0], [1, 2, 3, 4]), [0, -2, 3, 4], dtype
+    )
     normals = np.vstack([directions(rng, 50), np.eye(3), -np.eye(3)])
     tangent, bitangent = call("frame_from_vector", normals)
     assert_close(np.cross(tangent, bitangent), normals, dtype)

@@ -107,6 +107,12 @@ ROBOTICS = [
     Case("eig3", lambda s: [symmetric3(s)], np.linalg.eigh, canonical=canonical_eigh),
     Case("svd3", lambda s: [s.matrix(3, 3)], np.linalg.svd, canonical=canonical_svd),
     Case("softmax", lambda s: [s.any(s.n)], lambda x: scipy.special.softmax(-3 * x), {"alpha": -3}),
+    Case(
+        "softmax_dot",
+        lambda s: [s.any(s.n), s.any(s.n)],
+        lambda x, v: scipy.special.softmax(-3 * x) @ v,
+        {"alpha": -3},
+    ),
     Case("logsumexp", lambda s: [s.any(s.n)], lambda x: np.log(np.exp(2 * x).sum()), {"alpha": 2}),
     Case("soc_project", lambda s: [s.any(s.n)], project),
     Case("soc_project", lambda s: (s.any(s.n), 1 + s.any() / 2), project),

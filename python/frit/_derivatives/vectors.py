@@ -14,6 +14,13 @@ def _softmax(m: Algebra, x: X, y: X, dx: X, alpha: float) -> X:
     return (dx - m.dot(y, dx)) * (alpha * y)
 
 
+@rule("softmax_dot")
+def _softmax_dot(m: Algebra, x: X, v: X, mean: X, dx: X, dv: X, alpha: float) -> X:
+    weights = frit.softmax(x[..., 0], alpha=alpha)[..., None]
+    slope = alpha * weights * m.plain.where(weights > 0, v - mean, 0)
+    return m.dot(weights, dv) + m.dot(slope, m.where(m.plain.isfinite(x), dx))
+
+
 @rule("logsumexp")
 def _logsumexp(m: Algebra, x: X, y: X, dx: X, alpha: float) -> X:
     weights = frit.softmax(x[..., 0], alpha=alpha)[..., None]

@@ -1,0 +1,88 @@
+"""Runs the examples. Each checks its own answer, and exits with 1 if that is wrong."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+gpu, full = pytest.mark.gpu, pytest.mark.full
+NATIVE = ["cpu", pytest.param("cuda", marks=gpu)]
+
+
+@pytest.fixture
+def run(build_dir, source_dir, tmp_path):
+    def call(program, device=None, *arguments, status=0):
+        environment = os.environ | {"FRIT_TUNING_DIR": str(tmp_path)}
+        if device == "emulated":
+            folder, device = build_dir / "emulated", "cuda"
+            environment["LD_LIBRARY_PATH"] = str(folder)
+            environment["FRIT_NVRTC"] = str(folder / "libnvrtc.so")
+        words = [build_dir / "examples" / program, *filter(None, [device]), *map(str, arguments)]
+        done = subprocess.run(
+            words, cwd=source_dir, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    return call
+
+
+def numbers(label, report):
+    return [float(x) for x in re.findall(rf"^{label} +(?:within )?(\S+)", report, re.MULTILINE)]
+
+
+@pytest.mark.parametrize(
+    "device, targets", [("cpu", 2000), ("emulated", 20), pytest.param("cuda", 2000, marks=gpu)]
+)
+def test_ik(run, device, targets):
+    report = run("ik", device, targets)
+    assert numbers("reached", report)[0] >= 0.99 * targets and "poses per second" in report
+
+
+@pytest.mark.parametrize(
+    "device, rollouts",
+    [
+        ("cpu", 128),
+        ("emulated", 128),
+        pytest.param("cpu", 8192, marks=full),
+        *(pytest.param("cuda", rollouts, marks=gpu) for rollouts in (128, 8192)),
+    ],
+)
+def test_mppi(run, device, rollouts):
+    report = run("mppi", device, rollouts)
+    assert numbers("balance", report)[0] < 0.1 and "rollouts per second" in report
+
+
+@pytest.mark.parametrize("device", [*NATIVE, pytest.param("emulated", marks=full)])
+def test_mpc(run, device):
+    report = run("mpc", device, 2)
+    assert len(numbers("speed", report)) == 3 and max(numbers("agreement", report)) < 1e-3
+    assert numbers("closed loop", report)[0] < 0.01
+
+
+@gpu
+@full
+@pytest.mark.parametrize("program", ["ik", "mppi"])
+def test_tuned(run, program):
+    assert "from the model" not in run(program, "cuda", "--tune")
+
+
+@pytest.mark.parametrize("count", [0, 8193, "many"])
+def test_a_bad_count_is_refused(run, count):
+    assert "usage" in run("mppi", "cpu", count, status=2)
+
+
+@pytest.mark.parametrize("device", NATIVE)
+def test_batch(run, device):
+    assert f"999 of 1000 rotations came back on {device}" in run("batch", device)
+
+
+def test_align(run):
+    assert numbers("aligned to", run("align"))[0] < 1e-4
+
+
+@gpu
+def test_kernels(run):
+    assert "12000 of 12000" in run("first_kernel")
+    assert run("choose_a_team").count(" us") == 12
