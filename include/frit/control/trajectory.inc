@@ -20,12 +20,18 @@ typedef struct {
 FRIT_FN PRIV(squad) PRIV(split)(frit_team t, View A, int most)
 {
     PRIV(squad) s = {frit_synced(t), 0, 1, 1};
-    int lanes = A.fixed ? friti_tile_for(A.rows) : FRIT_WARP_SIZE;
-    if (!FRITI_TEAMS || t.lanes <= lanes) return s;
-    s.team = friti_own_tile(t, lanes);
-    s.index = (int)((unsigned)t.rank / lanes);
-    s.count = friti_max(1, friti_min(t.lanes / lanes, most));
-    s.per_warp = FRIT_WARP_SIZE / lanes;
+    int lanes = friti_tile_for(A.rows * A.fixed + FRIT_WARP_SIZE * !A.fixed);
+    bool splits = FRITI_TEAMS & (t.lanes > lanes);
+    if (splits) {
+        s.team = friti_own_tile(t, lanes);
+        s.index = (int)((unsigned)t.rank / lanes);
+        s.count = friti_max(1, friti_min(t.lanes / lanes, most));
+        s.per_warp = FRIT_WARP_SIZE / lanes;
+    }
+    /* Said again as arithmetic, since loop lengths depend on them (see friti_may_hurry). */
+    s.team.lanes = splits * lanes + !splits * t.lanes;
+    s.team.size = splits * lanes + !splits * t.size;
+    s.team.exact = t.exact;
     return s;
 }
 
