@@ -38,6 +38,15 @@ target_include_directories(frit_device INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(frit_device INTERFACE m)
 
+# GLASS's spelling of it.
+add_library(frit_glass INTERFACE)
+add_library(frit::glass ALIAS frit_glass)
+set_target_properties(frit_glass PROPERTIES EXPORT_NAME glass)
+target_include_directories(frit_glass INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/compat>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/frit/compat>)
+target_compile_features(frit_glass INTERFACE cxx_std_17 cuda_std_17)
+target_link_libraries(frit_glass INTERFACE frit_device)
+
 # The batch library. Each folder under src adds its sources to frit_objects.
 add_library(frit_objects OBJECT)
 target_include_directories(frit_objects PUBLIC src)

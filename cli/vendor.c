@@ -126,6 +126,24 @@ static void declare(FILE *header, const request *r)
     fputs(");\n", header);
 }
 
+/* Names the routine by its type and sizes too, which is how glass::nvidia finds it. */
+static void declare_template(FILE *header, const request *r)
+{
+    const friti_dx_function *f = &r->function;
+    fprintf(header,
+            "#define FRIT_VENDOR_%s\n"
+            "template <typename T, int... sizes> struct frit_vendor_%s;\n"
+            "template <> struct frit_vendor_%s<%s",
+            f->routine->kind == FRITI_DX_PRODUCT ? "CUBLASDX" : "CUSOLVERDX", f->routine->name,
+            f->routine->name, f->dtype == FRIT_F64 ? "double" : "float");
+    for (const char *letter = "mnkr"; *letter; letter++)
+        if (has_size(f, *letter)) fprintf(header, ", %d", friti_dx_size(f, *letter));
+    fprintf(header,
+            "> {\n    static constexpr int threads = %d;\n"
+            "    template <typename... P> static __device__ void call(P... p) { %s(p...); }\n};\n",
+            f->threads, r->name);
+}
+
 /* ---- The folder ---- */
 
 static int save(const char *folder, const char *name, const char *suffix, const void *bytes,
@@ -153,8 +171,10 @@ static int save_header(const char *folder, const request *requests, int count, i
         " * and in shared memory, where they take SHARED_BYTES; of a triangular or symmetric one\n"
         " * the lower half counts. An info is 0, or the 1-based bad pivot. */\n#pragma once\n",
         arch);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         declare(header, &requests[i]);
+        declare_template(header, &requests[i]);
+    }
     fclose(header);
     int status = save(folder, "vendor", ".h", text, size);
     free(text);

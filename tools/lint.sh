@@ -5,8 +5,9 @@ status=0
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 python() { tools/python.sh ruff mypy numpy pytest matplotlib -- "$@"; }
 
-files '*.c' '*.h' '*.inc' '*.cu' '*.cpp' | xargs clang-format --dry-run --Werror || status=1
+files '*.c' '*.h' '*.inc' '*.cu' '*.cuh' '*.cpp' | xargs clang-format --dry-run --Werror || status=1
 python tools/names.py --check || status=1
+python tools/advisor.py --check || status=1
 python -m ruff format --check --quiet || status=1
 python -m ruff check --quiet || status=1
 python -m mypy $(files '*.py' ':!tests') || status=1

@@ -28,7 +28,7 @@ def consumer(source_dir, tmp_path):
 def test_cmake_package(prefix, consumer):
     run("cmake", "-S", consumer, "-B", consumer / "build", f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", consumer / "build")
-    for target in "frit", "frit_static", "device", "emulator":
+    for target in "frit", "frit_static", "device", "emulator", "glass":
         assert run(consumer / "build" / f"with_{target}") == "1 2\n"
 
 

@@ -1,0 +1,134 @@
+/* Chooses between a routine from `frit vendor` and frit's own, and hands operands to the former. */
+#pragma once
+
+#include "translate.h"
+
+#ifndef __CUDACC_RTC__
+#include <stdio.h>
+#endif
+
+/* The header from `frit vendor` specialises these, with `threads` and `call`. */
+template <typename T, int... sizes> struct frit_vendor_gemm;
+template <typename T, int... sizes> struct frit_vendor_gemv;
+template <typename T, int... sizes> struct frit_vendor_potrf;
+template <typename T, int... sizes> struct frit_vendor_trsm;
+template <typename T, int... sizes> struct frit_vendor_potrs;
+template <typename T, int... sizes> struct frit_vendor_posv;
+template <typename T, int... sizes> struct frit_vendor_getrf;
+template <typename T, int... sizes> struct frit_vendor_getrs;
+template <typename T, int... sizes> struct frit_vendor_gesv;
+template <typename T, int... sizes> struct frit_vendor_geqrf;
+template <typename T, int... sizes> struct frit_vendor_gels;
+
+#ifdef __CUDACC__
+#define FRITI_BLOCK_FN static __device__ __forceinline__
+#else
+#define FRITI_BLOCK_FN FRIT_FN
+#endif
+
+namespace glass::nvidia
+{
+enum class layout { col_major, row_major };
+
+namespace block
+{
+}
+using namespace block;
+} // namespace glass::nvidia
+
+namespace glass::friti
+{
+FRITI_BLOCK_FN bool block_is_row_of(unsigned threads)
+{
+#ifdef __CUDA_ARCH__
+    if (blockDim.x != threads) return false;
+#endif
+    return friti_thread_count() == (int)threads;
+}
+
+template <typename Vendor, typename = void> struct vendor_threads {
+    static constexpr unsigned value = 0;
+};
+
+template <typename Vendor> struct vendor_threads<Vendor, decltype((void)Vendor::threads)> {
+    static constexpr unsigned value = Vendor::threads;
+};
+
+/* The way that a call goes, whose operands have so many numbers. BLOCK_THREADS is 0 for any. */
+template <typename T, typename Vendor, unsigned BLOCK_THREADS, unsigned numbers> struct route {
+    static constexpr unsigned wanted = vendor_threads<Vendor>::value;
+    static constexpr bool is_vendor = wanted && (BLOCK_THREADS == 0 || BLOCK_THREADS == wanted);
+    static constexpr size_t bytes = is_vendor ? numbers * sizeof(T) : 0;
+    static constexpr unsigned threads = is_vendor         ? wanted
+                                        : BLOCK_THREADS   ? BLOCK_THREADS
+                                        : numbers <= 256  ? 32
+                                        : numbers <= 1024 ? 64
+                                                          : 128;
+
+    /* Whether a block of this size takes the route that the queries name. */
+    static FRITI_METHOD constexpr bool suits(unsigned size)
+    {
+        return is_vendor ? size == wanted : size >= 1 && size <= 1024;
+    }
+
+    static FRITI_METHOD void print(const char *name, unsigned m, unsigned n, unsigned k)
+    {
+        printf("glass::nvidia::%s<%s, %u, %u, %u>: ", name, sizeof(T) == 4 ? "float" : "double", m,
+               n, k);
+        if (is_vendor)
+            printf("cuBLASDx in blocks of %u threads, else frit\n", wanted);
+        else
+            printf("frit\n");
+    }
+};
+
+/* An operand as the vendor wants it: packed, in the scratch. */
+template <typename V> struct staged {
+    V own;
+    bool is_read, is_written;
+    V copy;
+};
+
+template <typename V> FRIT_FN staged<V> in(V A)
+{
+    return {A, true, false, A};
+}
+
+template <typename V> FRIT_FN staged<V> in_out(V A, bool is_read = true)
+{
+    return {A, is_read, true, A};
+}
+
+template <typename T, typename V> FRIT_FN void stage(frit_team t, T *&room, staged<V> &x)
+{
+    x.copy = frit_mat_like(room, x.own.rows, x.own.cols, x.own);
+    room += x.own.rows * x.own.cols;
+    if (x.is_read)
+        frit_copy(frit_nosync(t), x.own, x.copy);
+    else
+        frit_fill(frit_nosync(t), T(0), x.copy);
+}
+
+/* Runs vendor(routine, info, copies of the operands...) if the route and the block allow it, and
+ * otherwise native(operands...). */
+template <typename T, typename Vendor, unsigned BLOCK_THREADS, typename Call, typename Native,
+          typename... V>
+FRITI_BLOCK_FN void dispatch(frit_team t, char *scratch, Call vendor, Native native, staged<V>... x)
+{
+    using way = route<T, Vendor, BLOCK_THREADS, 0>;
+    if constexpr (way::is_vendor) {
+        if (block_is_row_of(way::threads)) {
+            FRIT_SHARED(t, int, info, 1, 1);
+            T *room = (T *)scratch;
+            (stage(t, room, x), ...);
+            frit_sync(t);
+            vendor(Vendor(), info, x.copy.data...);
+            frit_sync(t);
+            ((x.is_written ? frit_copy(frit_nosync(t), x.copy, x.own) : void()), ...);
+            frit_finish(t);
+            return;
+        }
+    }
+    native(t, x.own...);
+}
+} // namespace glass::friti
