@@ -6,7 +6,13 @@ from problems import assert_close, normal, wide
 
 @pytest.mark.parametrize(
     "m, k, n",
-    [(1, 1, 1), pytest.param(7, 6, 5, marks=pytest.mark.sanitize), (32, 32, 32), (130, 9, 131)],
+    [
+        (1, 1, 1),
+        pytest.param(7, 6, 5, marks=pytest.mark.sanitize),
+        (32, 32, 32),
+        pytest.param(128, 128, 128, marks=pytest.mark.sanitize),
+        (130, 9, 131),
+    ],
 )
 def test_matmul(device, dtype, rng, m, k, n):
     count = 37 if m < 32 else 3

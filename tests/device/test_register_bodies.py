@@ -21,6 +21,8 @@ UPPER = Routine("return frit_trsm(t, frit_upper(A), B);", views="A B", ends_on_b
 E = EMULATED.fixed
 G = GPU.fixed
 
+pytestmark = pytest.mark.sanitize
+
 
 def teams(*listed):
     return pytest.mark.parametrize("lanes", parameters(listed))
