@@ -204,6 +204,7 @@ static void add_any(list *l)
             continue;
         add(l, make(lanes, 0, DIRECT));
         add(l, make(lanes, 0, STAGE_BOTH));
+        if (l->is.bulky) add(l, make(lanes, 0, STAGE_IN));
     }
 }
 

@@ -61,7 +61,7 @@ static wish wish_for(const friti_problem *problem, const friti_traits *is)
             return wish_for_trajectory(problem);
         if (n == 1) n = fmax(1, (double)is->matrix / 4);
         return (wish){small ? 0.9 * n : fmin(2 * n, 256), small ? fmin(2 * n, FRIT_WARP_SIZE) : 256,
-                      true, true, false};
+                      true, !is->bulky, false};
     }
 }
 

@@ -60,6 +60,8 @@ friti_traits friti_traits_of(const friti_problem *problem, const friti_gpu *gpu)
             i >= problem->inputs && x->present && x->part != FRIT_FULL && !problem->keep_other;
     }
     traits.all = traits.matrix * count;
+    traits.bulky = problem->operation == &friti_operation_svd && traits.side <= 40 &&
+                   traits.matrix * traits.words > 1536;
     traits.family = family_of(problem, &traits);
     return traits;
 }

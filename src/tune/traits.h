@@ -23,6 +23,7 @@ typedef struct {
     bool row_major;      /* some matrix is */
     bool clears;         /* half of an output is to be zeroed */
     bool tensor_cores;   /* are fast for this type, and allowed */
+    bool bulky; /* staged outputs would leave a multiprocessor too few warps to hide latency */
 } friti_traits;
 
 friti_traits friti_traits_of(const friti_problem *problem, const friti_gpu *gpu);
