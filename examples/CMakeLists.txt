@@ -18,6 +18,7 @@ endforeach()
 find_package(CUDAToolkit QUIET)
 if(CUDAToolkit_NVCC_EXECUTABLE)
   file(GLOB kernels CONFIGURE_DEPENDS *.cu)
+  list(FILTER kernels EXCLUDE REGEX vendor_step) # it needs the files of `frit vendor`
   file(GLOB_RECURSE headers ${PROJECT_SOURCE_DIR}/include/*)
   foreach(kernel ${kernels})
     get_filename_component(name ${kernel} NAME_WE)
