@@ -168,6 +168,14 @@ form.sized("b", "symm{n, k}<FillMode::Upper>(a, Q, Bt, Z)", Z=a * np.where(upper
 form.sized("b", "dimm{m, n}(a, u, C, Z)", Z=a * u[:, None] * C)
 form("b", "dimm<m, n, true>(a, x, C, Z)", Z=a * C * x)
 
+# One tile of a block works, while the others wait.
+BLOCK = "cooperative_groups::this_thread_block()"
+for partition in f"tiled_partition<8>({BLOCK})", f"tiled_partition({BLOCK}, 8)":
+    start = f"auto tile = cooperative_groups::{partition}; if (rank() / 8 == 1) {{; "
+    tiled = {"then": "} frit_sync(frit_block())", "cuda": True}
+    form("G", start + "gemm<m, n, k>(a, A, B, b, C, tile)", C=a * A @ B + b * C, **tiled)
+    form("G", start + "dot(n, x, y, tile)", y=x @ y, **tiled)
+
 # Triangles.
 ALL_FLAGS, lower, unit = "<FillMode::Upper, Diag::Unit, true>", np.tril(Qd), np.triu(Qd, 1).T + eye
 form.sized("bwt", "trsv{n}(Qd, x)", x=solve(lower, x))

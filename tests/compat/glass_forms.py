@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# Scope letters. `e` is a form of the block's namespaces that each thread does for itself.
+# Scope letters. `e` is a form of the block's namespaces that each thread does for itself, and `G`
+# one that is given a tile. The other capitals are glass::nvidia's.
 NAMESPACES = {
     "b": ["glass::block", "glass"],
     "e": ["glass::block", "glass"],
     "g": ["glass::cgrps"],
+    "G": ["glass::cgrps"],
     "w": ["glass::warp"],
     "t": ["glass::thread"],
     "B": ["glass::nvidia::block"],
@@ -17,7 +19,7 @@ NAMESPACES = {
     "T": ["glass::nvidia::thread"],
 }
 BLOCKS = [(1,), (32,), (33,), (256,), (8, 5)]
-LAUNCHES = {"w": [(32,), (8, 4)], "W": [(32,)], "t": [(1,)], "T": [(1,)], "e": [(1,)]}
+LAUNCHES = dict.fromkeys("wWG", [(32,), (8, 4)]) | dict.fromkeys("tTe", [(1,)])
 C_TYPES = {"float64": "T", "float32": "float", "int32": "int", "uint32": "unsigned"}
 CALL = re.compile(r"(?:(\w+) = )?([\w:]+)(?:\{(.*?)\})?(?:<(.*?)>)?\((.*)\)")
 
