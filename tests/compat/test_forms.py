@@ -114,7 +114,8 @@ def test_every_form_on_a_gpu(index, half):
     import cupy
 
     architecture = f"-arch=sm_{cupy.cuda.Device().compute_capability}"
-    cubin = nvcc(source(shard(index), half_of(half)), architecture, "-cubin")
+    effort = "-Ofc=0" if half else "-Ofc=mid"  # which compiles in half the time
+    cubin = nvcc(source(shard(index), half_of(half)), architecture, effort, "-cubin")
     module = cupy.RawModule(path=str(cubin))
 
     def run(name, memory, block):
