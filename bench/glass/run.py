@@ -4,13 +4,12 @@ docs/performance.md. Needs nvcc and CuPy."""
 
 import argparse
 import csv
-import itertools
 import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import geometric_mean, median
 from typing import Any
@@ -85,7 +84,9 @@ def best_launch(module: Any, cell: Cell, pools: list[Any], zeros: Any) -> tuple[
 
     def prepare() -> None:
         restore(0 if op == "gemm" else 2)
-        module.get_function("flush")((FLUSH_BYTES // 16 // 256,), (256,), (zeros,))
+        flush = module.get_function("flush")
+        for _ in range(3):  # which keeps the GPU busy until Python has queued the graph
+            flush((FLUSH_BYTES // 16 // 256,), (256,), (zeros,))
 
     restore(2)
     stream, times = cupy.cuda.get_current_stream(), []
@@ -111,20 +112,16 @@ def best_launch(module: Any, cell: Cell, pools: list[Any], zeros: Any) -> tuple[
 
 def measure(ops: list[str]) -> Iterator[tuple[Cell, float, str]]:
     architecture = f"sm_{cupy.cuda.Device().compute_capability}"
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as compilers:
-        kinds = itertools.product(reversed(SIZES), TYPES, ops)
-        jobs = {
-            compilers.submit(build, op, dtype, n, architecture, folder): (op, dtype, n)
-            for n, dtype, op in kinds
-        }
-        with cupy.cuda.Stream(non_blocking=True):
-            pools = [cupy.empty(OPERAND_BYTES, np.uint8) for _ in range(3)]
-            zeros = cupy.zeros(FLUSH_BYTES, np.uint8)
-            for job in as_completed(jobs):
-                module = cupy.RawModule(path=job.result())
-                for batch in BATCHES:
-                    cell = (*jobs[job], batch)
-                    yield cell, *best_launch(module, cell, pools, zeros)
+    kinds = [(op, dtype, n) for n in reversed(SIZES) for dtype in TYPES for op in ops]
+    with tempfile.TemporaryDirectory() as folder, cupy.cuda.Stream(non_blocking=True):
+        with ThreadPoolExecutor(os.cpu_count()) as compilers:
+            paths = list(compilers.map(lambda kind: build(*kind, architecture, folder), kinds))
+        pools = [cupy.empty(OPERAND_BYTES, np.uint8) for _ in range(3)]
+        zeros = cupy.zeros(FLUSH_BYTES, np.uint8)
+        for kind, path in zip(kinds, paths, strict=True):
+            module = cupy.RawModule(path=path)
+            for batch in BATCHES:
+                yield (*kind, batch), *best_launch(module, (*kind, batch), pools, zeros)
 
 
 def main() -> None:
