@@ -67,6 +67,7 @@ endforeach()
 set_target_properties(frit_shared PROPERTIES EXPORT_NAME frit VERSION ${PROJECT_VERSION}
                                              SOVERSION ${PROJECT_VERSION_MAJOR})
 
+add_subdirectory(src/op)
 add_subdirectory(src/emulator)
 add_subdirectory(cli)
 add_subdirectory(python)

@@ -16,6 +16,7 @@ int cli_vendor(char **words);
 extern const char cli_vendor_syntax[];
 int cli_advise(char **words);
 int cli_tune(char **words);
+int cli_analyze(char **words);
 
 /* `frit OPERATION ...`, and its --help. */
 int cli_run(const frit_operation *operation, char **words);

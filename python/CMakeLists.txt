@@ -18,6 +18,13 @@ target_link_options(frit_extension PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(frit_extension PROPERTIES OUTPUT_NAME _core PREFIX "" SUFFIX .abi3.so
                                                 LIBRARY_OUTPUT_DIRECTORY ${package})
 
+# frit.op calls this through ctypes. It holds its own copy of the batch library.
+add_library(frit_python_op MODULE $<TARGET_OBJECTS:frit_op_objects>)
+target_link_libraries(frit_python_op PRIVATE frit_static)
+target_link_options(frit_python_op PRIVATE LINKER:-Bsymbolic)
+set_target_properties(frit_python_op PROPERTIES OUTPUT_NAME frit_op
+                                                LIBRARY_OUTPUT_DIRECTORY ${package})
+
 file(MAKE_DIRECTORY ${package}/bin)
 file(GLOB entries RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/frit CONFIGURE_DEPENDS frit/*)
 list(REMOVE_ITEM entries __pycache__)
@@ -32,10 +39,10 @@ add_custom_command(OUTPUT ${package}/__init__.pyi
                    DEPENDS frit_extension write_stub.py frit/_source.py frit/__init__.py
                    COMMENT "Writing the Python package's type stub")
 add_custom_target(frit_python ALL DEPENDS ${package}/__init__.pyi)
-add_dependencies(frit_python frit_cli)
+add_dependencies(frit_python frit_cli frit_python_op)
 
 if(SKBUILD)
-  install(TARGETS frit_extension DESTINATION frit COMPONENT python)
+  install(TARGETS frit_extension frit_python_op DESTINATION frit COMPONENT python)
   install(TARGETS frit_cli DESTINATION frit/bin COMPONENT python)
   install(FILES ${package}/__init__.pyi DESTINATION frit COMPONENT python)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/include DESTINATION frit COMPONENT python)

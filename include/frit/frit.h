@@ -41,7 +41,8 @@ typedef enum {
     FRIT_ERROR_NOT_PLANNED, /* a first use while recording: plan first */
     FRIT_ERROR_COMPILE,     /* a kernel did not compile */
     FRIT_ERROR_DEVICE,      /* the driver reported a fault */
-    FRIT_ERROR_FILE         /* a file could not be read or written, or is not what it should be */
+    FRIT_ERROR_FILE,        /* a file could not be read or written, or is not what it should be */
+    FRIT_ERROR_SINGULAR     /* a structured operator, or a factor of one, has no inverse */
 } frit_status;
 
 /* The cause of the last error on this thread, in a sentence. Valid until the next error. */

@@ -6,6 +6,7 @@ fails is NaN: info=True also returns each item's status, and check=True raises L
 """
 
 from . import _core
+from . import op as op
 from ._call import LinAlgError as LinAlgError
 from ._call import prepare as prepare
 from ._core import BREAKDOWN as BREAKDOWN

@@ -31,6 +31,11 @@ static frit_status find_or_build(const char *source, int arch, friti_compile_mod
     return status;
 }
 
+frit_status friti_compile_source(const char *source, int arch, friti_cubin *cubin)
+{
+    return find_or_build(source, arch, FRITI_COMPILE_FAST, NULL, cubin);
+}
+
 frit_status friti_compile(const friti_problem *problem, const friti_placement *placement,
                           const friti_gpu *gpu, friti_cubin *cubin)
 {

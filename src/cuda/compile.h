@@ -16,4 +16,7 @@ typedef struct {
 frit_status friti_compile(const friti_problem *problem, const friti_placement *placement,
                           const friti_gpu *gpu, friti_cubin *cubin);
 
+/* Likewise for any CUDA source, which may include frit's headers. */
+frit_status friti_compile_source(const char *source, int arch, friti_cubin *cubin);
+
 #endif

@@ -1,0 +1,47 @@
+"""Times the structured operators, and merges the rows into a table."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from record import compare, merge_into
+from suites import SUITES
+from timing import Bench
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; all by default")
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--smallest", action="store_true", help="only each suite's first size")
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"there is no suite called {unknown.pop()}")
+
+    bench, failed = Bench(arguments.device), False
+    for name in arguments.suites or SUITES:
+        function, sizes = SUITES[name]
+        bench.rows = []
+        try:
+            for n in sizes[:1] if arguments.smallest else sizes:
+                function(bench, n)
+        except RuntimeError as error:  # such as a missing library, which other suites may not need
+            print(f"{name}: {error}", file=sys.stderr)
+            failed = True
+            continue
+        compare(bench.rows)
+        merge_into(arguments.output, bench.rows)
+        for row in bench.rows:
+            failed |= row["status"] != "ok"
+            gain = f"{row['ratio']:8.2f}x {row['baseline']}" if row["ratio"] else ""
+            floor = f"  {row['of_floor']:.2f} of the floor" if row["of_floor"] else ""
+            print(
+                f"{name:16} {row['n']:8} {row['method']:16} {row['scope']:16}"
+                f"{row['median_us']:12.1f} us  {row['status']:6}{gain}{floor}"
+            )
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

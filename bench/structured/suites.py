@@ -1,0 +1,277 @@
+"""The sixteen suites. Each makes a case of order n, states its reference, and times its methods."""
+
+import ctypes
+import functools
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import scipy.linalg as sl
+import scipy.sparse as sp
+from frit import op
+from frit.op._arrays import Array, Buffer
+from frit.op._kinds import make
+from timing import CHECKED, Bench
+
+BLOCK, RANK = 64, 8
+BY_PARTS = "f64 NumPy, part by part"
+BY_MATRIX = f"f64 NumPy matrix product, {CHECKED} columns"
+
+SUITES: dict[str, tuple[Callable[[Bench, int], None], tuple[int, ...]]] = {}
+
+
+def suite(*sizes: int) -> Callable[[Callable[[Bench, int], None]], None]:
+    return lambda function: SUITES.__setitem__(function.__name__, (function, sizes))
+
+
+def by_blocks(D: Array, X: Array) -> Array:
+    return (D.astype(float) @ X.reshape(len(D), D.shape[1], -1)).reshape(X.shape)
+
+
+def thin(b: Bench, n: int) -> tuple[op.Operator, Callable[[Array], Array]]:
+    U, V = b.random(n, RANK), b.random(n, RANK, scale=n**-0.5)
+    return op.low_rank(U, V, device=b.device), lambda X: U @ (V.T @ X.astype(float))
+
+
+def make_bdlr(b: Bench, n: int) -> tuple[op.Operator, Callable[[Array], Array]]:
+    D, (L, times) = b.random(n // BLOCK, BLOCK, BLOCK), thin(b, n)
+    return op.block_diagonal(D, device=b.device) + L, lambda X: by_blocks(D, X) + times(X)
+
+
+def square_product(b: Bench, name: str, n: int, dtype: Any) -> tuple[Array, Array]:
+    b.start(name, n, n, dtype)
+    A, X = b.random(n, n), b.random(n, n)
+    b.expect(BY_MATRIX, A @ X[:, :CHECKED].astype(float))
+    return A, X
+
+
+@suite(512, 4096)
+def precision(b: Bench, n: int) -> None:
+    A, X = square_product(b, "precision", n, np.float32)
+    b.time_apply("f64", op.dense(A.astype(float), device=b.device), X)
+    for name in ("f32", "tf32", "fp16", "bf16"):
+        dense = op.dense(A, "full" if name == "f32" else name, device=b.device)
+        b.time_apply(name, dense, X, compute_type=name, baseline="f64", gain="kernel")
+
+
+@suite(512, 2048, 8192)
+def block_diagonal(b: Bench, n: int) -> None:
+    b.start("block_diagonal", n, 32, np.float32, f"b={BLOCK}")
+    D, X = b.random(n // BLOCK, BLOCK, BLOCK), b.random(n, 32)
+    b.expect(BY_PARTS, by_blocks(D, X))
+    b.against_dense(op.block_diagonal(D, device=b.device), X)
+
+
+@suite(512, 2048, 8192)
+def bdlr(b: Bench, n: int) -> None:
+    b.start("bdlr", n, 32, np.float32, f"b={BLOCK}", RANK)
+    (A, times), X = make_bdlr(b, n), b.random(n, 32)
+    b.expect(BY_PARTS, times(X))
+    b.against_dense(A, X)
+
+
+@suite(512, 1024, 4096)
+def bdlr_product(b: Bench, n: int) -> None:
+    """Factors race the explicit product only with their expansion timed."""
+    b.start("bdlr_product", n, n, np.float32, f"b={BLOCK}", RANK)
+    (A, first), (B, second) = make_bdlr(b, n), make_bdlr(b, n)
+    b.expect(f"{BY_PARTS}, {CHECKED} columns", first(second(np.eye(n, CHECKED))))
+    dense, right, out = b.densify(A), Buffer(b.device, 4 * n * n), Buffer(b.device, 4 * n * n)
+    call, read = b.device.call, functools.partial(out.read, (n, CHECKED), A.dtype)
+    call("op_materialize", B._handle, None, right.address)
+
+    def expand() -> None:
+        product = A @ B
+        call("op_materialize", product._handle, b.stream, out.address)
+
+    operands = 1, right.address, n, 0, out.address, n
+    gemm = functools.partial(call, "op_apply", dense._handle, b.stream, False, n, *operands)
+    b.time("dense", gemm, read, contract="explicit_matrix")
+    b.time(
+        "expanded",
+        expand,
+        read,
+        contract="explicit_matrix",
+        baseline="dense",
+        gain="representation",
+    )
+    b.time("factors", lambda: A @ B, lambda: A @ B @ np.eye(n, CHECKED), contract="compressed_bdlr")
+
+
+@suite(512, 2048, 4096)
+def banded(b: Bench, n: int) -> None:
+    b.start("banded", n, 32, np.float32, f"b={BLOCK} w=2")
+    diagonals = [b.random(n // BLOCK - abs(d), BLOCK, BLOCK) for d in range(-2, 3)]
+    X, Y = b.random(n, 32), np.zeros((n, 32))
+    for d, D in enumerate(diagonals, -2):
+        below, above = max(-d, 0) * BLOCK, max(d, 0) * BLOCK
+        Y[below : n - above] += by_blocks(D, X[above : n - below])
+    b.expect(BY_PARTS, Y)
+    b.against_dense(op.banded(diagonals, device=b.device), X)
+
+
+@suite(512, 2048, 4096)
+def sparse_low_rank(b: Bench, n: int) -> None:
+    b.start("sparse_low_rank", n, 32, np.float32, f"b={BLOCK}, 3% of blocks", RANK)
+    draws = b.random(n // BLOCK, n // BLOCK)
+    pattern = sp.csr_array(draws > np.quantile(draws, 0.97))
+    S = sp.bsr_array((b.random(pattern.nnz, BLOCK, BLOCK), pattern.indices, pattern.indptr), (n, n))
+    (L, times), X = thin(b, n), b.random(n, 32)
+    b.expect(BY_PARTS, S @ X.astype(float) + times(X))
+    b.against_dense(op.sparse(S, device=b.device) + L, X)
+
+
+@suite(512, 1024, 4096)
+def hidden_blocks(b: Bench, n: int) -> None:
+    b.start("hidden_blocks", n, 8, np.float32, "b=32, permuted")
+    order, X = np.argsort(b.random(n)), b.random(n, 8)
+    M = np.asfortranarray(sl.block_diag(*b.random(n // 32, 32, 32))[np.ix_(order, order)])
+    b.expect(BY_MATRIX, M @ X.astype(float))
+    start = time.perf_counter()
+    A = op.find_blocks(M, device=b.device)
+    found = 1e6 * (time.perf_counter() - start)
+    b.against_dense(A, X, discovery_us=found, gain="amortization")
+
+
+@suite(256, 1024)
+def randomized(b: Bench, n: int) -> None:
+    b.start("randomized", n, 0, np.float64, rank=24)
+    M = b.random(n, 24) @ b.random(24, n)
+    b.expect(f"the matrix, of exact rank, {CHECKED} columns", M[:, :CHECKED])
+    A, units = op.dense(M, device=b.device), np.eye(n, CHECKED)
+
+    def truncated() -> Array:
+        U, s, Vh = sl.svd(M)
+        return U[:, :24] * s[:24] @ Vh[:24, :CHECKED]
+
+    if not b.on_gpu:
+        b.time("svd", truncated, truncated, contract="rank_factors", backend="SciPy")
+    sample = functools.partial(A.randomized, 24)
+    against = {"baseline": "svd", "gain": "representation"}
+    b.time("randomized", sample, lambda: sample() @ units, contract="rank_factors", **against)
+
+
+@suite(512, 2048, 4096)
+def transfers(b: Bench, n: int) -> None:
+    """From pageable memory to pageable memory, but for `pinned`, which is given pinned arrays."""
+    M, X = square_product(b, "transfers", n, np.float32)
+    A, Y, device = op.dense(M, device=b.device), np.empty_like(X), b.device
+    x, y, pinned = (
+        Buffer(device, X.nbytes),
+        Buffer(device, X.nbytes),
+        Buffer(device, 2 * X.nbytes, 1),
+    )
+    numbers = ctypes.cast(pinned.address, ctypes.POINTER(ctypes.c_float))
+    pinned_x, pinned_y = (half.T for half in np.ctypeslib.as_array(numbers, (2, n, n)))
+    pinned_x[...] = X
+
+    def in_turn(source: Array, to: Array) -> None:
+        device.call("memcpy", device.context, b.stream, x.address, source, X.nbytes)
+        device.call("op_apply", A._handle, b.stream, False, n, 1, x.address, n, 0, y.address, n)
+        device.call("memcpy", device.context, b.stream, to, y.address, X.nbytes)
+
+    same = {"contract": "explicit_rhs", "scope": "host to host"}
+    b.time("pageable", lambda: in_turn(X, Y), lambda: Y, **same)
+    same |= {"baseline": "pageable", "gain": "kernel"}
+    b.time("pinned", lambda: in_turn(pinned_x, pinned_y), lambda: pinned_y, **same)
+    Y[...] = 0
+    pipeline = functools.partial(device.call, "op_apply_host", A._handle, False, n, X, Y, 0)
+    b.time("pipeline", pipeline, lambda: Y, **same)
+
+
+@suite(512, 2048, 4096)
+def strassen(b: Bench, n: int) -> None:
+    M, X = square_product(b, "strassen", n, np.float64)
+    A = op.dense(M, device=b.device)
+    b.time_apply("dense", A, X)
+    for levels in (1, 2):
+        b.time_apply(f"strassen {levels}", A.strassen(levels), X, baseline="dense", gain="kernel")
+
+
+@suite(512, 1024, 2048, 8192)
+def hodlr(b: Bench, n: int) -> None:
+    b.start("hodlr", n, 16, np.float32, f"leaf={BLOCK}", RANK)
+    levels = (n // BLOCK - 1).bit_length()
+    D, X = b.random(n // BLOCK, BLOCK, BLOCK), b.random(n, 16)
+    U, V = b.random(levels, n, RANK), b.random(levels, n, RANK, scale=n**-0.5)
+    Y = by_blocks(D, X)
+    for level in range(levels):
+        u, v, x = (Z.reshape(-1, 2, BLOCK << level, Z.shape[1]) for Z in (U[level], V[level], X))
+        Y += (u @ (v.mT.astype(float) @ x)[:, ::-1]).reshape(Y.shape)
+    b.expect(BY_PARTS, Y)
+    b.against_dense(op.hodlr(D, U, V, device=b.device), X)
+
+
+@suite(256, 1024, 4096)
+def refinement(b: Bench, n: int) -> None:
+    """Each repeat copies the matrix, factors it and solves."""
+    b.start("refinement", n, 4, np.float64)
+    M, X = b.random(n, n, scale=n**-0.5) + 2 * np.eye(n), b.random(n, 4)
+    b.expect("the solution that made the right-hand sides", X)
+    matrix, B = Buffer.of(b.device, M), M @ X
+
+    def solve(method: str) -> Any:
+        A = make("dense", b.device, float, n, n, matrix.address, 0)
+        return A.solve(B, method=method, report=True)
+
+    for name, method, baseline in (("f64 LU", "auto", ""), ("refined f32 LU", "mixed", "f64 LU")):
+        x, solution = solve(method)
+        fields = {
+            "baseline": baseline,
+            "gain": baseline and "kernel",
+            "residual": solution.residual,
+        }
+        work = functools.partial(solve, method)
+        b.time(name, work, x.copy, contract="explicit_solution", scope="factor and solve", **fields)
+
+
+@suite(2**8, 2**13, 2**16, 2**18, 2**22)
+def hadamard(b: Bench, n: int) -> None:
+    """2^24 numbers. A copy of them is the floor; it is no fair match, so it gives no ratio."""
+    b.start("hadamard", n, 2**24 // n, np.float32)
+    X = b.random(n, 2**24 // n)
+    b.expect("the input, 1 column", X[:, :1])
+    x, y, device = Buffer.of(b.device, X), Buffer(b.device, X.nbytes), b.device
+    copy = functools.partial(
+        device.call, "memcpy", device.context, b.stream, y.address, x.address, X.nbytes
+    )
+    floor = b.time_queued("copy", copy, lambda: y.read((n, 1), X.dtype), contract="copy")
+
+    Y = X[:, 0].astype(float)
+    for bit in range(n.bit_length() - 1):
+        low, high = Y.reshape(-1, 2, 2**bit).swapaxes(0, 1)
+        Y = np.stack([low + high, low - high], 1)
+    b.expect("f64 NumPy butterflies, 1 column", Y.reshape(n, 1))
+    H = op.hadamard(n, np.float32, device=device)
+    if n <= 256:
+        b.against_dense(H, X)
+    else:
+        b.time_apply("hadamard", H, X)
+    b.rows[-1]["of_floor"] = b.rows[-1]["median_us"] / floor["median_us"]
+
+
+@suite(256, 1024, 2048, 4096)
+def circulant(b: Bench, n: int) -> None:
+    b.start("circulant", n, 1, np.float64)
+    c, x = b.random(n), b.random(n, 1)
+    b.expect("f64 NumPy convolution", np.convolve(np.r_[c[1:], c], x[:, 0], "valid")[:, None])
+    b.against_dense(op.circulant(c, device=b.device), x)
+
+
+@suite(256, 1024, 2048, 4096)
+def toeplitz(b: Bench, n: int) -> None:
+    b.start("toeplitz", n, 1, np.float64)
+    t, x = b.random(2 * n - 1), b.random(n, 1)
+    b.expect("f64 NumPy convolution", np.convolve(t, x[:, 0], "valid")[:, None])
+    b.against_dense(op.toeplitz(t[n - 1 :], t[n - 1 :: -1], device=b.device), x)
+
+
+@suite(6**3, 12**3, 16**3)
+def kronecker(b: Bench, n: int) -> None:
+    d = round(n ** (1 / 3))
+    b.start("kronecker", n, 1, np.float64, f"{d}x{d}x{d}")
+    factors, x = b.random(3, d, d), b.random(n, 1)
+    Y = np.einsum("ai,bj,ck,ijk->abc", *factors, x.reshape(d, d, d), optimize=True)
+    b.expect(BY_PARTS, Y.reshape(n, 1))
+    b.against_dense(op.kronecker(*factors, device=b.device), x)

@@ -1,0 +1,106 @@
+/* frit analyze: the cheapest representation of a user's matrix, and when finding it pays. */
+#include "cli.h"
+
+#include <frit/op.h>
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "npy.h"
+
+typedef struct {
+    const char *path, *device;
+    double tolerance;
+    int64_t uses, columns;
+} request;
+
+static int parse(char **words, request *r)
+{
+    for (const char *value; *words;) {
+        const char *option = *words;
+        char *end = NULL;
+        errno = 0;
+        if (cli_take_value(&words, "device", &r->device)) continue;
+        if (cli_take_value(&words, "tolerance", &value))
+            r->tolerance = strtod(value, &end);
+        else if (cli_take_value(&words, "uses", &value))
+            r->uses = strtoll(value, &end, 10);
+        else if (cli_take_value(&words, "columns", &value))
+            r->columns = strtoll(value, &end, 10);
+        else if (r->path || (option[0] == '-' && option[1]))
+            return cli_fail("analyze: unexpected '%s'; see 'frit analyze --help'", option);
+        else
+            r->path = *words++;
+        if (end && (*end || end == value || errno))
+            return cli_fail("analyze: %s cannot be '%s'", option, value);
+    }
+    return r->path ? CLI_OK : cli_fail("analyze: name a matrix; see 'frit analyze --help'");
+}
+
+/* From NumPy's order to column-major. */
+static void transpose(const frit_array *A)
+{
+    int64_t n = A->shape[0];
+    size_t width = A->dtype == FRIT_F64 ? 8 : 4;
+    char *data = A->data, spare[8];
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = 0; i < j; i++) {
+            char *upper = data + (size_t)(i + j * n) * width;
+            char *lower = data + (size_t)(j + i * n) * width;
+            memcpy(spare, upper, width);
+            memcpy(upper, lower, width);
+            memcpy(lower, spare, width);
+        }
+}
+
+static void print(const request *r, const frit_array *A, const frit_context *context,
+                  const frit_op *op, const frit_op_choice *c)
+{
+    frit_op_description d;
+    frit_op_describe(op, &d);
+    printf("matrix          %lld x %lld, %s\n", (long long)d.rows, (long long)d.cols,
+           d.dtype == FRIT_F64 ? "f64" : "f32");
+    printf("device          %s\n", frit_context_description(context));
+    printf("representation  %s\n", c->representation);
+    printf("error           %.2g, of %.2g allowed\n", c->error, r->tolerance);
+    printf("bytes           %lld, dense %zu\n", (long long)d.bytes, npy_bytes(A));
+    printf("apply           %.1f us, dense %.1f us, for %lld column%s\n", 1e6 * c->apply,
+           1e6 * c->dense_apply, (long long)r->columns, r->columns == 1 ? "" : "s");
+    printf("analysis        %.1f ms\n", 1e3 * c->setup);
+    if (c->break_even)
+        printf("break-even      %lld uses, of %lld expected\n", (long long)c->break_even,
+               (long long)r->uses);
+    else
+        printf("break-even      never: stay dense\n");
+}
+
+int cli_analyze(char **words)
+{
+    request r = {.uses = 1000000, .columns = 1};
+    if (parse(words, &r)) return CLI_BAD_INPUT;
+    frit_array A;
+    const char *problem = npy_read(r.path, &A);
+    if (problem) return cli_fail("%s", problem);
+
+    frit_context *context = NULL;
+    frit_op *op = NULL;
+    frit_op_choice choice;
+    int status = CLI_OK;
+    if (A.axes != 2 || A.shape[0] != A.shape[1]) {
+        status = cli_fail("%s: analyze needs one square matrix", r.path);
+    } else {
+        transpose(&A);
+        if (frit_context_create(r.device, &context) ||
+            frit_op_choose(context, A.dtype, A.shape[0], A.data, r.tolerance, r.uses, r.columns,
+                           &op, &choice))
+            status = cli_fail("analyze: %s", frit_last_error());
+        else
+            print(&r, &A, context, op, &choice);
+    }
+    frit_op_destroy(op);
+    frit_context_destroy(context);
+    free(A.data);
+    return status;
+}

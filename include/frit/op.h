@@ -1,0 +1,222 @@
+/* frit's operators: large matrices that are kept, applied and solved through their structure.
+ *
+ *     frit_op *D, *L, *A;
+ *     frit_op_block_diagonal(context, FRIT_F32, count, sizes, blocks, &D);
+ *     frit_op_low_rank(context, FRIT_F32, n, n, rank, U, V, &L);
+ *     frit_op_sum(D, L, &A);
+ *     frit_op_apply(A, stream, false, columns, 1, X, n, 0, Y, n);
+ *
+ * Link frit::op. Matrices are real and column-major, and ' is the transpose. A constructor copies
+ * its numbers, which are packed, of the given type, and in host or device memory; its integers are
+ * on the host. An operator never changes, and keeps alive those it was made from.
+ *
+ * Any thread may call. An operator owns its workspace, so work on it or on its parts must not
+ * overlap on two streams. Only frit_op_apply returns before its work is done. */
+#ifndef FRIT_OP_H
+#define FRIT_OP_H
+
+#include "frit.h"
+
+typedef struct frit_op frit_op;
+
+enum { FRIT_OP_MAX_SIZE = 1 << 29 }; /* rows or columns */
+
+/* Gives up the caller's share of an operator. Do so before its context is destroyed. */
+FRIT_API void frit_op_destroy(frit_op *op);
+
+/* ---- Kinds ---- */
+
+/* A itself. In f32, a precision other than full rounds both factors of every product. */
+FRIT_API frit_status frit_op_dense(frit_context *context, frit_dtype dtype, int64_t rows,
+                                   int64_t cols, const void *A, frit_precision precision,
+                                   frit_op **op);
+
+FRIT_API frit_status frit_op_identity(frit_context *context, frit_dtype dtype, int64_t n,
+                                      frit_op **op);
+
+/* (P x)[i] = x[order[i]]. */
+FRIT_API frit_status frit_op_permutation(frit_context *context, frit_dtype dtype, int64_t n,
+                                         const int64_t *order, frit_op **op);
+
+/* count square blocks of the given sizes, one after another. */
+FRIT_API frit_status frit_op_block_diagonal(frit_context *context, frit_dtype dtype, int64_t count,
+                                            const int64_t *sizes, const void *blocks, frit_op **op);
+
+/* Square blocks on 2 bands + 1 diagonals, from the lowest diagonal up. With p = ceil(n / block),
+ * the diagonal d places from the main one has p - d blocks. What reaches past n is not read. */
+FRIT_API frit_status frit_op_banded(frit_context *context, frit_dtype dtype, int64_t n,
+                                    int64_t block, int64_t bands, const void *blocks, frit_op **op);
+
+/* Compressed sparse rows of square blocks; a block of 1 is plain CSR. Row i of blocks holds those
+ * from starts[i] to before starts[i + 1], whose columns ascend. What reaches past the matrix is
+ * not read. */
+FRIT_API frit_status frit_op_sparse(frit_context *context, frit_dtype dtype, int64_t rows,
+                                    int64_t cols, int64_t block, const int64_t *starts,
+                                    const int64_t *columns, const void *blocks, frit_op **op);
+
+/* U V', for U (rows, rank) and V (cols, rank). Its sum with another operator is solved by
+ * Woodbury's identity; that with a block-diagonal one is called BDLR. */
+FRIT_API frit_status frit_op_low_rank(frit_context *context, frit_dtype dtype, int64_t rows,
+                                      int64_t cols, int64_t rank, const void *U, const void *V,
+                                      frit_op **op);
+
+/* A(i, j) = c[(i - j) mod n]. */
+FRIT_API frit_status frit_op_circulant(frit_context *context, frit_dtype dtype, int64_t n,
+                                       const void *c, frit_op **op);
+
+/* A(i, j) = t[cols - 1 + i - j]. */
+FRIT_API frit_status frit_op_toeplitz(frit_context *context, frit_dtype dtype, int64_t rows,
+                                      int64_t cols, const void *t, frit_op **op);
+
+/* The Kronecker product of count square factors, one after another, in NumPy's order. */
+FRIT_API frit_status frit_op_kronecker(frit_context *context, frit_dtype dtype, int64_t count,
+                                       const int64_t *orders, const void *factors, frit_op **op);
+
+/* Sylvester's matrix of ones and minus ones. n is a power of two. */
+FRIT_API frit_status frit_op_hadamard(frit_context *context, frit_dtype dtype, int64_t n,
+                                      frit_op **op);
+
+/* Diagonal blocks of `leaf` rows, the last perhaps smaller, and low rank elsewhere. Level l, from
+ * 0 while leaf 2^l < n, cuts the rows into segments of leaf 2^l and owns the l-th `rank` columns
+ * of U and V, which have n rows. It adds U[s] V[s xor 1]' where segments s and s xor 1 cross. */
+FRIT_API frit_status frit_op_hodlr(frit_context *context, frit_dtype dtype, int64_t n, int64_t leaf,
+                                   int64_t rank, const void *leaves, const void *U, const void *V,
+                                   frit_op **op);
+
+/* The sum of count operators, the k-th with its first element at (tops[k], lefts[k]). */
+FRIT_API frit_status frit_op_mosaic(int64_t rows, int64_t cols, int64_t count,
+                                    frit_op *const *parts, const int64_t *tops,
+                                    const int64_t *lefts, frit_op **op);
+
+/* ---- Algebra ----
+ *
+ * A result has a kind of its own where that kind is closed, and otherwise refers to its operands,
+ * which share a context and a type. */
+
+FRIT_API frit_status frit_op_sum(frit_op *A, frit_op *B, frit_op **op);
+FRIT_API frit_status frit_op_product(frit_op *A, frit_op *B, frit_op **op);
+FRIT_API frit_status frit_op_scale(double factor, frit_op *A, frit_op **op);
+FRIT_API frit_status frit_op_adjoint(frit_op *A, frit_op **op);
+
+/* An operator of this type that computes in A's. */
+FRIT_API frit_status frit_op_cast(frit_op *A, frit_dtype dtype, frit_op **op);
+
+/* The inverse, if A has a direct route. Unlike a solve, applying it checks no residual. */
+FRIT_API frit_status frit_op_inverse(frit_op *A, frit_op **op);
+
+/* A dense operator that applies by up to `levels` of Strassen's recursion, for as long as rows,
+ * columns and right-hand sides are even. Its error is small in norm only. */
+FRIT_API frit_status frit_op_strassen(frit_op *dense, int levels, frit_op **op);
+
+/* ---- Use ---- */
+
+/* Queues Y = alpha A X + beta Y, with A' if `transpose`. X and Y lie in the context's memory and
+ * do not overlap. Y is read only if beta is not 0. The first call with these columns and this
+ * transpose plans; later ones neither allocate nor synchronise, and on a GPU can be recorded. */
+FRIT_API frit_status frit_op_apply(frit_op *A, frit_stream stream, bool transpose, int64_t columns,
+                                   double alpha, const void *X, int64_t ldx, double beta, void *Y,
+                                   int64_t ldy);
+
+/* Y = A X, or A' X, for packed X and Y on the host. On a GPU, `chunk` columns at a time (0 is the
+ * default) pass through pinned memory, so that copies overlap the work. */
+FRIT_API frit_status frit_op_apply_host(frit_op *A, bool transpose, int64_t columns, const void *X,
+                                        void *Y, int64_t chunk);
+
+/* Writes A as a packed matrix in the context's memory. */
+FRIT_API frit_status frit_op_materialize(frit_op *A, frit_stream stream, void *matrix);
+
+typedef enum {
+    FRIT_OP_AUTO,  /* the direct route if there is one, and otherwise CG or GMRES */
+    FRIT_OP_CG,    /* for symmetric positive definite operators */
+    FRIT_OP_GMRES, /* restarted, and preconditioned on the right */
+    FRIT_OP_MIXED  /* for dense f64: an f32 LU, refined; an f64 LU if that stalls */
+} frit_op_method;
+
+/* Start from {sizeof options}; NULL stands for that. A 0 is the default. */
+typedef struct {
+    size_t size;
+    int method;              /* a frit_op_method */
+    int max_iterations;      /* 1000 */
+    int restart;             /* of GMRES: 30 */
+    double rtol;             /* on |b - A x| / |b|; by default, what rounding allows */
+    frit_op *preconditioner; /* something like the inverse; by default, the kind's own */
+} frit_op_solve_options;
+
+typedef struct {
+    char route[96];  /* in words, such as "Woodbury" */
+    double residual; /* the largest |b - A x| / |b| of a column, computed from x */
+    int iterations;
+    int32_t info; /* 0, FRIT_FALLBACK, FRIT_ITERATION_LIMIT, FRIT_BREAKDOWN or FRIT_NOT_FINITE */
+} frit_op_solution;
+
+/* X = A^-1 B, both in the context's memory and apart. Factors are kept for later calls, and nothing
+ * is made dense. The residual has met the tolerance only if the info is 0 or FRIT_FALLBACK. */
+FRIT_API frit_status frit_op_solve(frit_op *A, frit_stream stream, int64_t columns, const void *B,
+                                   int64_t ldb, void *X, int64_t ldx,
+                                   const frit_op_solve_options *options,
+                                   frit_op_solution *solution);
+
+/* The sign of det A and log |det A|, for an operator with a direct route or a symmetric positive
+ * definite Toeplitz one. */
+FRIT_API frit_status frit_op_slogdet(frit_op *A, double *sign, double *logabsdet);
+
+typedef struct {
+    const char *kind; /* the name of its constructor, "bdlr", "low_rank_update" or a factor's */
+    frit_dtype dtype;
+    int64_t rows, cols;
+    int64_t bytes; /* of its numbers, tables and parts, without workspace or cached factors */
+    double flops;  /* to apply it to one column */
+    double error;  /* the 2-norm distance that compressions have put between it and its source */
+
+    /* What it was made from, in its constructor's order, for as long as it lives. Sizes that are
+     * not arrays are the first list of integers. Numbers are in the context's memory. */
+    double scalar;
+    int64_t part_count, integer_counts[3], number_counts[3];
+    frit_op *const *parts;
+    const int64_t *integers[3];
+    const void *numbers[3];
+} frit_op_description;
+
+FRIT_API frit_status frit_op_describe(const frit_op *A, frit_op_description *description);
+
+/* ---- Compression ---- */
+
+/* A with its low-rank term cut to the singular values above `tolerance`, and to at most max_rank
+ * of them. The error grows by the largest that is dropped. */
+FRIT_API frit_status frit_op_recompress(frit_op *A, double tolerance, int64_t max_rank,
+                                        frit_op **op);
+
+/* A low-rank operator near any A, by random sampling. Its error is estimated on fresh probes. */
+FRIT_API frit_status frit_op_randomized(frit_op *A, int64_t rank, uint64_t seed, frit_op **op);
+
+/* A HODLR operator within tolerance |A| of the (n, n) matrix A, in the Frobenius norm and before
+ * rounding to the type. The error is computed, not estimated. */
+FRIT_API frit_status frit_op_compress_hodlr(frit_context *context, frit_dtype dtype, int64_t n,
+                                            const void *A, int64_t leaf, double tolerance,
+                                            frit_op **op);
+
+/* ---- Discovery and planning ---- */
+
+/* P' D P, with D block diagonal, from the (n, n) matrix A: i and j share a block if |A(i, j)| is
+ * above the threshold. One block gives a dense operator. The error is the norm of what is dropped.
+ */
+FRIT_API frit_status frit_op_find_blocks(frit_context *context, frit_dtype dtype, int64_t n,
+                                         const void *A, double threshold, frit_op **op);
+
+typedef struct {
+    char representation[160]; /* in words */
+    double error;             /* relative, in the Frobenius norm */
+
+    /* Measured, in seconds: the whole analysis, one dense apply, and one of the choice. */
+    double setup, dense_apply, apply;
+    int64_t break_even; /* the uses after which the analysis has paid; 0 is never */
+} frit_op_choice;
+
+/* The cheapest representation found within tolerance |A| of the (n, n) matrix A, for `uses`
+ * applies to `columns` columns each. It may be dense. A search that so many uses could not repay
+ * is not made. */
+FRIT_API frit_status frit_op_choose(frit_context *context, frit_dtype dtype, int64_t n,
+                                    const void *A, double tolerance, int64_t uses, int64_t columns,
+                                    frit_op **op, frit_op_choice *choice);
+
+#endif

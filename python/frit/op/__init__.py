@@ -1,0 +1,57 @@
+"""Large matrices that are kept, applied and solved through their structure, on a GPU or the CPU.
+
+    A = frit.op.block_diagonal(blocks) + frit.op.low_rank(U, V)
+    x = A.solve(A @ b)
+
+A function copies its arrays to `device` ("cpu", "cuda", "cuda:N" or "auto"), by default where they
+lie. The operator is float32 if they all are, and otherwise float64. It applies to PyTorch and CuPy
+arrays on its device and their stream without a copy, and to arrays on the host from anywhere.
+"""
+
+from ._files import load, save
+from ._kinds import (
+    Choice,
+    banded,
+    block_diagonal,
+    choose,
+    circulant,
+    compress_hodlr,
+    dense,
+    diagonal,
+    find_blocks,
+    hadamard,
+    hodlr,
+    identity,
+    kronecker,
+    low_rank,
+    mosaic,
+    permutation,
+    sparse,
+    toeplitz,
+)
+from ._operator import Operator, Solution
+
+__all__ = [
+    "Choice",
+    "Operator",
+    "Solution",
+    "banded",
+    "block_diagonal",
+    "choose",
+    "circulant",
+    "compress_hodlr",
+    "dense",
+    "diagonal",
+    "find_blocks",
+    "hadamard",
+    "hodlr",
+    "identity",
+    "kronecker",
+    "load",
+    "low_rank",
+    "mosaic",
+    "permutation",
+    "save",
+    "sparse",
+    "toeplitz",
+]

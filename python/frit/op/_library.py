@@ -1,0 +1,168 @@
+"""frit/op.h through ctypes, and the devices that it runs on."""
+
+import ctypes as c
+import functools
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+DTYPES: dict[np.dtype[Any], int] = {np.dtype(np.float32): 1, np.dtype(np.float64): 2}
+PRECISIONS = ("full", "tf32", "fp16", "bf16")
+METHODS = ("auto", "cg", "gmres", "mixed")
+
+# By frit_status.
+_ERRORS = {1: ValueError, 2: ValueError, 3: MemoryError, 9: np.linalg.LinAlgError}
+
+
+class SolveOptions(c.Structure):
+    _fields_ = (
+        ("size", c.c_size_t),
+        ("method", c.c_int),
+        ("max_iterations", c.c_int),
+        ("restart", c.c_int),
+        ("rtol", c.c_double),
+        ("preconditioner", c.c_void_p),
+    )
+
+
+class SolutionFields(c.Structure):
+    _fields_ = (
+        ("route", c.c_char * 96),
+        ("residual", c.c_double),
+        ("iterations", c.c_int),
+        ("info", c.c_int32),
+    )
+
+
+class Description(c.Structure):
+    _fields_ = (
+        ("kind", c.c_char_p),
+        ("dtype", c.c_int),
+        ("rows", c.c_int64),
+        ("cols", c.c_int64),
+        ("bytes", c.c_int64),
+        ("flops", c.c_double),
+        ("error", c.c_double),
+        ("scalar", c.c_double),
+        ("part_count", c.c_int64),
+        ("integer_counts", c.c_int64 * 3),
+        ("number_counts", c.c_int64 * 3),
+        ("parts", c.POINTER(c.c_void_p)),
+        ("integers", c.POINTER(c.c_int64) * 3),
+        ("numbers", c.c_void_p * 3),
+    )
+
+
+class ChoiceFields(c.Structure):
+    _fields_ = (
+        ("representation", c.c_char * 160),
+        ("error", c.c_double),
+        ("setup", c.c_double),
+        ("dense_apply", c.c_double),
+        ("apply", c.c_double),
+        ("break_even", c.c_int64),
+    )
+
+
+# Parameters: p is a pointer, i an int, l an int64_t or a size, d a double and b a bool.
+_TYPES = {"p": c.c_void_p, "i": c.c_int, "l": c.c_int64, "d": c.c_double, "b": c.c_bool}
+_FUNCTIONS = {
+    "context_create": "pp",
+    "stream_create": "pp",
+    "stream_destroy": "pp",
+    "stream_wait": "pp",
+    "alloc": "pilp",
+    "free": "pip",
+    "memcpy": "ppppl",
+    "record_begin": "pp",
+    "record_end": "ppp",
+    "replay": "pp",
+    "recording_destroy": "p",
+    "context_device": "p",
+    "context_description": "p",
+    "op_destroy": "p",
+    "op_dense": "pillpip",
+    "op_identity": "pilp",
+    "op_permutation": "pilpp",
+    "op_block_diagonal": "pilppp",
+    "op_banded": "pilllpp",
+    "op_sparse": "pilllpppp",
+    "op_low_rank": "pilllppp",
+    "op_circulant": "pilpp",
+    "op_toeplitz": "pillpp",
+    "op_kronecker": "pilppp",
+    "op_hadamard": "pilp",
+    "op_hodlr": "pilllpppp",
+    "op_mosaic": "lllpppp",
+    "op_sum": "ppp",
+    "op_product": "ppp",
+    "op_scale": "dpp",
+    "op_adjoint": "pp",
+    "op_cast": "pip",
+    "op_inverse": "pp",
+    "op_strassen": "pip",
+    "private_op_set_error": "pd",
+    "op_apply": "ppbldpldpl",
+    "op_apply_host": "pblppl",
+    "op_materialize": "ppp",
+    "op_solve": "pplplplpp",
+    "op_slogdet": "ppp",
+    "op_describe": "pp",
+    "op_recompress": "pdlp",
+    "op_randomized": "pllp",
+    "op_compress_hodlr": "pilpldp",
+    "op_find_blocks": "pilpdp",
+    "op_choose": "pilpdllpp",
+}
+
+
+@functools.cache
+def load(path: Path) -> c.CDLL:
+    library = c.CDLL(str(path))
+    for name, parameters in _FUNCTIONS.items():
+        getattr(library, f"frit_{name}").argtypes = [_TYPES[letter] for letter in parameters]
+    for name in ("last_error", "context_device", "context_description", "info_message"):
+        getattr(library, f"frit_{name}").restype = c.c_char_p
+    return library
+
+
+class Device:
+    """A context. It lasts as long as the process."""
+
+    def __init__(self, name: str, path: Path = Path(__file__).parents[1] / "libfrit_op.so") -> None:
+        self.library = load(path)
+        self.context = self.make("context_create", name.encode())
+        self.name: str = self.library.frit_context_device(self.context).decode()
+        self.description: str = self.library.frit_context_description(self.context).decode()
+
+    def call(self, name: str, *arguments: Any) -> None:
+        """Calls frit_NAME, with a NumPy array standing for its data, and raises its error."""
+        words = [a.ctypes.data if isinstance(a, np.ndarray) else a for a in arguments]
+        status = getattr(self.library, f"frit_{name}")(*words)
+        if status:
+            raise _ERRORS.get(status, RuntimeError)(self.library.frit_last_error().decode())
+
+    def make(self, name: str, *arguments: Any) -> c.c_void_p:
+        """Calls a function whose last argument receives a pointer."""
+        made = c.c_void_p()
+        self.call(name, *arguments, c.byref(made))
+        return made
+
+    def copy(self, to: Any, source: Any, size: int) -> None:
+        self.call("memcpy", self.context, None, to, source, size)
+        self.call("stream_wait", self.context, None)
+
+
+_open = functools.cache(Device)
+
+
+@functools.cache
+def open_device(name: str) -> Device:
+    """The one Device for each of "cpu" and "cuda:N", under any name."""
+    if name == "auto":
+        try:
+            return open_device("cuda")
+        except RuntimeError:
+            return open_device("cpu")
+    return _open("cuda:0" if name == "cuda" else name)

@@ -1,0 +1,113 @@
+/* A circulant matrix, which the Fourier transform makes diagonal. */
+#include "kind.h"
+
+typedef struct {
+    friti_panel spectrum; /* of the first column: n / 2 + 1 complex numbers */
+    friti_fft *plans;
+} state;
+
+static void transform(friti_job *job, frit_op *C, bool backward, friti_panel signal,
+                      friti_panel spectrum)
+{
+    state *s = C->state;
+    friti_fft *plan = s->plans;
+    while (plan && (plan->backward != backward || plan->count != signal.cols))
+        plan = plan->next;
+    if (!plan && (plan = friti_host_memory(job, &C->owned, 1, sizeof *plan))) {
+        *plan = (friti_fft){s->plans, C->dtype, (int)C->rows, (int)signal.cols, backward};
+        friti_on(job)->plan_fft(job, &C->owned, plan, signal.data, spectrum.data);
+        if (!job->status) s->plans = plan;
+    }
+    friti_on(job)->fft(job, plan, signal.data, spectrum.data);
+}
+
+/* Whether a transform can use the caller's matrix where it lies. */
+static bool suits(const frit_op *C, friti_panel X)
+{
+    return X.rows == C->rows && (X.ld == X.rows || X.cols == 1) && (uintptr_t)X.data % 64 == 0;
+}
+
+void friti_convolve(friti_job *job, frit_op *C, friti_use use)
+{
+    friti_panel f = ((state *)C->state)->spectrum;
+    friti_panel signal = friti_scratch(job, C, 0, C->dtype, C->rows, use.X.cols);
+    friti_panel spectrum = friti_scratch(job, C, 1, C->dtype, f.rows, use.X.cols);
+    if (!suits(C, use.X)) friti_combine(job, 1, use.X, 0, signal);
+    transform(job, C, false, suits(C, use.X) ? use.X : signal, spectrum);
+
+    friti_panel pairs = friti_panel_at(spectrum.data, C->dtype, f.rows / 2, spectrum.cols);
+    friti_elements(job, FRITI_FILTER,
+                   (friti_use){use.transpose, use.alpha / (double)C->rows, .Y = pairs}, f.data, 0);
+
+    bool direct = use.beta == 0 && suits(C, use.Y);
+    transform(job, C, true, direct ? use.Y : signal, spectrum);
+    if (!direct) friti_combine(job, 1, signal, use.beta, use.Y);
+}
+
+static frit_op *invert(friti_job *job, frit_op *C, friti_determinant *det)
+{
+    int64_t n = C->rows;
+    friti_matrix f = friti_fetch(job, ((state *)C->state)->spectrum);
+    double largest = 0;
+    for (int64_t k = 0; k < f.rows; k += 2)
+        largest = fmax(largest, hypot(f.data[k], f.data[k + 1]));
+    for (int64_t k = 0; k < f.rows && !job->status; k += 2) {
+        double size = hypot(f.data[k], f.data[k + 1]);
+        if (!(size > 2 * friti_roundoff(C->dtype) * largest))
+            friti_job_fail(job, FRIT_ERROR_SINGULAR,
+                           "the circulant is singular or not finite, at frequency %lld",
+                           (long long)k / 2);
+        bool is_real = k == 0 || k == n; /* the others come with their conjugates */
+        friti_determinant_times(det, friti_determinant_of(is_real ? f.data[k] : size), 2 - is_real);
+        f.data[k] = f.data[k] / size / size / (double)n;
+        f.data[k + 1] = is_real ? 0 : -f.data[k + 1] / size / size / (double)n;
+    }
+    friti_panel column = friti_panel_new(job, C->dtype, n, 1);
+    transform(job, C, true, column, friti_send(job, f, C->dtype));
+    return friti_circulant(job, C->dtype, n, column.data);
+}
+
+static frit_op *rebuild(friti_job *job, const frit_op *C, const void *numbers)
+{
+    return friti_circulant(job, C->dtype, C->rows, numbers);
+}
+
+static void shift(const frit_op *C, double *numbers, double by)
+{
+    (void)C;
+    numbers[0] += by;
+}
+
+static frit_op *multiply(friti_job *job, frit_op *A, frit_op *B)
+{
+    friti_panel column = friti_panel_new(job, A->dtype, A->rows, 1);
+    friti_apply(job, A, (friti_use){false, 1, B->numbers[0], 0, column});
+    return rebuild(job, A, column.data);
+}
+
+static const friti_kind kind = {
+    "circulant",    friti_convolve,       invert, "division of the spectrum", .rebuild = rebuild,
+    .shift = shift, .multiply = multiply,
+};
+
+frit_op *friti_circulant(friti_job *job, frit_dtype dtype, int64_t n, const void *c)
+{
+    frit_op *C = friti_new(job, &kind, dtype, n, n);
+    if (!C) return NULL;
+    friti_panel column = friti_keep(job, C, 0, c, n, 1);
+    int64_t numbers = 2 * (n / 2 + 1);
+    void *spectrum = friti_memory(job, &C->owned, FRIT_MEMORY_DEVICE, numbers, friti_width(dtype));
+    state *s = C->state = friti_host_memory(job, &C->owned, 1, sizeof *s);
+    if (!s) return NULL;
+    s->spectrum = friti_panel_at(spectrum, dtype, numbers, 1);
+    C->bytes += numbers * (int64_t)friti_width(dtype);
+    transform(job, C, false, column, s->spectrum);
+    return friti_charge(job, C, (double)n * (5 * log2((double)n) + 3), 6, 5);
+}
+
+frit_status frit_op_circulant(frit_context *context, frit_dtype dtype, int64_t n, const void *c,
+                              frit_op **op)
+{
+    friti_job job;
+    return friti_deliver(&job, friti_circulant(friti_start(&job, context), dtype, n, c), op);
+}

@@ -1,0 +1,193 @@
+/* Low rank: cutting a known one, sampling an unknown one, and fitting HODLR. */
+#include "compress.h"
+
+enum { OVERSAMPLING = 10, POWER_ROUNDS = 2, PROBE_ROUNDS = 4, FIRST_RANK = 6 };
+
+friti_matrix friti_source(friti_job *job, frit_dtype dtype, int64_t n, const void *A)
+{
+    friti_matrix M = friti_fetch(job, friti_operand(job, "the matrix", A, dtype, n, n, n));
+    (void)friti_expect(job, isfinite(friti_squares(M)), "the matrix or its norm is not finite");
+    return M;
+}
+
+double friti_budget(friti_job *job, friti_matrix A, frit_dtype dtype, double tolerance)
+{
+    (void)friti_expect(job, tolerance >= 0 && tolerance < 1,
+                       "the tolerance must be from 0 to below 1, not %g", tolerance);
+    return pow(fmax(tolerance, 16 * friti_roundoff(dtype)), 2) * friti_squares(A);
+}
+
+friti_svd friti_truncate(friti_job *job, friti_svd svd, int64_t rank)
+{
+    friti_svd cut = {friti_clone(job, friti_matrix_columns(svd.U, 0, rank)), svd.s,
+                     friti_clone(job, friti_matrix_columns(svd.V, 0, rank))};
+    for (int64_t k = 0; k < rank && !job->status; k++) {
+        friti_matrix u = friti_matrix_columns(cut.U, k, 1), v = friti_matrix_columns(cut.V, k, 1);
+        friti_add(job, sqrt(svd.s.data[k]), u, 0, u);
+        friti_add(job, sqrt(svd.s.data[k]), v, 0, v);
+    }
+    return cut;
+}
+
+/* ---- Recompression ---- */
+
+static frit_op *recompress(friti_job *job, frit_op *A, double tolerance, int64_t max_rank)
+{
+    if (!friti_expect(job, friti_has_low_rank(A), "this %s operator has no low-rank term to cut",
+                      A->kind->name) ||
+        !friti_expect(job, tolerance >= 0 && max_rank >= 1,
+                      "the tolerance must be 0 or more, and the rank 1 or more"))
+        return NULL;
+    friti_matrix U = friti_fetch(job, A->numbers[0]), V = friti_fetch(job, A->numbers[1]);
+    friti_matrix Qu = friti_orthonormal(job, U), Qv = friti_orthonormal(job, V);
+    friti_svd core = friti_singular_values(
+        job, friti_times(job, "NT", friti_times(job, "TN", Qu, U), friti_times(job, "TN", Qv, V)));
+    if (job->status) return NULL;
+
+    int64_t rank = 1;
+    while (rank < MIN(core.s.rows, max_rank) && core.s.data[rank] > tolerance)
+        rank++;
+    friti_svd cut = friti_truncate(job, core, rank);
+    frit_op *C = friti_low_rank_of(job, A->dtype, friti_base(A), friti_times(job, "NN", Qu, cut.U),
+                                   friti_times(job, "NN", Qv, cut.V));
+    if (!job->status) C->error = A->error + (rank < core.s.rows ? core.s.data[rank] : 0);
+    return C;
+}
+
+frit_status frit_op_recompress(frit_op *A, double tolerance, int64_t max_rank, frit_op **op)
+{
+    friti_job job;
+    return friti_deliver(&job, recompress(friti_start_on(&job, A, NULL), A, tolerance, max_rank),
+                         op);
+}
+
+/* ---- Sampling ---- */
+
+/* An operator, or else a matrix on the host. */
+typedef struct {
+    frit_op *op;
+    friti_matrix matrix;
+    int64_t rows, cols;
+} sampled;
+
+static friti_matrix sample(friti_job *job, const sampled *A, bool transpose, friti_matrix X)
+{
+    return A->op ? friti_apply_to(job, A->op, transpose, X)
+                 : friti_times(job, transpose ? "TN" : "NN", A->matrix, X);
+}
+
+static friti_svd sample_svd(friti_job *job, const sampled *A, int64_t rank, uint64_t seed)
+{
+    int64_t width = MIN(rank + OVERSAMPLING, MIN(A->rows, A->cols));
+    friti_matrix Q =
+        friti_orthonormal(job, sample(job, A, false, friti_gaussian(job, A->cols, width, &seed)));
+    for (int k = 0; k < 2 * POWER_ROUNDS; k++)
+        Q = friti_orthonormal(job, sample(job, A, k % 2 == 0, Q));
+    friti_svd back = friti_singular_values(job, sample(job, A, true, Q)); /* of (Q'A)' */
+    return (friti_svd){friti_times(job, "NN", Q, back.V), back.s, back.U};
+}
+
+static frit_op *randomized(friti_job *job, frit_op *A, int64_t rank, uint64_t seed)
+{
+    if (job->status || !friti_is_size(job, "the rank", rank, MIN(A->rows, A->cols))) return NULL;
+    sampled source = {A, .rows = A->rows, .cols = A->cols};
+    friti_svd cut = friti_truncate(job, sample_svd(job, &source, rank, seed), rank);
+    frit_op *L = friti_low_rank_of(job, A->dtype, NULL, cut.U, cut.V);
+
+    frit_op *difference = friti_lazy_sum(job, A, friti_lazy_scale(job, -1, L));
+    double error = friti_norm(job, difference, PROBE_ROUNDS);
+    if (!job->status) L->error = A->error + error;
+    return L;
+}
+
+frit_status frit_op_randomized(frit_op *A, int64_t rank, uint64_t seed, frit_op **op)
+{
+    friti_job job;
+    return friti_deliver(&job, randomized(friti_start_on(&job, A, NULL), A, rank, ~seed), op);
+}
+
+friti_svd friti_sketch(friti_job *job, friti_matrix A, int64_t rank, double *error)
+{
+    friti_svd svd = sample_svd(job, &(sampled){NULL, A, A.rows, A.cols}, rank, 1);
+    const friti_owned *mark = job->owned;
+    friti_svd all = friti_truncate(job, svd, svd.s.rows);
+    friti_matrix rest = friti_clone(job, A);
+    friti_multiply(job, "NT", -1, all.U, all.V, 1, rest);
+    *error = friti_squares(rest);
+    friti_release_to(job->engine, &job->owned, mark);
+    return svd;
+}
+
+/* ---- HODLR ---- */
+
+/* The fewest triplets within the budget, or all if rounding allows no such number. Adds to error.
+ */
+static friti_svd fit_block(friti_job *job, friti_matrix A, double budget, int64_t max_rank,
+                           double *error)
+{
+    const friti_owned *mark = job->owned;
+    for (int64_t rank = FIRST_RANK;; rank = 2 * rank + OVERSAMPLING) {
+        double own;
+        friti_svd svd = friti_sketch(job, A, rank, &own);
+        int64_t kept = svd.s.rows;
+        if (job->status || own <= budget || kept == MIN(A.rows, A.cols) || kept > max_rank) {
+            while (kept > 1 && own + pow(svd.s.data[kept - 1], 2) <= budget)
+                own += pow(svd.s.data[--kept], 2);
+            *error += own;
+            return friti_truncate(job, svd, kept);
+        }
+        friti_release_to(job->engine, &job->owned, mark);
+    }
+}
+
+frit_op *friti_fit_hodlr(friti_job *job, frit_dtype dtype, friti_matrix A, int64_t leaf,
+                         double budget, int64_t max_rank)
+{
+    int64_t n = A.rows, p = howmany(n, leaf), rank = 1;
+    int levels = friti_hodlr_levels(n, leaf);
+    friti_svd *fits = FRITI_TEMPORARY(job, friti_svd, levels * p);
+    double error = 0;
+    for (int l = levels - 1; l >= 0; l--) {
+        int64_t segment = leaf << l, count = howmany(n, segment) / 2 * 2;
+        for (int64_t s = 0; s < count; s++) {
+            int64_t top = s * segment, left = (s ^ 1) * segment;
+            friti_svd fit = fit_block(
+                job, friti_matrix_part(A, top, left, MIN(segment, n - top), MIN(segment, n - left)),
+                budget / (double)(levels * count), max_rank, &error);
+            if (job->status || (rank = MAX(rank, fit.U.cols)) > max_rank) return NULL;
+            fits[l * p + s] = fit;
+        }
+    }
+
+    friti_matrix U = friti_zeros(job, n, levels * rank), V = friti_zeros(job, n, levels * rank);
+    friti_matrix leaves = friti_zeros(job, n * leaf, 1);
+    if (job->status) return NULL;
+    for (int l = 0; l < levels; l++)
+        for (int64_t s = 0; s < p && fits[l * p + s].U.data; s++) {
+            friti_add(job, 1, fits[l * p + s].U, 0,
+                      friti_matrix_part(U, s * (leaf << l), l * rank, 0, 0));
+            friti_add(job, 1, fits[l * p + s].V, 0,
+                      friti_matrix_part(V, (s ^ 1) * (leaf << l), l * rank, 0, 0));
+        }
+    for (int64_t top = 0; top < n; top += leaf) {
+        int64_t size = MIN(leaf, n - top);
+        friti_add(job, 1, friti_matrix_part(A, top, top, size, size), 0,
+                  friti_matrix_at(leaves.data + top * leaf, size, size));
+    }
+    frit_op *H = friti_hodlr(job, dtype, n, leaf, rank, friti_send(job, leaves, dtype).data,
+                             friti_send(job, U, dtype).data, friti_send(job, V, dtype).data);
+    if (!job->status) H->error = sqrt(error);
+    return H;
+}
+
+frit_status frit_op_compress_hodlr(frit_context *context, frit_dtype dtype, int64_t n,
+                                   const void *A, int64_t leaf, double tolerance, frit_op **op)
+{
+    friti_job job;
+    friti_matrix M = friti_source(friti_start(&job, context), dtype, n, A);
+    double budget = friti_budget(&job, M, dtype, tolerance);
+    frit_op *H = friti_is_size(&job, "the leaf size", leaf, n)
+                     ? friti_fit_hodlr(&job, dtype, M, leaf, budget, n)
+                     : NULL;
+    return friti_deliver(&job, H, op);
+}

@@ -1,0 +1,259 @@
+/* The primitives on a GPU. */
+#include <stdio.h>
+
+#include "libraries.h"
+#include "primitives.h"
+
+enum { THREADS = 256, BLAS_WORKSPACE_BYTES = 32 << 20, MAX_BLAS_WORKSPACES = 8 };
+
+static bool succeeded(friti_job *job, int result, const char *library)
+{
+    if (result) friti_job_fail(job, FRIT_ERROR_DEVICE, "%s failed with status %d", library, result);
+    return !job->status;
+}
+
+static int type_of(frit_dtype dtype)
+{
+    return dtype == FRIT_F64 ? FRITI_CUDA_R_64F : FRITI_CUDA_R_32F;
+}
+
+typedef union {
+    float f32;
+    double f64;
+} scalar;
+
+static scalar scalar_of(frit_dtype dtype, double x)
+{
+    return dtype == FRIT_F64 ? (scalar){.f64 = x} : (scalar){.f32 = (float)x};
+}
+
+/* ---- Handles ---- */
+
+static void close_cublas(friti_engine *engine, void *handle)
+{
+    (void)engine;
+    friti_cublas.destroy(handle);
+}
+
+static void close_cusolver(friti_engine *engine, void *handle)
+{
+    (void)engine;
+    friti_cusolver.destroy(handle);
+}
+
+static void close_cusparse(friti_engine *engine, void *handle)
+{
+    (void)engine;
+    friti_cusparse.destroy(handle);
+}
+
+/* Makes the engine's handle on first use, and points it at the job's stream. */
+static bool ready(friti_job *job, const char *library, void **handle, int (*create)(void **),
+                  int (*set_stream)(void *, frit_stream), void (*close)(friti_engine *, void *))
+{
+    void *made;
+    if (!*handle && friti_may_plan(job) && succeeded(job, create(&made), library)) {
+        friti_own(job, &job->engine->owned, made, close);
+        if (!job->status) *handle = made;
+    }
+    return !job->status && succeeded(job, set_stream(*handle, job->stream), library);
+}
+
+/* Left to itself, cuBLAS puts an allocation in a graph for each call that needs workspace. */
+typedef struct friti_blas_workspace {
+    struct friti_blas_workspace *next;
+    frit_stream stream;
+    void *data;
+} blas_workspace;
+
+static void *find_blas_workspace(friti_job *job)
+{
+    friti_engine *engine = job->engine;
+    int count = 0;
+    for (const blas_workspace *w = engine->workspaces; w; w = w->next, count++)
+        if (w->stream == job->stream) return w->data;
+    if (job->recording || count == MAX_BLAS_WORKSPACES) return NULL;
+
+    void *data = friti_memory(job, &engine->owned, FRIT_MEMORY_DEVICE, BLAS_WORKSPACE_BYTES, 1);
+    blas_workspace *w = friti_host_memory(job, &engine->owned, 1, sizeof *w);
+    if (!w) return NULL;
+    *w = (blas_workspace){engine->workspaces, job->stream, data};
+    engine->workspaces = w;
+    return data;
+}
+
+static bool ready_cublas(friti_job *job)
+{
+    if (!friti_need(job, &friti_cublas) ||
+        !ready(job, "cuBLAS", &job->engine->cublas, friti_cublas.create, friti_cublas.set_stream,
+               close_cublas))
+        return false;
+    void *work = find_blas_workspace(job);
+    if (work)
+        succeeded(job, friti_cublas.set_workspace(job->engine->cublas, work, BLAS_WORKSPACE_BYTES),
+                  "cuBLAS");
+    return !job->status;
+}
+
+static bool ready_cusolver(friti_job *job)
+{
+    return friti_need(job, &friti_cusolver) &&
+           ready(job, "cuSOLVER", &job->engine->cusolver, friti_cusolver.create,
+                 friti_cusolver.set_stream, close_cusolver);
+}
+
+/* ---- Dense ---- */
+
+static void gemm(friti_job *job, const friti_gemm *p)
+{
+    if (!ready_cublas(job)) return;
+    frit_dtype dtype = p->C.dtype;
+    int out = type_of(dtype);
+    int in = p->precision == FRIT_FP16   ? FRITI_CUDA_R_16F
+             : p->precision == FRIT_BF16 ? FRITI_CUDA_R_16BF
+                                         : out;
+    int compute = dtype == FRIT_F64           ? FRITI_CUBLAS_COMPUTE_64F
+                  : p->precision == FRIT_TF32 ? FRITI_CUBLAS_COMPUTE_32F_FAST_TF32
+                                              : FRITI_CUBLAS_COMPUTE_32F;
+    int op_a = p->transpose_a ? FRITI_CUBLAS_OP_T : FRITI_CUBLAS_OP_N;
+    int op_b = p->transpose_b ? FRITI_CUBLAS_OP_T : FRITI_CUBLAS_OP_N;
+    int m = (int)p->C.rows, n = (int)p->C.cols, k = (int)(p->transpose_a ? p->A.rows : p->A.cols);
+    int lda = (int)p->A.ld, ldb = (int)p->B.ld, ldc = (int)p->C.ld;
+    scalar alpha = scalar_of(dtype, p->alpha), beta = scalar_of(dtype, p->beta);
+    void *handle = job->engine->cublas;
+    int result =
+        p->count > 1
+            ? friti_cublas.gemms(handle, op_a, op_b, m, n, k, &alpha, p->A.data, in, lda, p->step_a,
+                                 p->B.data, in, ldb, p->step_b, &beta, p->C.data, out, ldc,
+                                 p->step_c, (int)p->count, compute, FRITI_CUBLAS_GEMM_DEFAULT)
+            : friti_cublas.gemm(handle, op_a, op_b, m, n, k, &alpha, p->A.data, in, lda, p->B.data,
+                                in, ldb, &beta, p->C.data, out, ldc, compute,
+                                FRITI_CUBLAS_GEMM_DEFAULT);
+    succeeded(job, result, "cuBLAS");
+}
+
+static void factor(friti_job *job, friti_panel LU, int *pivots)
+{
+    if (!ready_cusolver(job)) return;
+    const friti_cusolver_table *lib = &friti_cusolver;
+    void *handle = job->engine->cusolver;
+    bool f64 = LU.dtype == FRIT_F64;
+    int n = (int)LU.rows, ld = (int)LU.ld, size = 0;
+    succeeded(job, (f64 ? lib->dgetrf_size : lib->sgetrf_size)(handle, n, n, LU.data, ld, &size),
+              "cuSOLVER");
+    void *work = friti_panel_new(job, LU.dtype, size, 1).data;
+    if (!work) return;
+    succeeded(
+        job, (f64 ? lib->dgetrf : lib->sgetrf)(handle, n, n, LU.data, ld, work, pivots, pivots + n),
+        "cuSOLVER");
+}
+
+static void substitute(friti_job *job, friti_panel LU, int *pivots, bool transpose, friti_panel B)
+{
+    if (!ready_cusolver(job)) return;
+    int result = (LU.dtype == FRIT_F64 ? friti_cusolver.dgetrs : friti_cusolver.sgetrs)(
+        job->engine->cusolver, transpose ? FRITI_CUBLAS_OP_T : FRITI_CUBLAS_OP_N, (int)LU.rows,
+        (int)B.cols, LU.data, (int)LU.ld, pivots, B.data, (int)B.ld, pivots + LU.rows);
+    succeeded(job, result, "cuSOLVER");
+}
+
+/* ---- Sparse ---- */
+
+static void sparse(friti_job *job, friti_owned **owner, friti_csr *A, friti_use u)
+{
+    enum { PLAIN = FRITI_CUSPARSE_OPERATION_NON_TRANSPOSE, INT = FRITI_CUSPARSE_INDEX_32I };
+    enum { ORDER = FRITI_CUSPARSE_ORDER_COL, ALGORITHM = FRITI_CUSPARSE_SPMM_ALG_DEFAULT };
+    const friti_cusparse_table *lib = &friti_cusparse;
+    if (!friti_need(job, lib) || !ready(job, "cuSPARSE", &job->engine->cusparse, lib->create,
+                                        lib->set_stream, close_cusparse))
+        return;
+    void *handle = job->engine->cusparse, *a = NULL, *x = NULL, *y = NULL;
+    int type = type_of(u.Y.dtype);
+    scalar alpha = scalar_of(u.Y.dtype, u.alpha), beta = scalar_of(u.Y.dtype, u.beta);
+    size_t bytes = 0;
+
+    if (u.beta == 0) friti_rescale(job, 0, u.Y); /* cuSPARSE does not promise to leave it unread */
+    int result = lib->create_csr(&a, A->rows, A->cols, A->count, A->starts, A->columns, A->values,
+                                 INT, INT, FRITI_CUSPARSE_INDEX_BASE_ZERO, type);
+    if (!result) result = lib->create_dense(&x, u.X.rows, u.X.cols, u.X.ld, u.X.data, type, ORDER);
+    if (!result) result = lib->create_dense(&y, u.Y.rows, u.Y.cols, u.Y.ld, u.Y.data, type, ORDER);
+    if (!result)
+        result =
+            lib->spmm_size(handle, PLAIN, PLAIN, &alpha, a, x, &beta, y, type, ALGORITHM, &bytes);
+    void *work = friti_workspace_of(job, owner, &A->work, (int64_t)bytes);
+    if (!result && !job->status)
+        result = lib->spmm(handle, PLAIN, PLAIN, &alpha, a, x, &beta, y, type, ALGORITHM, work);
+    succeeded(job, result, "cuSPARSE");
+    if (a) lib->destroy_sparse(a);
+    if (x) lib->destroy_dense(x);
+    if (y) lib->destroy_dense(y);
+}
+
+/* ---- Fourier transforms ---- */
+
+static void destroy_fft(friti_engine *engine, void *plan)
+{
+    (void)engine;
+    friti_cufft.destroy(((friti_fft *)plan)->cufft);
+}
+
+static void plan_fft(friti_job *job, friti_owned **owner, friti_fft *plan, void *signal,
+                     void *spectrum)
+{
+    (void)signal, (void)spectrum;
+    static const int types[2][2] = {{FRITI_CUFFT_R2C, FRITI_CUFFT_C2R},
+                                    {FRITI_CUFFT_D2Z, FRITI_CUFFT_Z2D}};
+    int type = types[plan->dtype == FRIT_F64][plan->backward];
+    if (friti_need(job, &friti_cufft) &&
+        succeeded(job, friti_cufft.plan(&plan->cufft, plan->length, type, plan->count), "cuFFT"))
+        friti_own(job, owner, plan, destroy_fft);
+}
+
+static void fft(friti_job *job, const friti_fft *plan, void *signal, void *spectrum)
+{
+    const friti_cufft_table *lib = &friti_cufft;
+    if (job->status || !succeeded(job, lib->set_stream(plan->cufft, job->stream), "cuFFT")) return;
+    bool f64 = plan->dtype == FRIT_F64;
+    succeeded(job,
+              plan->backward ? (f64 ? lib->z2d : lib->c2r)(plan->cufft, spectrum, signal)
+                             : (f64 ? lib->d2z : lib->r2c)(plan->cufft, signal, spectrum),
+              "cuFFT");
+}
+
+/* ---- Our own kernels ---- */
+
+static void elements(friti_job *job, frit_dtype dtype, const friti_elements_argument *a)
+{
+    friti_launch launch = {FRITI_KERNEL_ELEMENTS, dtype, howmany(a->o.rows * a->o.cols, THREADS),
+                           THREADS};
+    friti_launch_kernel(job, &launch, a, sizeof *a);
+}
+
+static void band_solve(friti_job *job, frit_dtype dtype, const friti_band_argument *a)
+{
+    friti_launch_kernel(job, &(friti_launch){FRITI_KERNEL_BAND, dtype, a->o.cols, 32}, a,
+                        sizeof *a);
+}
+
+/* One pass does 13 bits, and each later one up to 9, in runs of 16 numbers or more. */
+static void hadamard(friti_job *job, double alpha, friti_panel X, friti_panel Y)
+{
+    enum { BITS = FRITI_HADAMARD_BITS, TILE = 1 << BITS, LATER_BITS = 9 };
+    int order = __builtin_ctzll((uint64_t)Y.rows), shift = 0;
+    bool packed = X.ld == X.rows && Y.ld == Y.rows && Y.rows * Y.cols % TILE == 0;
+    do {
+        int stages = MIN(order - shift, shift ? LATER_BITS : BITS);
+        friti_launch launch = {FRITI_KERNEL_HADAMARD, Y.dtype, howmany(Y.rows * Y.cols, TILE),
+                               TILE / 32, TILE + TILE / 32};
+        snprintf(launch.constants, sizeof launch.constants,
+                 "#define LOW %d\n#define STAGES %d\n#define PACKED %d", shift ? BITS - stages : 0,
+                 stages, packed);
+        friti_use use = {false, shift ? 1 : alpha, shift ? Y : X, 0, Y};
+        friti_hadamard_argument argument = {friti_operands_of(use), order, shift};
+        friti_launch_kernel(job, &launch, &argument, sizeof argument);
+        shift += stages;
+    } while (shift < order);
+}
+
+const friti_primitives friti_gpu_primitives = {elements, gemm,     factor, substitute, band_solve,
+                                               sparse,   plan_fft, fft,    hadamard};

@@ -1,0 +1,97 @@
+/* Work that is done element by element, on a GPU and on the CPU. arguments.h lists the actions. */
+
+#ifndef FRITI_ROUNDING
+#define FRITI_ROUNDING
+
+typedef union {
+    float number;
+    unsigned bits;
+} float_bits;
+
+/* The nearest number of a frit_precision, ties to even. */
+FRIT_FN float rounded(float x, int precision)
+{
+    if (x != x) return x;
+    if (precision == FRIT_FP16 && fabsf(x) < 6.103515625e-5f) /* subnormal: steps of 2^-24 */
+        return copysignf((fabsf(x) + 0.5f) - 0.5f, x);
+    int dropped = precision == FRIT_BF16 ? 16 : 13;
+    float_bits y = {x};
+    y.bits = (y.bits + (1u << (dropped - 1)) - 1 + (y.bits >> dropped & 1)) >> dropped << dropped;
+    if (precision == FRIT_FP16 && fabsf(y.number) > 65504)
+        y.bits = (y.bits & 0x80000000u) | 0x7f800000u;
+    return y.number;
+}
+
+FRIT_FN unsigned short narrowed(float x, int precision)
+{
+    if (x != x) return 0x7fff;
+    float_bits y = {rounded(x, precision)};
+    if (precision == FRIT_BF16) return (unsigned short)(y.bits >> 16);
+    float size = fabsf(y.number);
+    unsigned magnitude = size > 65504             ? 0x7c00
+                         : size < 6.103515625e-5f ? (unsigned)(size * 16777216)
+                                                  : ((y.bits & 0x7fffffffu) >> 13) - (112 << 10);
+    return (unsigned short)((y.bits >> 16 & 0x8000) | magnitude);
+}
+
+#endif
+
+FRIT_FN void FN(element)(const friti_elements_argument *a, int action, long long i, long long j)
+{
+    const real *x = (const real *)a->o.x, *extra = (const real *)a->extra;
+    real *y = (real *)a->o.y, alpha = (real)a->o.alpha, beta = (real)a->o.beta, value = 0;
+    long long column = j * a->o.ldx, from = i + column, to = i + j * a->o.ldy;
+
+    switch (action) {
+    case FRITI_COMBINE:
+        if (i < a->length) value = x[from];
+        break;
+    case FRITI_BY_ROW:
+        value = extra[i] * x[from];
+        break;
+    case FRITI_BY_COLUMN:
+        alpha = (real)((const double *)a->extra)[j];
+        beta = (real)((const double *)a->extra)[a->o.cols + j];
+        if (alpha != 0) value = x[from];
+        break;
+    case FRITI_GATHER:
+        value = x[((const int *)a->extra)[i] + column];
+        break;
+    case FRITI_CONVERT:
+        value = sizeof(real) == 4 ? (real)((const double *)a->o.x)[from]
+                                  : (real)((const float *)a->o.x)[from];
+        break;
+    case FRITI_ROUND:
+        value = rounded((float)x[from], (int)a->length);
+        break;
+    case FRITI_UNIT_VECTOR:
+        value = i == j + a->length;
+        break;
+    case FRITI_NARROW:
+        ((unsigned short *)a->o.y)[to] = narrowed((float)x[from], (int)a->length);
+        return;
+    case FRITI_FILTER: {
+        real c = alpha * extra[2 * i], s = (a->o.transpose ? -alpha : alpha) * extra[2 * i + 1];
+        real re = y[2 * to], im = y[2 * to + 1];
+        y[2 * to] = c * re - s * im;
+        y[2 * to + 1] = c * im + s * re;
+        return;
+    }
+    case FRITI_DOT: {
+        double sum = 0;
+        for (long long k = i; k < a->length; k += a->o.rows)
+            sum += (double)x[k + column] * (double)extra[k + column];
+        ((double *)a->o.y)[to] = sum;
+        return;
+    }
+    }
+    y[to] = beta == 0 ? alpha * value : alpha * value + beta * y[to];
+}
+
+#ifdef KERNEL
+KERNEL(THREADS, friti_elements_argument)
+{
+    long long e = friti_block_index() * THREADS + friti_thread_index();
+    if (e < a.o.rows * a.o.cols) element(&a, a.action, e % a.o.rows, e / a.o.rows);
+}
+#endif

@@ -1,0 +1,149 @@
+/* D + U V', where D is any operator or none: its algebra, and Woodbury's identity. */
+#include "blocks.h"
+
+enum { FUSED_RANK = 64, FUSED_SPANS = 32, FUSED_LENGTH = 1 << 15 };
+
+static void apply(friti_job *job, frit_op *A, friti_use use)
+{
+    frit_op *D = friti_base(A);
+    friti_panel U = A->numbers[0], V = A->numbers[1];
+    if (D && D->blocks && D->blocks->tile && U.cols <= FUSED_RANK && use.X.rows <= FUSED_LENGTH) {
+        int span = (int)roundup(howmany(use.X.rows, FUSED_SPANS), 128);
+        friti_thin_term term = {.rank = (int)U.cols, .levels = 1, .span = span};
+        friti_blocks_apply_with(job, A, D->blocks, U, V, term, use);
+        return;
+    }
+    friti_panel T = friti_scratch(job, A, 0, A->dtype, U.cols, use.X.cols);
+    friti_dense_product(job, use.transpose ? U : V, (friti_use){true, 1, use.X, 0, T});
+    if (D) friti_apply(job, D, use);
+    friti_dense_product(job, use.transpose ? V : U,
+                        (friti_use){false, use.alpha, T, D ? 1 : use.beta, use.Y});
+}
+
+/* With M = D^-1, Y = M U and K = I + V'Y, the inverse is M - Y K^-1 V'M. Multiplies det by det K.
+ */
+static frit_op *woodbury(friti_job *job, frit_op *A, frit_op *M, friti_determinant *det)
+{
+    if (!M) return NULL;
+    friti_matrix V = friti_fetch(job, A->numbers[1]);
+    friti_matrix Y = friti_apply_to(job, M, false, friti_fetch(job, A->numbers[0]));
+    friti_matrix K = friti_times(job, "TN", V, Y);
+    for (int64_t i = 0; i < K.rows; i++)
+        AT(K, i, i) += 1;
+    friti_determinant_times(det, friti_invert_matrix(job, K, "Woodbury's matrix I + V' D^-1 U"), 1);
+    friti_add(job, -1, K, 0, K);
+    return friti_low_rank_of(job, A->dtype, M, friti_times(job, "NN", Y, K),
+                             friti_apply_to(job, M, true, V));
+}
+
+static frit_op *invert(friti_job *job, frit_op *A, friti_determinant *det)
+{
+    frit_op *D = friti_base(A);
+    if (!D && A->numbers[0].cols < A->rows)
+        friti_job_fail(job, FRIT_ERROR_SINGULAR,
+                       "an operator of order %lld and rank %lld is singular", (long long)A->rows,
+                       (long long)A->numbers[0].cols);
+    if (!D) return NULL;
+    frit_op *M = friti_inverse(job, D);
+    *det = D->det;
+    return woodbury(job, A, M, det);
+}
+
+static frit_op *precondition(friti_job *job, frit_op *A)
+{
+    frit_op *D = friti_base(A);
+    return D ? woodbury(job, A, friti_preconditioner(job, D), &(friti_determinant){1, 0}) : NULL;
+}
+
+static frit_op *scale(friti_job *job, double factor, frit_op *A)
+{
+    frit_op *D = friti_base(A);
+    friti_panel U = friti_panel_new(job, A->dtype, A->rows, A->numbers[0].cols);
+    friti_combine(job, factor, A->numbers[0], 0, U);
+    return friti_low_rank(job, D ? friti_scale(job, factor, D) : NULL, U, A->numbers[1]);
+}
+
+static frit_op *adjoint(friti_job *job, frit_op *A)
+{
+    frit_op *D = friti_base(A);
+    return friti_low_rank(job, D ? friti_adjoint(job, D) : NULL, A->numbers[1], A->numbers[0]);
+}
+
+/* One kind under three names. */
+static const friti_kind kinds[] = {
+    {"low_rank", apply, invert, "Woodbury", precondition, .scale = scale, .adjoint = adjoint},
+    {"bdlr", apply, invert, "Woodbury", precondition, .scale = scale, .adjoint = adjoint},
+    {"low_rank_update", apply, invert, "Woodbury", precondition, .scale = scale,
+     .adjoint = adjoint},
+};
+
+bool friti_has_low_rank(const frit_op *A)
+{
+    return A->kind->apply == apply;
+}
+
+frit_op *friti_base(frit_op *A)
+{
+    return !friti_has_low_rank(A) ? A : A->part_count ? A->parts[0] : NULL;
+}
+
+frit_op *friti_low_rank(friti_job *job, frit_op *D, friti_panel U, friti_panel V)
+{
+    if (job->status) return NULL;
+    int name = !D ? 0 : D->kind == &friti_kind_block_diagonal ? 1 : 2;
+    frit_op *A = friti_new(job, &kinds[name], U.dtype, U.rows, V.rows);
+    if (!friti_is_size(job, "the rank", U.cols, FRIT_OP_MAX_SIZE)) return NULL;
+    friti_keep(job, A, 0, U.data, U.rows, U.cols);
+    friti_keep(job, A, 1, V.data, V.rows, V.cols);
+    friti_keep_parts(job, A, &D, D != NULL);
+    return friti_charge(job, A, 2.0 * (double)(U.cols * (U.rows + V.rows)), 2, 2);
+}
+
+frit_op *friti_low_rank_of(friti_job *job, frit_dtype dtype, frit_op *D, friti_matrix U,
+                           friti_matrix V)
+{
+    return friti_low_rank(job, D, friti_send(job, U, dtype), friti_send(job, V, dtype));
+}
+
+/* U for side 0 and V for side 1. An operator without them has ones of no columns. */
+static friti_matrix factor(friti_job *job, const frit_op *A, int side)
+{
+    return friti_has_low_rank(A) ? friti_fetch(job, A->numbers[side])
+                                 : friti_zeros(job, side ? A->cols : A->rows, 0);
+}
+
+frit_op *friti_low_rank_sum(friti_job *job, frit_op *A, frit_op *B)
+{
+    frit_op *Da = friti_base(A), *Db = friti_base(B);
+    frit_op *D = Da && Db ? friti_sum(job, Da, Db) : Da ? Da : Db;
+    friti_matrix U = friti_beside(job, factor(job, A, 0), factor(job, B, 0));
+    friti_matrix V = friti_beside(job, factor(job, A, 1), factor(job, B, 1));
+    return friti_low_rank_of(job, A->dtype, D, U, V);
+}
+
+/* A B = Da Db + (A Ub) Vb' + Ua (Db'Va)', of which a factor without its D needs one term only. */
+frit_op *friti_low_rank_product(friti_job *job, frit_op *A, frit_op *B)
+{
+    frit_op *Da = friti_base(A), *Db = friti_base(B);
+    friti_matrix U = friti_zeros(job, A->rows, 0), V = friti_zeros(job, B->cols, 0);
+    if (Da && friti_has_low_rank(B)) {
+        U = friti_apply_to(job, A, false, factor(job, B, 0));
+        V = factor(job, B, 1);
+    }
+    frit_op *rest = Da ? Db : B;
+    if (rest && friti_has_low_rank(A)) {
+        U = friti_beside(job, U, factor(job, A, 0));
+        V = friti_beside(job, V, friti_apply_to(job, rest, true, factor(job, A, 1)));
+    }
+    return friti_low_rank_of(job, A->dtype, Da && Db ? friti_product(job, Da, Db) : NULL, U, V);
+}
+
+frit_status frit_op_low_rank(frit_context *context, frit_dtype dtype, int64_t rows, int64_t cols,
+                             int64_t rank, const void *U, const void *V, frit_op **op)
+{
+    friti_job job;
+    frit_op *A =
+        friti_low_rank(friti_start(&job, context), NULL, friti_panel_at(U, dtype, rows, rank),
+                       friti_panel_at(V, dtype, cols, rank));
+    return friti_deliver(&job, A, op);
+}

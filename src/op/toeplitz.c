@@ -1,0 +1,107 @@
+/* A Toeplitz matrix: the top left corner of a larger circulant, which is its state. */
+#include "kind.h"
+
+static void apply(friti_job *job, frit_op *T, friti_use use)
+{
+    friti_convolve(job, T->state, use);
+}
+
+/* T. Chan's: the inverse of the circulant nearest in the Frobenius norm. */
+static frit_op *precondition(friti_job *job, frit_op *T)
+{
+    int64_t n = T->rows;
+    friti_matrix t = friti_fetch(job, T->numbers[0]), c = friti_zeros(job, n, 1);
+    for (int64_t k = 0; k < c.rows; k++)
+        c.data[k] =
+            ((double)(n - k) * t.data[n - 1 + k] + (k ? (double)k * t.data[k - 1] : 0)) / (double)n;
+    return friti_inverse(job, friti_circulant(job, T->dtype, n, friti_send(job, c, T->dtype).data));
+}
+
+/* Durbin's recursion: the determinant is the product of the prediction errors of every order. */
+static friti_determinant determinant(friti_job *job, frit_op *T)
+{
+    friti_determinant det = {1, 0};
+    int64_t n = T->rows;
+    friti_matrix numbers = friti_fetch(job, T->numbers[0]);
+    double *a = FRITI_TEMPORARY(job, double, n);
+    if (job->status) return det;
+    const double *t = numbers.data + n - 1;
+    double error = t[0];
+    for (int64_t k = 1; k <= n; k++) {
+        if (!friti_expect(job, T->symmetric && error > 0,
+                          "only a symmetric positive definite Toeplitz operator has a fast "
+                          "determinant, and this one is not %s",
+                          T->symmetric ? "positive definite" : "symmetric"))
+            break;
+        det.log += log(error);
+        if (k == n) break;
+        double reflection = t[k];
+        for (int64_t i = 1; i < k; i++)
+            reflection -= a[i] * t[k - i];
+        reflection /= error;
+        for (int64_t i = 1, j = k - 1; i <= j; i++, j--) {
+            double low = a[i], high = a[j];
+            a[i] = low - reflection * high;
+            a[j] = high - reflection * low;
+        }
+        a[k] = reflection;
+        error *= (1 - reflection) * (1 + reflection);
+    }
+    return det;
+}
+
+static frit_op *rebuild(friti_job *job, const frit_op *T, const void *numbers)
+{
+    return friti_toeplitz(job, T->dtype, T->rows, T->cols, numbers);
+}
+
+static void shift(const frit_op *T, double *numbers, double by)
+{
+    numbers[T->cols - 1] += by;
+}
+
+static const friti_kind kind = {
+    "toeplitz",         apply,          .precondition = precondition, .determinant = determinant,
+    .rebuild = rebuild, .shift = shift,
+};
+
+/* The least even length from n on whose prime factors are 2, 3 and 5. */
+static int64_t smooth_length(int64_t n)
+{
+    int64_t best = INT64_MAX;
+    for (int64_t fives = 2; fives < 5 * n + 2; fives *= 5)
+        for (int64_t threes = fives; threes < 3 * n + 2; threes *= 3) {
+            int64_t length = threes;
+            while (length < n)
+                length *= 2;
+            best = MIN(best, length);
+        }
+    return best;
+}
+
+frit_op *friti_toeplitz(friti_job *job, frit_dtype dtype, int64_t rows, int64_t cols, const void *t)
+{
+    frit_op *T = friti_new(job, &kind, dtype, rows, cols);
+    if (!friti_is_size(job, "a Toeplitz operator's size", MAX(rows, cols), FRIT_OP_MAX_SIZE / 2))
+        return NULL;
+    int64_t count = rows + cols - 1, length = smooth_length(count);
+    friti_matrix numbers = friti_fetch(job, friti_keep(job, T, 0, t, count, 1));
+    friti_matrix c = friti_zeros(job, length, 1);
+    if (job->status) return NULL;
+    T->symmetric = rows == cols;
+    for (int64_t k = 0; k < count; k++) {
+        c.data[(k - (cols - 1) + length) % length] = numbers.data[k];
+        T->symmetric &= numbers.data[k] == numbers.data[count - 1 - k];
+    }
+    T->state =
+        friti_include(job, T, friti_circulant(job, dtype, length, friti_send(job, c, dtype).data));
+    return friti_charge(job, T, 0, 1, 2);
+}
+
+frit_status frit_op_toeplitz(frit_context *context, frit_dtype dtype, int64_t rows, int64_t cols,
+                             const void *t, frit_op **op)
+{
+    friti_job job;
+    return friti_deliver(&job, friti_toeplitz(friti_start(&job, context), dtype, rows, cols, t),
+                         op);
+}

@@ -1,0 +1,139 @@
+"""Every kind against its materialised matrix."""
+
+import numpy as np
+import pytest
+import scipy.linalg as sl
+import scipy.sparse as sp
+from frit import op
+from op_cases import ALL, DIRECT, ITERATIVE, Cases, assert_close, check_general_apply
+
+
+@pytest.fixture
+def cases(rng, dtype, where):
+    return Cases(rng, dtype, where)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_apply_and_materialize(cases, name, rng, dtype):
+    A, M = getattr(cases, name)()
+    assert (A.shape, A.dtype) == (M.shape, dtype)
+    assert_close(A.materialize(), M, dtype)
+    assert_close(A.T.materialize(), M.T, dtype)
+    check_general_apply(A, M, 4, rng)
+    x, y = cases.random(M.shape[1]), cases.random(2, len(M))
+    assert_close(A @ x, M @ x, dtype)
+    assert_close(y @ A, y @ M, dtype)
+    assert (A @ np.empty((M.shape[1], 0))).shape == (len(M), 0)
+
+
+@pytest.mark.parametrize("name", DIRECT)
+def test_direct_routes(cases, name, rng, dtype):
+    A, M = getattr(cases, name)()
+    M = M.astype(float)
+    check_general_apply(A.inverse(), np.linalg.inv(M), 4, rng)
+    np.testing.assert_allclose(
+        A.slogdet(), np.linalg.slogdet(M), atol=30 * len(M) * np.finfo(dtype).eps
+    )
+    B = cases.random(len(M), 4)
+    X, solution = A.solve(B, report=True)
+    assert_close(X, np.linalg.solve(M, B), dtype)
+    assert solution.info == 0 and solution.iterations <= 2 and "GMRES" not in solution.route
+
+
+@pytest.mark.parametrize("name", ITERATIVE)
+def test_iterative_routes(cases, name, dtype):
+    A, M = getattr(cases, name)()
+    B = cases.random(len(M), 4) * np.array([1, 0, 1e-6, 1e6], dtype)
+    X, solution = A.solve(B, report=True)
+    for x, expected in zip(X.T, np.linalg.solve(M.astype(float), B).T, strict=True):
+        assert_close(x, expected, dtype)
+    method = "CG" if name == "toeplitz_spd" else "GMRES"
+    assert solution.route == "preconditioned " * name.startswith("toeplitz") + method
+    with pytest.raises(ValueError, match="no direct inverse"):
+        A.inverse()
+
+
+def test_toeplitz_determinant(cases, dtype):
+    A, M = cases.toeplitz_spd()
+    assert_close(np.array(A.slogdet()), np.array(np.linalg.slogdet(M.astype(float))), dtype)
+    with pytest.raises(ValueError, match="not positive definite"):
+        (-A).slogdet()
+    with pytest.raises(ValueError, match="not symmetric"):
+        cases.toeplitz()[0].slogdet()
+
+
+@pytest.mark.parametrize("name", ["dense", "circulant", "toeplitz_spd", "hadamard"])
+@pytest.mark.parametrize("n", [1, 2])
+def test_the_smallest_orders(cases, name, n, dtype):
+    A, M = getattr(cases, name)(n)
+    assert_close(A.solve(M), np.eye(n), dtype)
+    np.testing.assert_allclose(A.slogdet(), np.linalg.slogdet(M), atol=1e-5)
+
+
+@pytest.mark.parametrize(("precision", "bits"), [("tf32", 11), ("fp16", 11), ("bf16", 8)])
+def test_reduced_precision(where, rng, precision, bits):
+    M, X = (rng.standard_normal(shape, np.float32) for shape in ((131, 67), (67, 16)))
+    A = op.dense(M, precision, device=where)
+    for found, expected in ((A @ X, M @ X), (A.T @ M, M.T @ M)):
+        assert np.linalg.norm(found - expected) < 2.0 ** (1 - bits) * np.linalg.norm(expected)
+    if precision == "fp16":
+        rounded = M.astype(np.float16).astype(float) @ X.astype(np.float16)
+        assert_close(A @ X, rounded, np.float32)
+
+
+@pytest.mark.parametrize("name", ["toeplitz", "bdlr"])
+def test_a_million_rows(where, rng, name):
+    n, b = 2**20, 4
+    x = rng.standard_normal(n, np.float32)
+    if name == "toeplitz":
+        t = np.float32(0.3) ** np.arange(n, dtype=np.float32)
+        A, expected = op.toeplitz(t, device=where), np.convolve(x, [*t[20:0:-1], *t[:21]], "same")
+    else:
+        D = rng.random((n // b, b, b), np.float32) + 3 * np.eye(b, dtype=np.float32)
+        U, V = rng.standard_normal((2, n, 2), np.float32) / 1000
+        A = op.block_diagonal(D, device=where) + op.low_rank(U, V, device=where)
+        expected = np.einsum("pij,pj->pi", D, x.reshape(-1, b)).ravel() + U @ (V.T @ x)
+    assert A.nbytes < 100 * n
+    assert_close(A @ x, expected, np.float32)
+    assert_close(A.solve(expected), x, np.float32)
+
+
+def test_singular_factors_are_named(where):
+    on, eye, zero = {"device": where}, np.eye(2), np.zeros((2, 2))
+    unit = np.eye(2, 1)
+    for A, words in [
+        (op.dense(np.ones((2, 2)), **on), "pivot 2"),
+        (op.block_diagonal([eye, zero], **on), "diagonal block 1"),
+        (op.kronecker(eye, zero, **on), "Kronecker factor 1"),
+        (op.circulant([1.0, 1.0], **on), "frequency 1"),
+        (op.banded([np.array([eye, zero])], **on), "pivot 3"),
+        (op.low_rank(unit, unit, **on), "rank 1"),
+        (op.identity(2, **on) - op.low_rank(unit, unit, **on), "Woodbury"),
+    ]:
+        with pytest.raises(np.linalg.LinAlgError, match=words):
+            A.solve(np.ones(A.shape[0]))
+
+
+def test_bad_input_is_refused():
+    A, bad = op.identity(3), sp.csr_array(np.eye(3))
+    bad.indices[1] = 7
+    for call, words in [
+        (lambda: A @ np.ones(4), r"needs \(3,\)"),
+        (lambda: A + op.identity(4), "cannot add"),
+        (lambda: A @ op.identity(4), "cannot multiply"),
+        (lambda: A + op.identity(3, np.float32), "cast"),
+        (lambda: op.hadamard(12), "power of two"),
+        (lambda: op.identity(0), "from 1 to"),
+        (lambda: op.identity(2**40), "from 1 to"),
+        (lambda: op.permutation([0, 2, 2]), "repeated"),
+        (lambda: op.sparse(bad), "indices"),
+        (lambda: op.banded([np.ones((2, 1, 1))] * 3), "the diagonals must be"),
+        (lambda: op.kronecker(np.ones((2, 3))), "square"),
+        (lambda: op.dense(sl.hilbert(2), "fp16"), "needs f32"),
+        (lambda: op.dense(np.full((1, 1), 1e5, np.float32), "fp16"), "range of FP16"),
+        (lambda: op.dense(np.ones((2, 3))).solve(np.ones(3)), "square"),
+        (lambda: op.mosaic((3, 3), [(1, 0, A)]), "does not lie within"),
+        (lambda: op.choose(np.full((2, 2), np.nan)), "not finite"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            call()

@@ -1,0 +1,171 @@
+"""Algebra, solvers, compression, discovery and planning."""
+
+import numpy as np
+import pytest
+import scipy.linalg as sl
+from frit import FALLBACK, ITERATION_LIMIT, NOT_FINITE, op
+from op_cases import Cases, assert_close
+
+
+@pytest.fixture
+def cases(rng, where):
+    return Cases(rng, np.float64, where)
+
+
+def kernel_matrix(n):
+    x = np.linspace(0, 1, n) ** 1.5
+    return 1 / (1 + 30 * np.abs(x[:, None] - x))
+
+
+@pytest.mark.parametrize("name", ["block_diagonal", "bdlr", "circulant", "kronecker"])
+def test_products_stay_in_their_kind(cases, name):
+    (A, M), (B, N) = getattr(cases, name)(), getattr(cases, name)()
+    assert (A @ B).kind == (3 * A).kind == name
+    assert_close((3 * A @ B).materialize(), 3 * M @ N, float)
+
+
+@pytest.mark.parametrize(
+    "name", ["dense", "block_diagonal", "bdlr", "banded", "circulant", "toeplitz"]
+)
+def test_sums_and_shifts_stay_in_their_kind(cases, name):
+    (A, M), (B, N) = getattr(cases, name)(), getattr(cases, name)()
+    S = A - B + cases.identity(len(M))[0]
+    assert S.kind == name
+    assert_close(S.materialize(), M - N - 2 * np.eye(len(M)), float)
+
+
+def test_any_two_kinds_combine(cases):
+    found = [cases.low_rank(37, 37), cases.bdlr(), cases.toeplitz(37, 37), cases.identity(37)]
+    for A, M in found:
+        for B, N in found:
+            assert_close((A @ B.T + B).materialize(), M @ N.T + N, float)
+
+
+def test_recompression_is_optimal_and_its_bound_holds_along_a_chain(cases):
+    P, exact = cases.bdlr()
+    L, M = cases.low_rank(rank=6)
+    assert L.recompress(rank=2).error == pytest.approx(sl.svdvals(M)[2])
+    assert (L + L).recompress(1e-12).nbytes == L.nbytes
+    for _ in range(5):
+        A, M = cases.bdlr()
+        P, exact = (A @ P).recompress(rank=5), M @ exact
+        assert 0 < np.linalg.norm(P.materialize() - exact, 2) <= P.error * (1 + 1e-9)
+    assert P.kind == "bdlr"
+
+
+def test_a_singular_diagonal_does_not_stop_a_solve(where):
+    unit, b = np.eye(3, 1), np.array([1.0, 2, 3])
+    A = op.diagonal([0, 1, 1], device=where) + op.low_rank(unit, unit, device=where)
+    x, solution = A.solve(b, report=True)
+    assert_close(x, b, float)
+    assert (solution.route, solution.info) == ("Woodbury, then GMRES", FALLBACK)
+
+
+def test_a_nearly_singular_diagonal_is_refined_away(cases):
+    d, (L, N), b = np.r_[1e-9, np.ones(19)], cases.low_rank(20, 20), cases.random(20)
+    x, solution = (op.diagonal(d, **cases.on) + L).solve(b, report=True)
+    assert_close(x, np.linalg.solve(np.diag(d) + N, b), float, 1e5)
+    assert solution.converged and solution.iterations > 1
+
+
+def test_an_indefinite_system_leaves_cg(where, rng):
+    t = np.r_[0.1, 1, np.zeros(10)]
+    b = rng.standard_normal(12)
+    x, solution = op.toeplitz(t, device=where).solve(b, report=True)
+    assert_close(sl.toeplitz(t) @ x, b, float, 1000)
+    assert (solution.route, solution.info) == (
+        "preconditioned CG, then preconditioned GMRES",
+        FALLBACK,
+    )
+
+
+def test_a_solve_tells_its_true_residual(cases):
+    (A, M), b = cases.sparse(), cases.random(41)
+    x, solution = A.solve(b, max_iterations=3, report=True)
+    assert (solution.info, solution.iterations) == (ITERATION_LIMIT, 3)
+    assert solution.residual == pytest.approx(sl.norm(M @ x - b) / sl.norm(b))
+    with pytest.raises(np.linalg.LinAlgError, match="GMRES left a relative residual"):
+        A.solve(b, max_iterations=3)
+    assert A.solve(b * np.nan, report=True)[1].info == NOT_FINITE
+    assert 1e-7 < A.solve(b, rtol=1e-4, restart=2, report=True)[1].residual <= 1e-4
+    exact = op.dense(M, **cases.on).inverse()
+    assert A.solve(b, method="gmres", preconditioner=exact, report=True)[1].iterations == 1
+
+
+@pytest.mark.parametrize(("condition", "route"), [(1e3, "f32 LU"), (1e11, "f32 LU, then f64 LU")])
+def test_mixed_precision(where, rng, condition, route):
+    U, V = (sl.qr(rng.standard_normal((60, 60)))[0] for _ in "UV")
+    M = U * np.geomspace(1, 1 / condition, 60) @ V
+    B = M @ rng.standard_normal((60, 3))
+    X, solution = op.dense(M, device=where).solve(B, method="mixed", report=True)
+    assert solution.route == route
+    assert_close(M @ X, B, float)
+
+
+def test_randomized_is_near_the_best(where, dtype):
+    M = kernel_matrix(150)[:, :101].astype(dtype)
+    L = op.dense(M, device=where).randomized(12)
+    error = np.linalg.norm(L.materialize() - M, 2)
+    assert error < 1.05 * sl.svdvals(M)[12]
+    assert 0.7 * error < L.error < 1.01 * error
+
+
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-9])
+def test_hodlr_compression_is_checked(where, tolerance):
+    M = kernel_matrix(203)
+    M[3, 190] += 1  # which sampling rows and columns would miss
+    H = op.compress_hodlr(M, tolerance, leaf=16, device=where)
+    error = sl.norm(H.materialize() - M)
+    assert H.error == pytest.approx(error, rel=1e-3) and error <= tolerance * sl.norm(M)
+
+
+def test_hidden_blocks(cases, rng):
+    order = rng.permutation(108)
+    M = cases.block_diagonal()[1][order][:, order]
+    noise = 1e-12 * cases.random(108, 108) * (M == 0)
+    A = op.find_blocks(M + noise, 1e-10, **cases.on)
+    assert np.array_equal(A.materialize(), M)
+    assert A.error == pytest.approx(sl.norm(noise))
+    assert A.slogdet() == pytest.approx(np.linalg.slogdet(M))
+    assert op.find_blocks(M + noise, **cases.on).kind == "dense"
+
+
+@pytest.mark.parametrize(
+    ("words", "tolerance", "make"),
+    [
+        ("dense in f64", 0, lambda c: c.random(256, 256)),
+        ("dense in f32", 1e-5, lambda c: c.random(256, 256)),
+        ("circulant", 0, lambda c: sl.circulant(c.random(256))),
+        ("toeplitz", 0, lambda c: sl.toeplitz(c.random(256), c.random(256))),
+        ("kronecker, orders 32 and 8", 0, lambda c: c.kronecker((32, 8))[1]),
+        ("banded, blocks of 8, 1 bands", 0, lambda c: c.banded(256, 8, 1)[1]),
+        ("low rank 5", 1e-9, lambda c: c.low_rank(256, 256, 5)[1]),
+        ("block diagonal, 16 blocks", 0, lambda c: c.block_diagonal((16,) * 16)[1]),
+        ("hodlr, leaves of 64, rank 2", 1e-9, lambda c: c.hodlr(512, 64, 2)[1]),
+        (
+            "mosaic",
+            1e-5,
+            lambda c: np.kron([[1, 0], [1e-7, 0]], np.ones((128, 128))) * c.random(256, 256),
+        ),
+    ],
+)
+def test_the_planner(rng, words, tolerance, make):
+    M = make(Cases(rng, np.float64, "cpu"))
+    A, choice = op.choose(M, tolerance)
+    assert choice.representation.startswith(words)
+    assert sl.norm(A.materialize() - M) <= max(tolerance, 1e-14) * sl.norm(M)
+    gain = choice.dense_apply - choice.apply
+    assert choice.break_even == (int(choice.setup / gain) + 1 if gain > 0 else None)
+
+
+def test_one_use_does_not_repay_a_search(rng):
+    A, choice = op.choose(sl.circulant(rng.standard_normal(256)), uses=1)
+    assert (A.kind, choice.break_even) == ("dense", None)
+
+
+@pytest.mark.gpu
+def test_the_planner_on_a_gpu(rng):
+    M = kernel_matrix(2048).astype(np.float32)
+    A, choice = op.choose(M, 1e-2, columns=256, device="cuda")
+    assert choice.representation != "dense in f32"
+    assert sl.norm(A.materialize() - M) <= 1e-2 * sl.norm(M)

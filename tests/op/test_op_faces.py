@@ -1,0 +1,107 @@
+"""Files, SciPy, the frameworks, the command, the example and the benchmark's record."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import scipy.linalg as sl
+import scipy.sparse.linalg as spl
+from frit import op
+from op_cases import ALL, Cases, assert_close
+
+
+@pytest.fixture
+def python(build_dir):
+    def run(*words, **variables):
+        environment = os.environ | {"PYTHONPATH": str(build_dir / "python")} | variables
+        command = [sys.executable, *words]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_saving(where, rng, tmp_path, name):
+    A, M = getattr(Cases(rng, np.float32, where), name)()
+    op.save(tmp_path / "A.npz", A.astype(np.float64))
+    assert_close(op.load(tmp_path / "A.npz").materialize(), M, np.float32)
+
+
+def test_files_keep_the_error_and_refuse_damage(rng, tmp_path):
+    path, cases = tmp_path / "A.npz", Cases(rng, np.float64, "cpu")
+    A = cases.bdlr()[0].recompress(rank=1)
+    op.save(path, A)
+    with pytest.raises(ValueError, match="invert it after loading"):
+        op.save(path, cases.dense()[0].inverse())
+    assert (op.load(path).kind, op.load(path).error) == ("bdlr", A.error)
+    assert list(tmp_path.iterdir()) == [path]
+
+    arrays = dict(np.load(path))
+    for change, words in [({"version": 2}, "version 2"), ({"0.numbers0": [1.0]}, "damaged")]:
+        np.savez(path, **arrays | change)
+        with pytest.raises(ValueError, match=words):
+            op.load(path)
+
+
+def test_scipys_solvers(where, rng):
+    A, M = Cases(rng, np.float64, where).toeplitz_spd()
+    b = rng.standard_normal(len(M))
+    for solver in (spl.cg, spl.gmres, spl.bicg):
+        assert_close(solver(A, b, rtol=1e-14)[0], np.linalg.solve(M, b), float, 1000)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", ["torch", "cupy"])
+def test_arrays_on_a_gpu(rng, name):
+    xp = pytest.importorskip(name)
+    send = (lambda x: xp.tensor(x, device="cuda")) if name == "torch" else xp.asarray
+    M, X = Cases(rng, np.float32, None).square(37), rng.standard_normal((37, 3))
+    A = op.dense(send(M))
+    assert A.device == "cuda:0" and type(A @ send(X)) is type(send(X))
+    assert_close(np.array((A @ send(X)).tolist()), M @ X, np.float32)
+    assert_close(np.array(A.solve(send(M @ X[:, 0])).tolist()), X[:, 0], np.float32)
+
+
+def test_a_missing_library_names_its_package(python, tmp_path):
+    done = python("-c", "import frit; frit.op.circulant([1.0])", FRIT_FFTW=str(tmp_path / "none"))
+    assert "install libfftw3-dev" in done.stderr
+
+
+def test_the_command(build_dir, tmp_path, rng):
+    def analyze(A, *words):
+        np.save(tmp_path / "A.npy", A)
+        command = [build_dir / "frit", "analyze", tmp_path / "A.npy", "--device", "cpu", *words]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    done = analyze(sl.circulant(rng.standard_normal(512)), "--uses", "10000")
+    assert "representation  circulant" in done.stdout and "break-even" in done.stdout
+    assert "never: stay dense" in analyze(rng.standard_normal((64, 64))).stdout
+    for done, words in [
+        (analyze(np.ones((2, 3))), "square"),
+        (analyze(np.eye(2), "--uses", "many"), "cannot be 'many'"),
+        (analyze(np.eye(2), "--tolerance", "-1"), "tolerance"),
+    ]:
+        assert done.returncode == 2 and words in done.stderr
+
+
+def test_the_example(python, source_dir):
+    done = python(source_dir / "examples/python/gaussian_process.py", "cpu", "48")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_ratios_need_a_fair_match(source_dir, monkeypatch):
+    monkeypatch.syspath_prepend(source_dir / "bench" / "structured")
+    from record import MATCHED, ratio
+
+    row = dict.fromkeys(MATCHED, "same") | {"status": "ok", "median_us": 2.0}
+    assert ratio(row | {"median_us": 6.0}, row) == 3
+    for field in MATCHED:
+        for other in (row | {field: "other"}, row | {field: ""}):
+            with pytest.raises(ValueError, match=field):
+                ratio(row, other)
+
+
+def test_from_c(build_dir):
+    subprocess.run([build_dir / "tests/op/op_from_c"], check=True)
