@@ -39,8 +39,9 @@ static friti_pipeline *prepare(friti_job *job, frit_op *A, int64_t bytes)
 static friti_panel chunk_of(friti_panel X, int64_t chunk, int64_t c)
 {
     bool exists = c >= 0 && c * chunk < X.cols;
-    return friti_panel_part(X, 0, exists ? c * chunk : 0, X.rows,
-                            exists ? MIN(chunk, X.cols - c * chunk) : 0);
+    if (exists) X.data += c * chunk * X.ld * (int64_t)friti_width(X.dtype);
+    X.cols = exists ? MIN(chunk, X.cols - c * chunk) : 0;
+    return X;
 }
 
 static size_t bytes_of(friti_panel X)
