@@ -115,11 +115,11 @@ def measure(ops: list[str]) -> Iterator[tuple[Cell, float, str]]:
     kinds = [(op, dtype, n) for n in reversed(SIZES) for dtype in TYPES for op in ops]
     with tempfile.TemporaryDirectory() as folder, cupy.cuda.Stream(non_blocking=True):
         with ThreadPoolExecutor(os.cpu_count()) as compilers:
-            paths = list(compilers.map(lambda kind: build(*kind, architecture, folder), kinds))
+            jobs = [compilers.submit(build, *kind, architecture, folder) for kind in kinds]
         pools = [cupy.empty(OPERAND_BYTES, np.uint8) for _ in range(3)]
         zeros = cupy.zeros(FLUSH_BYTES, np.uint8)
-        for kind, path in zip(kinds, paths, strict=True):
-            module = cupy.RawModule(path=path)
+        for kind, job in zip(kinds, jobs, strict=True):
+            module = cupy.RawModule(path=job.result())
             for batch in BATCHES:
                 yield (*kind, batch), *best_launch(module, (*kind, batch), pools, zeros)
 
