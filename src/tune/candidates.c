@@ -197,7 +197,7 @@ static void add_substitutions(list *l)
 static void add_any(list *l)
 {
     bool known = friti_operation_index(l->problem->operation) >= 0;
-    for (int lanes = 1; lanes <= 512; lanes *= 2) {
+    for (int lanes = 1; lanes <= (known && l->is.side == 1 ? 1024 : 512); lanes *= 2) {
         if (known && lanes > 1 && lanes * (lanes > FRIT_WARP_SIZE ? 8 : 1) > l->is.all) break;
         if (l->is.matrix * l->is.words > 128 * lanes && lanes != FRIT_WARP_SIZE && lanes < 256 &&
             known)

@@ -59,6 +59,9 @@ static wish wish_for(const friti_problem *problem, const friti_traits *is)
             return (wish){1, 1, true, true, false};
         if (problem->operand[0].shape.count > 1 && friti_operation_index(problem->operation) >= 0)
             return wish_for_trajectory(problem);
+        if (n == 1 && is->matrix > 2048) /* long vectors are read in order: staging adds nothing */
+            return (wish){fmin((double)is->matrix / 32, 1024), fmin((double)is->matrix / 8, 1024),
+                          false, false, false};
         if (n == 1) n = fmax(1, (double)is->matrix / 4);
         return (wish){small ? 0.9 * n : fmin(2 * n, 256), small ? fmin(2 * n, FRIT_WARP_SIZE) : 256,
                       true, !is->bulky, false};

@@ -120,8 +120,11 @@ FRIT_FN Real PRIV(reduce)(frit_team t, friti_reduction how, Real value)
         Real *partial = (Real *)t.scratch;
         if (t.rank % group == 0) partial[t.rank / group] = value;
         frit_sync(t);
-        Real total = partial[0];
-        for (int g = 1; g < groups; g++)
+        bool many =
+            t.lanes >= 256 && (t.lanes & (t.lanes - 1)) == 0; /* then each warp does a tree */
+        Real total = partial[many ? t.rank & (groups - 1) : 0];
+        if (many) total = PRIV(butterfly)(t, FRITI_FULL_WARP, how, total, groups, 1);
+        for (int g = 1; g < groups && !many; g++)
             total = PRIV(combine)(how, total, partial[g]);
         frit_sync(t);
         return total;

@@ -129,6 +129,7 @@ EVERY_TEAM = [
     EMULATED.block(7).fixed,
     EMULATED.block(33).with_scratch(32).fixed,
     EMULATED.block_of(64).with_scratch().fixed,
+    EMULATED.block_of(256).with_scratch(32),
     *(
         team
         for target in (EMULATED, GPU)
