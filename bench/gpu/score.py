@@ -149,16 +149,16 @@ def print_solvers(rows: list[Row]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="from gpu_bench -o")
+    parser.add_argument("results", type=Path, nargs="+", help="from gpu_bench -o")
     parser.add_argument(
         "--peers", type=Path, action="append", help="a CSV with op,dtype,n,batch,glass_us"
     )
     parser.add_argument("--save", type=Path, help="write the results with the peers' columns")
     arguments = parser.parse_args()
 
-    rows = results.read(arguments.results)
+    rows = [row for path in arguments.results for row in results.read(path)]
     if not rows:
-        parser.error(f"{arguments.results} has no results")
+        parser.error("there are no results")
     if arguments.peers:
         add_peers(rows, [row for path in arguments.peers for row in results.read(path)])
     if arguments.save:
