@@ -69,6 +69,9 @@ static void search(planner *p, frit_dtype dtype, friti_matrix A)
     }
     if (may_pay(p, SEARCH_SECONDS))
         consider(p, friti_fit_mosaic(job, dtype, A, p->budget, p->columns));
+    for (int64_t block = 2 * LEAF; block >= 8 && may_pay(p, SEARCH_SECONDS); block /= 2)
+        if (n >= 4 * block)
+            consider(p, friti_fit_bdlr(job, dtype, A, block, p->budget, MIN(n / 16, LEAF)));
     if (may_pay(p, SEARCH_SECONDS) && n >= 4 * LEAF)
         consider(p, friti_fit_hodlr(job, dtype, A, LEAF, p->budget, MIN(n / 16, LEAF)));
 }
@@ -104,8 +107,12 @@ static void put_in_words(FILE *text, const frit_op *A)
         fprintf(text, "dense in %s", precision_name(A));
     } else if (A->kind == &friti_kind_block_diagonal) {
         fprintf(text, "block diagonal, %lld blocks of up to %lld", (long long)A->integer_counts[0],
-                (long long)sizes[A->integer_counts[0] - 1]);
+                (long long)MAX(sizes[0], sizes[A->integer_counts[0] - 1]));
     } else if (friti_has_low_rank(A)) {
+        if (A->part_count) {
+            put_in_words(text, A->parts[0]);
+            fputs(", plus ", text);
+        }
         fprintf(text, "low rank %lld", (long long)A->numbers[0].cols);
     } else if (A->integer_counts[0] == 2) {
         fprintf(text,

@@ -1,7 +1,7 @@
-/* Low rank: cutting a known one, sampling an unknown one, and fitting HODLR. */
+/* Low rank: cutting a known one, sampling an unknown one, and fitting HODLR and BDLR. */
 #include "compress.h"
 
-enum { OVERSAMPLING = 10, POWER_ROUNDS = 2, PROBE_ROUNDS = 4, FIRST_RANK = 6 };
+enum { OVERSAMPLING = 10, POWER_ROUNDS = 2, PROBE_ROUNDS = 4, FIRST_RANK = 6, MAX_SWEEPS = 100 };
 
 friti_matrix friti_source(friti_job *job, frit_dtype dtype, int64_t n, const void *A)
 {
@@ -140,6 +140,18 @@ static friti_svd fit_block(friti_job *job, friti_matrix A, double budget, int64_
     }
 }
 
+/* A's diagonal blocks of one size, the last perhaps smaller, packed in the context's memory. */
+static const void *diagonal_blocks(friti_job *job, frit_dtype dtype, friti_matrix A, int64_t block)
+{
+    friti_matrix blocks = friti_zeros(job, A.rows * block, 1);
+    for (int64_t top = 0; top < A.rows && !job->status; top += block) {
+        int64_t size = MIN(block, A.rows - top);
+        friti_add(job, 1, friti_matrix_part(A, top, top, size, size), 0,
+                  friti_matrix_at(blocks.data + top * block, size, size));
+    }
+    return friti_send(job, blocks, dtype).data;
+}
+
 frit_op *friti_fit_hodlr(friti_job *job, frit_dtype dtype, friti_matrix A, int64_t leaf,
                          double budget, int64_t max_rank)
 {
@@ -160,7 +172,6 @@ frit_op *friti_fit_hodlr(friti_job *job, frit_dtype dtype, friti_matrix A, int64
     }
 
     friti_matrix U = friti_zeros(job, n, levels * rank), V = friti_zeros(job, n, levels * rank);
-    friti_matrix leaves = friti_zeros(job, n * leaf, 1);
     if (job->status) return NULL;
     for (int l = 0; l < levels; l++)
         for (int64_t s = 0; s < p && fits[l * p + s].U.data; s++) {
@@ -169,12 +180,7 @@ frit_op *friti_fit_hodlr(friti_job *job, frit_dtype dtype, friti_matrix A, int64
             friti_add(job, 1, fits[l * p + s].V, 0,
                       friti_matrix_part(V, (s ^ 1) * (leaf << l), l * rank, 0, 0));
         }
-    for (int64_t top = 0; top < n; top += leaf) {
-        int64_t size = MIN(leaf, n - top);
-        friti_add(job, 1, friti_matrix_part(A, top, top, size, size), 0,
-                  friti_matrix_at(leaves.data + top * leaf, size, size));
-    }
-    frit_op *H = friti_hodlr(job, dtype, n, leaf, rank, friti_send(job, leaves, dtype).data,
+    frit_op *H = friti_hodlr(job, dtype, n, leaf, rank, diagonal_blocks(job, dtype, A, leaf),
                              friti_send(job, U, dtype).data, friti_send(job, V, dtype).data);
     if (!job->status) H->error = sqrt(error);
     return H;
@@ -190,4 +196,54 @@ frit_status frit_op_compress_hodlr(frit_context *context, frit_dtype dtype, int6
                      ? friti_fit_hodlr(&job, dtype, M, leaf, budget, n)
                      : NULL;
     return friti_deliver(&job, H, op);
+}
+
+/* ---- BDLR ---- */
+
+/* Writes alpha U V' over the diagonal blocks of M, and adds beta times what they held. */
+static void fill_blocks(friti_job *job, friti_matrix M, int64_t block, double alpha, friti_matrix U,
+                        friti_matrix V, double beta)
+{
+    for (int64_t top = 0; top < M.rows; top += block) {
+        int64_t size = MIN(block, M.rows - top);
+        friti_multiply(job, "NT", alpha, friti_matrix_part(U, top, 0, size, U.cols),
+                       friti_matrix_part(V, top, 0, size, V.cols), beta,
+                       friti_matrix_part(M, top, top, size, size));
+    }
+}
+
+/* The rank is that of a corner of A. The diagonal blocks hide their part of U V', so each sweep
+ * fills them in from the last estimate, and then takes one step of subspace iteration. */
+frit_op *friti_fit_bdlr(friti_job *job, frit_dtype dtype, friti_matrix A, int64_t block,
+                        double budget, int64_t max_rank)
+{
+    int64_t n = A.rows, half = howmany(n, block) / 2 * block;
+    double error = 0, before = INFINITY;
+    friti_svd corner =
+        fit_block(job, friti_matrix_part(A, 0, half, half, n - half), budget / 4, max_rank, &error);
+    if (job->status || corner.U.cols > max_rank) return NULL;
+    friti_matrix U = friti_zeros(job, n, corner.U.cols), M = friti_clone(job, A);
+    friti_matrix V = friti_gaussian(job, n, U.cols, &(uint64_t){1}), rest = friti_zeros(job, n, n);
+    for (int sweep = 0; sweep < MAX_SWEEPS; sweep++) {
+        const friti_owned *mark = job->owned;
+        fill_blocks(job, M, block, 1, U, V, 0);
+        friti_add(job, 1, friti_orthonormal(job, friti_times(job, "NN", M, V)), 0, U);
+        friti_multiply(job, "TN", 1, M, U, 0, V);
+        friti_release_to(job->engine, &job->owned, mark);
+
+        friti_add(job, 1, A, 0, rest);
+        friti_multiply(job, "NT", -1, U, V, 1, rest);
+        fill_blocks(job, rest, block, 0, U, V, 0);
+        error = friti_squares(rest);
+        if (job->status || error <= budget || error > 0.9 * before) break;
+        before = error;
+    }
+    if (job->status || error > budget) return NULL;
+
+    friti_add(job, 1, A, 0, M);
+    fill_blocks(job, M, block, -1, U, V, 1);
+    frit_op *D = friti_equal_blocks(job, dtype, n, block, diagonal_blocks(job, dtype, M, block));
+    frit_op *fit = friti_low_rank_of(job, dtype, D, U, V);
+    if (!job->status) fit->error = sqrt(error);
+    return fit;
 }

@@ -22,6 +22,8 @@ friti_svd friti_truncate(friti_job *job, friti_svd svd, int64_t rank);
  * and the limit. */
 frit_op *friti_fit_hodlr(friti_job *job, frit_dtype dtype, friti_matrix A, int64_t leaf,
                          double budget, int64_t max_rank);
+frit_op *friti_fit_bdlr(friti_job *job, frit_dtype dtype, friti_matrix A, int64_t block,
+                        double budget, int64_t max_rank);
 frit_op *friti_fit_hidden_blocks(friti_job *job, frit_dtype dtype, friti_matrix A,
                                  double threshold);
 frit_op *friti_fit_sparse(friti_job *job, frit_dtype dtype, friti_matrix A, double threshold);

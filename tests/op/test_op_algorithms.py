@@ -141,6 +141,11 @@ def test_hidden_blocks(cases, rng):
         ("banded, blocks of 8, 1 bands", 0, lambda c: c.banded(256, 8, 1)[1]),
         ("low rank 5", 1e-9, lambda c: c.low_rank(256, 256, 5)[1]),
         ("block diagonal, 16 blocks", 0, lambda c: c.block_diagonal((16,) * 16)[1]),
+        (
+            "block diagonal, 8 blocks of up to 32, plus low rank 4",
+            1e-9,
+            lambda c: c.bdlr((32,) * 8, 4)[1],
+        ),
         ("hodlr, leaves of 64, rank 2", 1e-9, lambda c: c.hodlr(512, 64, 2)[1]),
         (
             "mosaic",

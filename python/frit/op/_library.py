@@ -136,6 +136,9 @@ class Device:
         self.name: str = self.library.frit_context_device(self.context).decode()
         self.description: str = self.library.frit_context_description(self.context).decode()
 
+        # The libraries' handles and the kernels last while the context has an operator.
+        self.make("op_identity", self.context, 1, 1)
+
     def call(self, name: str, *arguments: Any) -> None:
         """Calls frit_NAME, with a NumPy array standing for its data, and raises its error."""
         words = [a.ctypes.data if isinstance(a, np.ndarray) else a for a in arguments]
