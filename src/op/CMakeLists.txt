@@ -14,4 +14,5 @@ add_library(frit_op SHARED $<TARGET_OBJECTS:frit_op_objects>)
 add_library(frit::op ALIAS frit_op)
 target_link_libraries(frit_op PUBLIC frit_shared PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(frit_op PROPERTIES EXPORT_NAME op VERSION ${PROJECT_VERSION}
-                                         SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN)
+                                         SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH $ORIGIN
+                                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
