@@ -157,6 +157,8 @@ def test_angles(thread, dtype):
 
     pi, angles = float(dtype(np.pi)), np.arange(-40, 40, 0.75)
     assert_array_equal(call("angle_wrap", [pi, -pi, 2.0**-80, -3]), [pi, pi, 2.0**-80, -3])
+    odd = call("angle_wrap", pi * np.arange(-9, 10, 2))
+    assert ((-pi < odd) & (odd <= pi)).all()
     assert_close(call("angle_wrap", angles), np.angle(np.exp(1j * angles)), dtype)
     assert_close(call("angle_diff", 3, -3), 6 - 2 * np.pi, dtype)
     assert_close(call("angle_lerp", 3, -3, 0.75), 3 + 0.75 * (2 * np.pi - 6) - 2 * np.pi, dtype)

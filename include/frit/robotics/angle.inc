@@ -4,7 +4,7 @@
 FRIT_FN Real FN(angle_wrap)(Real angle)
 {
     Real pi = PRIV(pi)();
-    if (PRIV(abs)(angle) > 3 * pi) angle = MATH(remainder)(angle, 2 * pi);
+    if (PRIV(abs)(angle) >= 3 * pi) angle = MATH(remainder)(angle, 2 * pi);
     return angle > pi ? angle - 2 * pi : angle <= -pi ? angle + 2 * pi : angle;
 }
 
