@@ -90,7 +90,8 @@ FRIT_FN Real FN(segment_segment_closest)(const Real a0[3], const Real a1[3], con
     return FN(dot3)(offset, offset);
 }
 
-/* The distance between two capsules. The gradient is zero where the axes meet. */
+/* The distance between two capsules. Where the axes meet there is no derivative: the gradient is
+ * zero or, if rounding parts them, any unit vector. */
 FRIT_FN Real FN(capsule_capsule_distance)(const Real a[7], const Real b[7], Real *gradient)
 {
     Real fractions[2], on_a[4] = {0, 0, 0, a[6]}, on_b[4] = {0, 0, 0, b[6]};
@@ -98,7 +99,7 @@ FRIT_FN Real FN(capsule_capsule_distance)(const Real a[7], const Real b[7], Real
     return FN(sphere_sphere_distance)(on_a, on_b, gradient);
 }
 
-/* The distance from a sphere to a capsule. The gradient is zero with the centre on the axis. */
+/* The distance from a sphere to a capsule. The same holds with the centre on the axis. */
 FRIT_FN Real FN(sphere_capsule_distance)(const Real sphere[4], const Real capsule[7],
                                          Real *gradient)
 {
