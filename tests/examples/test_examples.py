@@ -54,8 +54,11 @@ def test_mppi(run, device, rollouts):
     assert numbers("balance", report)[0] < 0.1 and "rollouts per second" in report
 
 
-@pytest.mark.parametrize("device", [*NATIVE, pytest.param("emulated", marks=full)])
+@pytest.mark.parametrize(
+    "device", ["cpu", pytest.param("emulated", marks=full), pytest.param("cuda", marks=[gpu, full])]
+)
 def test_mpc(run, device):
+    """NVRTC takes about a minute over the three kernels."""
     report = run("mpc", device, 2)
     assert len(numbers("speed", report)) == 3 and max(numbers("agreement", report)) < 1e-3
     assert numbers("closed loop", report)[0] < 0.01

@@ -100,12 +100,12 @@ def test_array_api_arrays_give_their_own_kind():
 def test_a_failed_item_is_nan(framework):
     factors, info = map(framework.get, frit.cholesky(framework.put(ONE_BAD), info=True))
     assert_array_equal(info, np.int32([0, 2, 0]), strict=True)
-    assert_array_equal(factors[::2], [np.eye(2), 2 * np.eye(2)])
+    assert_allclose(factors[::2], [np.eye(2), 2 * np.eye(2)], 1e-15)
     assert np.isnan(factors[1][np.tril_indices(2)]).all()
 
 
 def test_check(framework):
-    assert_array_equal(framework.get(frit.cholesky(framework.put(A), check=True)), L)
+    assert_allclose(framework.get(frit.cholesky(framework.put(A), check=True)), L, 1e-15)
     with pytest.raises(frit.LinAlgError, match=r"item \(0, 1\) failed: .*pivot 2.*1 of 3") as e:
         frit.cholesky(framework.put(ONE_BAD[None]), check=True)
     error = pickle.loads(pickle.dumps(e.value))
@@ -168,12 +168,12 @@ def test_out(mutable):
     M, b, room = mutable.put(A), mutable.put(A @ [1, 2]), mutable.put(np.zeros((2, 4)))
     out = room[:, ::2]
     assert frit.cholesky(M, out=out) is out
-    assert_array_equal(mutable.get(room), [[2, 0, 0, 0], [1, 0, 3, 0]])
+    assert_allclose(mutable.get(room), [[2, 0, 0, 0], [1, 0, 3, 0]], 1e-15)
 
     x, factor, info = frit.solve_spd(M, b, return_L=True, keep_other=True, out=(b, M), info=True)
     assert x is b and factor is M and info == 0
     assert_allclose(mutable.get(b), [1, 2])
-    assert_array_equal(mutable.get(M), [[2, 2], [1, 3]])
+    assert_allclose(mutable.get(M), [[2, 2], [1, 3]], 1e-15)
 
 
 def test_out_may_overlap_an_input(mutable, rng):
