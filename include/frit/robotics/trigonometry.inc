@@ -59,7 +59,9 @@ FRIT_FN PRIV(stumpff) PRIV(stumpff_series)(Real z)
  * than its square root already has. */
 FRIT_FN PRIV(stumpff) PRIV(stumpff_reduced)(Real z)
 {
-    Real inverse = PRIV(quick_rsqrt)(z), half_turns = z * inverse * (1 / PRIV(pi)());
+    /* Fused into the subtraction, a huge product would leave a rest of many turns. */
+    Real inverse = PRIV(quick_rsqrt)(z);
+    Real half_turns = FN(mul)(frit_exact(frit_thread()), z * inverse, PRIV(real)(1 / PRIV(pi)()));
     Real whole = PRIV(nearest_whole)(half_turns), rest = (half_turns - whole) * PRIV(pi)();
     Mask odd = whole != 2 * PRIV(nearest_whole)(whole / 2);
     PRIV(stumpff) s = PRIV(stumpff_series)(rest * rest);
