@@ -84,6 +84,8 @@ void cli_describe(const frit_operation *operation)
     if (friti_numpy_takes_vector(operation))
         print_summary(printf("  --vector"), "the right-hand side is a batch of vectors");
     print_summary(printf("  --device auto|cpu|cuda[:N]"), "where to run: by default a GPU, if any");
-    print_summary(printf("  --exact"), "the same bits on every device and at every batch size");
+    print_summary(
+        printf("  --exact"),
+        "the same bits at every batch size and, but for sin, cos and exp, on every device");
     print_summary(printf("  --info INFO.npy"), "save each item's status");
 }

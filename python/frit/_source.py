@@ -18,7 +18,12 @@ class Keyword(NamedTuple):
 VECTOR = Keyword("vector", "bool", "False", "the right-hand side is a batch of vectors")
 COMMON = [
     Keyword("out", "Any", "None", "the array, or tuple of arrays, to write; it may be an input"),
-    Keyword("exact", "bool", "False", "the same bits on every device and at every batch size"),
+    Keyword(
+        "exact",
+        "bool",
+        "False",
+        "the same bits at every batch size and, but for sin, cos and exp, on every device",
+    ),
     Keyword("info", "bool", "False", "also return each item's status, last; positive is a failure"),
     Keyword("check", "bool", "False", "wait, and raise LinAlgError if an item failed"),
 ]

@@ -71,7 +71,7 @@ GUARDED = {
     "PRIV(reduce)": "core/collective.inc",
     "PRIV(substitute_together)": "blas/trsm.inc",
     "FN(trmm)": "blas/structured.inc",
-    "PRIV(potrf_general)": "factor/cholesky.inc",
+    "PRIV(cholesky_column)": "factor/cholesky.inc",
 }
 
 

@@ -37,6 +37,7 @@ def test_runs_are_merged(run, emulated, tables):
 
 def test_an_interrupt_keeps_what_was_finished(build_dir, emulated, tables):
     command = [build_dir / "frit", "tune", SMALL, "dot:n=2:f32:batch=1000000"]
+    command = ["env", "--default-signal=INT", *command]  # a background job inherits it ignored
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as tuner:
         assert tuner.stdout.readline().startswith("[1/2")
         tuner.send_signal(signal.SIGINT)

@@ -142,7 +142,7 @@ FRIT_FN bool PRIV(gesv_in_registers)(frit_team t, View A, View B, View LU, int *
 
     bool sound = true;
     FRITI_UNROLLED (s, 0, slots) {
-        sound &= PRIV(pivot_is_sound)(&h, s) | !friti_slot_is_used(t, s, n);
+        sound &= (int)PRIV(pivot_is_sound)(&h, s) | !friti_slot_is_used(t, s, n);
         FRITI_UNROLLED (j, 0, B.cols)
             sound &= PRIV(is_finite)(x[j][s]);
     }

@@ -26,7 +26,7 @@ FRIT_FN bool PRIV(ldl_in_registers)(frit_team t, View A, View LD)
 
     bool sound = true;
     FRITI_UNROLLED (s, 0, slots)
-        sound &= PRIV(pivot_is_sound)(&h, s) | !friti_slot_is_used(t, s, n);
+        sound &= (int)PRIV(pivot_is_sound)(&h, s) | !friti_slot_is_used(t, s, n);
     if (!friti_agree(t, sound)) return false;
 
     FRITI_UNROLLED (j, 0, n)
