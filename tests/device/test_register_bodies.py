@@ -222,12 +222,12 @@ def test_substitution_reports_and_survives_extremes(lanes, sides, dtype):
 
 
 ON_GRID = Routine(
-    "return FRITI_BY_VIEW(friti_cholesky_in_registers, A)("
+    "return FRITI_JOIN(friti_cholesky_in_registers_f, BITS)("
     "t, frit_lower(A), b, A, b, false, true, true);",
     views="A b",
 )
 UNPIVOTED = Routine(
-    "return FRITI_BY_VIEW(friti_solve_symmetric, A)(t, A, b, F, NULL, b, false);",
+    "return FRITI_JOIN(friti_solve_symmetric_f, BITS)(t, A, b, F, NULL, b, false);",
     views="A b F",
     ends_on_barrier=True,
 )
