@@ -9,7 +9,7 @@ COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 PYTEST = tools/python.sh pytest numpy scipy xdist pytest_timeout hypothesis mpmath $(FRAMEWORKS) -- -m pytest -q
 SANITIZERS = memcheck racecheck synccheck
 
-.PHONY: all configure run examples bench programs test test-full test-gpu $(SANITIZERS) lint install
+.PHONY: all configure packages run examples bench programs test test-full test-gpu $(SANITIZERS) lint install
 
 all: configure
 	$(COMPILE) frit_shared frit_static frit_op frit_emulator frit_cli
@@ -30,11 +30,16 @@ bench: configure
 programs: configure
 	$(COMPILE) all
 
-test: programs
+packages:
+	tools/packages.sh
+
+test: packages
+	$(MAKE) programs
 	$(PYTEST) -n $(JOBS)
 
 test-full: FRAMEWORKS = torch jax distributed array_api_strict pinocchio mujoco
-test-full: programs
+test-full: packages
+	$(MAKE) programs
 	$(PYTEST) -n $(JOBS) -m ""
 
 test-gpu: programs

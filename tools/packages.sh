@@ -1,0 +1,14 @@
+#!/bin/sh
+# Installs the system packages that the tests and linters need, unless they are all there.
+set -eu
+packages="build-essential clang clang-format clang-tidy cmake git libeigen3-dev libfftw3-dev
+          liblapacke-dev libopenblas-dev pkg-config python3-dev python3-venv"
+
+if ! command -v dpkg >/dev/null; then
+    echo "Not Debian or Ubuntu: the tests need this system's equivalents of" $packages >&2
+elif ! dpkg -s $packages >/dev/null 2>&1; then
+    echo "Installing" $packages >&2
+    as_root=$([ "$(id -u)" = 0 ] || echo sudo)
+    $as_root apt-get update -qq
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $packages
+fi
