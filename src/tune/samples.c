@@ -115,19 +115,18 @@ static void free_all(void **data)
 }
 
 /* Runs the samples with each input moved by up to `noise` of itself. */
-static frit_status run(frit_context *cpu, const friti_samples *samples, double noise, uint64_t seed,
-                       void **data)
+static frit_status run(frit_context *cpu, const friti_samples *samples, double noise,
+                       uint64_t *state, void **data)
 {
     const friti_workload *workload = samples->workload;
     FRITI_TRY(allocate(samples, data));
-    uint64_t state = seed;
     for (int i = 0; i < workload->inputs; i++) {
         if (!data[i]) continue;
         double scale = workload->operand[i].integer ? 0 : noise;
         size_t numbers = (size_t)samples->count * friti_slot_numbers(workload, i);
         for (size_t e = 0; e < numbers; e++)
             put(workload, i, data[i], e,
-                get(workload, i, samples->before[i], e) * (1 + scale * draw(&state)));
+                get(workload, i, samples->before[i], e) * (1 + scale * draw(state)));
     }
 
     friti_arrays arrays;
@@ -145,26 +144,51 @@ static frit_status run(frit_context *cpu, const friti_samples *samples, double n
     return FRIT_OK;
 }
 
+static bool may_jump(const friti_workload *workload)
+{
+    return friti_operation_index(workload->operation) < 0;
+}
+
+/* The largest finite difference of an item of output i from that in `other`, or from zero. */
+static double deviation(const friti_samples *samples, int i, int item, const void *other)
+{
+    const friti_workload *workload = samples->workload;
+    size_t numbers = friti_slot_numbers(workload, i);
+    double largest = 0;
+    for (size_t e = (size_t)item * numbers; e < (size_t)(item + 1) * numbers; e++) {
+        double difference =
+            get(workload, i, samples->after[i], e) - (other ? get(workload, i, other, e) : 0);
+        if (isfinite(difference)) largest = fmax(largest, fabs(difference));
+    }
+    return largest;
+}
+
 /* A result is right if it is about as near to the CPU's as rounding the inputs would leave it. That
- * holds a product tightly and an ill-conditioned eigenvector loosely, whatever the operation. */
+ * holds a product tightly and an ill-conditioned eigenvector loosely, whatever the operation. An
+ * item that loses half its digits has jumped, and must not loosen the check of the others. */
 static frit_status find_tolerances(frit_context *cpu, friti_samples *samples, frit_precision mode)
 {
     const friti_workload *workload = samples->workload;
     double epsilon = workload->dtype == FRIT_F64 ? DBL_EPSILON : FLT_EPSILON, slack = 64;
+    bool finds_jumps = may_jump(workload) && mode == FRIT_FULL_PRECISION;
     if (mode != FRIT_FULL_PRECISION) {
         epsilon = mode == FRIT_BF16 ? 0x1p-8 : 0x1p-11;
         slack = 8;
     }
 
     void *moved[FRITI_MAX_OPERANDS] = {0};
-    frit_status status = run(cpu, samples, epsilon, 2, moved);
+    frit_status status = run(cpu, samples, epsilon, &(uint64_t){2}, moved);
     for (int i = workload->inputs; status == FRIT_OK && i < FRITI_MAX_OPERANDS; i++) {
         if (!moved[i] || workload->operand[i].integer) continue;
         double size = 0, change = 0;
-        for (size_t e = 0; e < (size_t)samples->count * friti_slot_numbers(workload, i); e++) {
-            double value = get(workload, i, samples->after[i], e);
-            size = fmax(size, fabs(value));
-            change = fmax(change, fabs(value - get(workload, i, moved[i], e)));
+        for (int item = 0; item < samples->count; item++)
+            size = fmax(size, deviation(samples, i, item, NULL));
+        for (int item = 0; item < samples->count; item++) {
+            double shift = deviation(samples, i, item, moved[i]);
+            if (finds_jumps && shift > sqrt(epsilon) * size)
+                samples->unsteady[item] = true;
+            else
+                change = fmax(change, shift);
         }
         samples->tolerance[i] = slack * (change + epsilon * size);
     }
@@ -178,10 +202,11 @@ static frit_status find_unsteady(frit_context *cpu, friti_samples *samples)
 {
     const friti_workload *workload = samples->workload;
     double noise = 16 * (workload->dtype == FRIT_F64 ? DBL_EPSILON : FLT_EPSILON);
+    uint64_t state = 3; /* one stream: those of neighbouring seeds move some inputs alike */
     frit_status status = FRIT_OK;
     for (int shake = 0; status == FRIT_OK && shake < SHAKES; shake++) {
         void *moved[FRITI_MAX_OPERANDS] = {0};
-        status = run(cpu, samples, noise, 3 + shake, moved);
+        status = run(cpu, samples, noise, &state, moved);
         for (int i = workload->inputs; status == FRIT_OK && i < FRITI_MAX_OPERANDS; i++)
             for (int item = 0; moved[i] && item < samples->count; item++) {
                 const char *found = (char *)moved[i] + item * friti_slot_bytes(workload, i);
@@ -211,9 +236,9 @@ frit_status friti_samples_create(frit_context *cpu, const friti_workload *worklo
 
     FRITI_TRY(allocate(samples, samples->before));
     FRITI_TRY(draw_items(samples, numbers));
-    FRITI_TRY(run(cpu, samples, 0, 0, samples->after));
+    FRITI_TRY(run(cpu, samples, 0, &(uint64_t){0}, samples->after));
     FRITI_TRY(find_tolerances(cpu, samples, problem.precision));
-    return friti_operation_index(workload->operation) < 0 ? find_unsteady(cpu, samples) : FRIT_OK;
+    return may_jump(workload) ? find_unsteady(cpu, samples) : FRIT_OK;
 }
 
 void friti_samples_free(friti_samples *samples)
