@@ -249,10 +249,11 @@ static const char *read_array(const char *path, FILE *file, frit_array *array)
 const char *npy_read(const char *path, frit_array *array)
 {
     *array = (frit_array){0};
-    FILE *file = fopen(path, "rb");
+    /* Opening standard input again fails if it is a socket, and loses what is buffered. */
+    FILE *file = strcmp(path, "/dev/stdin") == 0 ? stdin : fopen(path, "rb");
     if (!file) return fail(path, "%s", strerror(errno));
     const char *error = read_array(path, file, array);
-    fclose(file);
+    if (file != stdin) fclose(file);
     if (error) {
         free(array->data);
         array->data = NULL;

@@ -4,6 +4,7 @@ import io
 import os
 import pickle
 import resource
+import socket
 import stat
 import threading
 from pathlib import Path
@@ -139,6 +140,19 @@ def test_pipes(frit, line):
     batch = np.tile(A, (10000, 1, 1))
     result = frit(f"cholesky {line} --device cpu", run_options={"input": saved(batch)})
     np.testing.assert_array_equal(np.load(io.BytesIO(result.stdout)), np.tile(L, (10000, 1, 1)))
+
+
+def test_standard_input_that_holds_two_arrays(frit):
+    frit("matmul - - -o C.npy --device cpu", run_options={"input": saved(L) + saved(L.T)})
+    np.testing.assert_array_equal(np.load("C.npy"), A)
+
+
+def test_standard_input_that_is_a_socket(frit):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(saved(A))
+        frit("cholesky - -o L.npy --device cpu", run_options={"stdin": theirs})
+    np.testing.assert_array_equal(np.load("L.npy"), L)
 
 
 def test_standard_output_that_appends_to_a_file(frit):
