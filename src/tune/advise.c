@@ -58,6 +58,7 @@ frit_status friti_advise(const friti_problem *problem, int64_t items, const frit
         /* Advice is for the caller's own teams, which a vendor's placement says nothing about. */
         placement = friti_model_placement(problem, gpu);
         friti_placement_name(&placement, text);
+        strcat(text, " (from the model; plans take a vendor's kernel)");
     }
     FRITI_TRY(friti_shape_launch(problem, &placement, gpu, &shape));
     FRITI_TRY(friti_arrange(problem, &placement, gpu, &storage));

@@ -122,6 +122,12 @@ def test_a_forced_placement(run, advise, write, monkeypatch):
         assert f"FRIT_PLACEMENT={name}" in run("frit advise --arch sm_87 dot", status=2)
 
 
+def test_advice_says_that_it_is_not_the_vendors_kernel(advise, monkeypatch):
+    (native,) = advise("potrf:n=8:f32:batch=64")
+    monkeypatch.setenv("FRIT_PLACEMENT", "lanes32_t32_vendor32_pad0")
+    assert advise("potrf:n=8:f32:batch=64") == [native[:-1] + "; plans take a vendor's kernel)"]
+
+
 @pytest.mark.parametrize("arch, kib", [("sm_75", 64), ("sm_87", 163), ("sm_120", 99)])
 def test_shared_memory_limits(run, arch, kib):
     lines = run(f"frit advise --arch {arch} gemm,potrf,posv,solve_spd:n=48,128,200").splitlines()
