@@ -9,6 +9,7 @@
 #include "batch/error.h"
 #include "driver.h"
 #include "embedded.h"
+#include "ops/ops.h"
 #include "tune/table.h"
 
 #define START_FORMAT "frit bundle\nversion %s\nheaders %s\nsm_%d\n%d kernels\n"
@@ -147,6 +148,10 @@ frit_status friti_bundle_find(const friti_bundle *bundle, const friti_problem *p
                               const friti_cubin **cubin)
 {
     FRITI_TRY(friti_bundle_check(bundle));
+    if (friti_operation_index(problem->operation) < 0)
+        return friti_fail(FRIT_ERROR_UNAVAILABLE,
+                          "a bundle holds only frit's own operations: unset FRIT_BUNDLE to run %s",
+                          problem->operation->name);
 
     int nearest = INT_MAX;
     for (int i = 0; i < bundle->count; i++) {

@@ -24,7 +24,8 @@ const char friti_workload_syntax[] =
     "                      dot, gemv, gemm, potrf, potrs, posv, trsv and trsm are as in LAPACK\n"
     "  transposed=A,B      operands that lie the other way from the rest\n"
     "  with=L              optional operands\n"
-    "  exact  OPTION=VALUE the operation's options\n"
+    "  exact  keep_failed  options of every operation\n"
+    "  OPTION=VALUE        the operation's own options\n"
     "For example: potrf,posv:n=6,7:f32  matmul:m=6:k=7:n=6:batch=4096  solve_spd:n=14:r=n\n";
 
 static const struct {
@@ -177,6 +178,8 @@ static frit_status parse_field(request *r, char *key)
         r->in_place = key[0] == 'i';
     else if (strcmp(key, "exact") == 0)
         r->common.options.exact = 1;
+    else if (strcmp(key, "keep_failed") == 0)
+        r->common.options.keep_failed = 1;
     else
         return friti_fail(FRIT_ERROR_ARGUMENT, "'%s' is not a field of a workload", key);
     return FRIT_OK;

@@ -38,6 +38,18 @@ def test_a_bundle_serves_any_batch_without_a_compiler_or_a_cache(
     assert not (tmp_path / "cache").exists()
 
 
+def test_a_bundle_that_keeps_failed_items(compile_bundle, script, stand_ins):
+    done, bundle = compile_bundle("cholesky:n=2:f64:batch=2:keep_failed", **stand_ins)
+    assert done.returncode == 0, done.stderr
+    code = """
+    gpu, A = open_gpu(), np.array([4 * np.eye(2), -np.eye(2)])
+    L, info = gpu.run("cholesky", A, keep_failed=True)
+    assert info.tolist() == [0, 1] and (L[0] == 2 * np.eye(2)).all() and not np.isnan(L).any()
+    print(failure(gpu.run, "cholesky", A))
+    """
+    assert "the bundle has no cholesky" in script(code, **stand_ins, FRIT_BUNDLE=bundle)
+
+
 @pytest.mark.parametrize(
     ("spoil", "machine", "message"),
     [

@@ -90,6 +90,16 @@ def test_wrong_candidates_of_an_own_function_are_caught(run, any_gpu):
     run("tests/tune/own_function cuda")
 
 
+def test_a_bundle_cannot_serve_an_own_function(run, emulated, monkeypatch):
+    run("frit compile dot:n=2:f32:batch=1 -o bundle")
+    monkeypatch.setenv("FRIT_BUNDLE", "bundle")
+    assert "holds only frit's own operations" in run("examples/own_operation cuda", status=1)
+
+
+def test_only_samples_whose_answer_jumps_are_excused(run):
+    run("tests/tune/tuner_samples")
+
+
 def test_there_is_nothing_to_tune_on_the_cpu(run):
     run("tests/tune/own_function cpu")
 
