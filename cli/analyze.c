@@ -4,6 +4,7 @@
 #include <frit/op.h>
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ typedef struct {
     const char *path, *device;
     double tolerance;
     int64_t uses, columns;
+    bool sweep;
 } request;
 
 static int parse(char **words, request *r)
@@ -22,7 +24,9 @@ static int parse(char **words, request *r)
         const char *option = *words;
         char *end = NULL;
         errno = 0;
-        if (cli_take_value(&words, "device", &r->device)) continue;
+        if (cli_take_value(&words, "device", &r->device) ||
+            cli_take_flag(&words, "sweep", &r->sweep))
+            continue;
         if (cli_take_value(&words, "tolerance", &value))
             r->tolerance = strtod(value, &end);
         else if (cli_take_value(&words, "uses", &value))
@@ -76,6 +80,27 @@ static void print(const request *r, const frit_array *A, const frit_context *con
         printf("break-even      never: stay dense\n");
 }
 
+/* The tree's choices at each power of ten, up to a price at which f64's rounding matters. */
+static frit_status sweep(const request *r, const frit_array *A, frit_context *context)
+{
+    frit_op_tree *tree;
+    frit_status status = frit_op_tree_create(context, A->dtype, A->shape[0], A->shape[1], A->data,
+                                             r->uses, r->columns, &tree);
+    if (!status)
+        printf("\nquadrants at a price for the squared error; dense costs 1\n"
+               "%-8s %-8s %-8s blocks\n",
+               "price", "error", "cost");
+    frit_op_tree_choice choice = {.cost = -1};
+    for (int power = 1; power <= 32 && !status; power++) {
+        double price = pow(10, power), before = choice.cost;
+        status = frit_op_tree_priced(tree, price, &choice, NULL);
+        if (!status && choice.cost != before)
+            printf("%-8.0e %-8.1e %-8.3g %d\n", price, choice.error, choice.cost, choice.blocks);
+    }
+    frit_op_tree_destroy(tree);
+    return status;
+}
+
 int cli_analyze(char **words)
 {
     request r = {.device = "auto", .uses = 1000000, .columns = 1};
@@ -98,6 +123,8 @@ int cli_analyze(char **words)
             status = cli_fail("analyze: %s", frit_last_error());
         else
             print(&r, &A, context, op, &choice);
+        if (!status && r.sweep && sweep(&r, &A, context))
+            status = cli_fail("analyze: %s", frit_last_error());
     }
     frit_op_destroy(op);
     frit_context_destroy(context);

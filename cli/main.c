@@ -25,10 +25,13 @@ static const command commands[] = {
      "write a bundle of kernels, which FRIT_BUNDLE loads without NVRTC", friti_workload_syntax},
     {"vendor", cli_vendor, "ROUTINE... -o FOLDER [--device cuda[:N] | --arch sm_NN]",
      "write cuBLASDx and cuSOLVERDx routines for your own kernels", cli_vendor_syntax},
-    {"analyze", cli_analyze, "A.npy [--tolerance T] [--uses N] [--columns Q] [--device DEVICE]",
+    {"analyze", cli_analyze,
+     "A.npy [--tolerance T] [--uses N] [--columns Q] [--sweep] [--device DEVICE]",
      "find the cheapest representation of a large square matrix",
      "T is the error allowed, relative to A in the Frobenius norm (default 0). N is the number of\n"
-     "products expected (default 1000000), each with Q columns (default 1).\n"},
+     "products expected (default 1000000), each with Q columns (default 1). --sweep adds a table "
+     "of\n"
+     "what each level of accuracy would cost.\n"},
 };
 
 enum { COMMANDS = sizeof commands / sizeof commands[0] };

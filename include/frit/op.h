@@ -247,4 +247,58 @@ FRIT_API frit_status frit_op_choose(frit_context *context, frit_dtype dtype, int
                                     const void *A, double tolerance, int64_t uses, int64_t columns,
                                     frit_op_choice *choice, frit_op **op);
 
+/* The uses after which a setup has paid, if it cuts the time of each from `before` to `after`:
+ * floor(setup / (before - after)) + 1, or 0 for never. The setup may be an analysis, a graph's
+ * capture or a materialisation. */
+FRIT_API int64_t frit_op_break_even(double setup, double before, double after);
+
+/* Shares a budget for a product's error among count blocks. Block e may have the relative error
+ * errors[e], at most caps[e], such that sum sensitivities[e] errors[e] <= budget and
+ * sum weights[e] log(1 / errors[e]) is least. A block's sensitivity is its norm times that of the
+ * slice of x that it reads, and its weight is the cost of a digit. NULL stands for equal weights,
+ * or no caps. All are on the host, and errors overlaps no other. */
+FRIT_API frit_status frit_op_allot_error(int64_t count, const double *sensitivities,
+                                         const double *weights, const double *caps, double budget,
+                                         double *errors);
+
+/* ---- Planning again ----
+ *
+ * A tree cuts a matrix into quadrants, up to three deep, and remembers the cost and the error of
+ * each as dropped, of low rank, or dense in each precision. Examining a quadrant is slow and is
+ * done once; choosing among them is quick. frit_op_choose makes one such tree for itself. */
+
+typedef struct frit_op_tree frit_op_tree;
+
+/* A tree over a copy of A, for `uses` applies to `columns` columns each. */
+FRIT_API frit_status frit_op_tree_create(frit_context *context, frit_dtype dtype, int64_t rows,
+                                         int64_t cols, const void *A, int64_t uses, int64_t columns,
+                                         frit_op_tree **tree);
+
+/* Do so before its context is destroyed. The operators that it has made live on. */
+FRIT_API void frit_op_tree_destroy(frit_op_tree *tree);
+
+/* Replaces a block of the tree's matrix, from (top, left). The next choice examines only the
+ * quadrants that it touches, and is the one that a new tree would make. A failure changes nothing.
+ */
+FRIT_API frit_status frit_op_tree_update(frit_op_tree *tree, int64_t top, int64_t left,
+                                         int64_t rows, int64_t cols, const void *block);
+
+typedef struct {
+    double error; /* relative, in the Frobenius norm */
+    double cost;  /* of the setup and all uses, as predicted, over that of the dense matrix */
+    int blocks;   /* that are kept */
+    int examined; /* the quadrants that this call had to examine */
+} frit_op_tree_choice;
+
+/* The choice of least cost whose error is within the tolerance, with each block's squared error
+ * rounded up to a 256th of what is allowed. Either of choice and op may be NULL. */
+FRIT_API frit_status frit_op_tree_within(frit_op_tree *tree, double tolerance,
+                                         frit_op_tree_choice *choice, frit_op **op);
+
+/* The choice of least cost + price error^2. A higher price never raises the error, so a sweep of
+ * prices shows what accuracy costs; it can pass over choices that a tolerance finds. Either of
+ * choice and op may be NULL. */
+FRIT_API frit_status frit_op_tree_priced(frit_op_tree *tree, double price,
+                                         frit_op_tree_choice *choice, frit_op **op);
+
 #endif

@@ -7,8 +7,7 @@
 
 enum { LEAF = 64, TIMED_APPLIES = 4, TIMINGS = 5, KRONECKER_SPLITS = 6 };
 
-/* What the host takes for each element of the matrix: one pass, and a whole low-rank search. */
-#define PASS_SECONDS 1e-9
+/* What the host takes for each element of the matrix in a whole low-rank search. */
 #define SEARCH_SECONDS 1e-7
 
 /* A choice must be this much faster than the best so far, as the model is rough. */
@@ -20,6 +19,12 @@ double friti_predict(const friti_job *job, friti_cost cost, int64_t columns)
     double launch = gpu ? 2e-6 : 5e-7, flops = gpu ? 3e13 : 5e10, bytes = gpu ? 2e12 : 1e10;
     return cost.launches * launch +
            fmax(cost.effort * (double)columns / flops, cost.traffic / bytes);
+}
+
+void friti_check_usage(friti_job *job, int64_t uses, int64_t columns)
+{
+    if (friti_expect(job, uses >= 1, "the uses must be 1 or more"))
+        friti_is_size(job, "the columns", columns, FRIT_OP_MAX_SIZE);
 }
 
 typedef struct {
@@ -52,23 +57,23 @@ static void search(planner *p, frit_dtype dtype, friti_matrix A)
 {
     friti_job *job = p->job;
     int64_t n = A.rows;
-    if (!may_pay(p, PASS_SECONDS)) return;
+    if (!may_pay(p, FRITI_PASS_SECONDS)) return;
     double threshold = friti_threshold(A, p->budget);
     consider(p, friti_fit_hidden_blocks(job, dtype, A, threshold));
     consider(p, friti_fit_toeplitz(job, dtype, A, true, p->budget));
     consider(p, friti_fit_toeplitz(job, dtype, A, false, p->budget));
-    for (int64_t block = LEAF; block >= 8 && may_pay(p, PASS_SECONDS); block /= 2)
+    for (int64_t block = LEAF; block >= 8 && may_pay(p, FRITI_PASS_SECONDS); block /= 2)
         consider(p, friti_fit_banded(job, dtype, A, block, p->budget));
-    if (may_pay(p, PASS_SECONDS)) consider(p, friti_fit_sparse(job, dtype, A, threshold));
+    if (may_pay(p, FRITI_PASS_SECONDS)) consider(p, friti_fit_sparse(job, dtype, A, threshold));
 
     for (int64_t d = (int64_t)sqrt((double)n), tried = 0; d > 1 && tried < KRONECKER_SPLITS; d--) {
-        if (n % d || !may_pay(p, 2 * PASS_SECONDS)) continue;
+        if (n % d || !may_pay(p, 2 * FRITI_PASS_SECONDS)) continue;
         tried++;
         consider(p, friti_fit_kronecker(job, dtype, A, d, p->budget));
         if (d * d != n) consider(p, friti_fit_kronecker(job, dtype, A, n / d, p->budget));
     }
     if (may_pay(p, SEARCH_SECONDS))
-        consider(p, friti_fit_mosaic(job, dtype, A, p->budget, p->columns));
+        consider(p, friti_fit_mosaic(job, dtype, A, p->budget, p->uses, p->columns));
     for (int64_t block = 2 * LEAF; block >= 8 && may_pay(p, SEARCH_SECONDS); block /= 2)
         if (n >= 4 * block)
             consider(p, friti_fit_bdlr(job, dtype, A, block, p->budget, MIN(n / 16, LEAF)));
@@ -149,14 +154,13 @@ static double time_apply(friti_job *job, frit_op *A, friti_use use)
 static frit_op *choose(friti_job *job, frit_dtype dtype, int64_t n, const void *numbers,
                        double tolerance, int64_t uses, int64_t columns, frit_op_choice *choice)
 {
-    if (!friti_expect(job, choice, "the place for the choice is NULL") ||
-        !friti_expect(job, uses >= 1, "the uses must be 1 or more") ||
-        !friti_is_size(job, "the columns", columns, FRIT_OP_MAX_SIZE))
-        return NULL;
+    friti_check_usage(job, uses, columns);
+    if (!friti_expect(job, choice, "the place for the choice is NULL")) return NULL;
     frit_op *dense = friti_dense(job, friti_panel_at(numbers, dtype, n, n), FRIT_FULL_PRECISION);
     double start = now();
-    friti_matrix A = friti_source(job, dtype, n, numbers);
-    double budget = friti_budget(job, A, dtype, tolerance), norm = sqrt(friti_squares(A));
+    friti_matrix A = friti_source(job, dtype, n, n, numbers);
+    double squares = friti_squares(A), norm = sqrt(squares);
+    double budget = friti_allowance(job, dtype, tolerance) * squares;
     if (job->status) return NULL;
     planner p = {job, columns, uses, (double)(n * n), budget, dense, .mark = job->owned};
     search(&p, dtype, A);
@@ -168,8 +172,7 @@ static frit_op *choose(friti_job *job, frit_dtype dtype, int64_t n, const void *
                      friti_panel_new(job, dtype, n, columns)};
     choice->dense_apply = time_apply(job, dense, use);
     choice->apply = p.best == dense ? choice->dense_apply : time_apply(job, p.best, use);
-    if (choice->apply < choice->dense_apply)
-        choice->break_even = (int64_t)(choice->setup / (choice->dense_apply - choice->apply)) + 1;
+    choice->break_even = frit_op_break_even(choice->setup, choice->dense_apply, choice->apply);
 
     FILE *text = fmemopen(choice->representation, sizeof choice->representation, "w");
     if (text) {

@@ -3,27 +3,29 @@
 
 enum { OVERSAMPLING = 10, POWER_ROUNDS = 2, FIRST_RANK = 6, MAX_SWEEPS = 100 };
 
-friti_matrix friti_source(friti_job *job, frit_dtype dtype, int64_t n, const void *A)
+void friti_check_range(friti_job *job, friti_matrix A)
 {
-    friti_matrix M = friti_fetch(job, friti_operand(job, "the matrix", A, dtype, n, n, n));
-    double largest = 0;
-    FOR_ELEMENTS (M, i, j)
-        if (!(fabs(AT(M, i, j)) <= largest) && !isnan(largest)) largest = fabs(AT(M, i, j));
-
-    /* Errors are sums of squares, which must neither overflow nor vanish. */
+    double largest = friti_largest(A);
     if (friti_expect(job, isfinite(largest), "the matrix is not finite"))
         (void)friti_expect(
             job, largest == 0 || (largest >= 1e-100 && largest <= 1e100),
             "the matrix's largest element, %g, must lie from 1e-100 to 1e100: scale it", largest);
+}
+
+friti_matrix friti_source(friti_job *job, frit_dtype dtype, int64_t rows, int64_t cols,
+                          const void *A)
+{
+    friti_matrix M = friti_fetch(job, friti_operand(job, "the matrix", A, dtype, rows, cols, rows));
+    if (friti_is_size(job, "the columns", cols, FRIT_OP_MAX_SIZE)) friti_check_range(job, M);
     return M;
 }
 
-double friti_budget(friti_job *job, friti_matrix A, frit_dtype dtype, double tolerance)
+double friti_allowance(friti_job *job, frit_dtype dtype, double tolerance)
 {
     (void)friti_expect(job, tolerance >= 0 && tolerance < 1,
                        "the tolerance must be from 0 to below 1, not %g", tolerance);
     double u = friti_roundoff(dtype); /* of which 4 are kept for rounding the result to its type */
-    return pow(fmax(tolerance, 16 * u) - 4 * u, 2) * friti_squares(A);
+    return pow(fmax(tolerance, 16 * u) - 4 * u, 2);
 }
 
 friti_svd friti_truncate(friti_job *job, friti_svd svd, int64_t rank)
@@ -201,8 +203,8 @@ frit_status frit_op_compress_hodlr(frit_context *context, frit_dtype dtype, int6
                                    const void *A, int64_t leaf, double tolerance, frit_op **op)
 {
     friti_job job;
-    friti_matrix M = friti_source(friti_start(&job, context), dtype, n, A);
-    double budget = friti_budget(&job, M, dtype, tolerance);
+    friti_matrix M = friti_source(friti_start(&job, context), dtype, n, n, A);
+    double budget = friti_allowance(&job, dtype, tolerance) * friti_squares(M);
     frit_op *H = friti_is_size(&job, "the leaf size", leaf, n)
                      ? friti_fit_hodlr(&job, dtype, M, leaf, budget, n)
                      : NULL;

@@ -5,11 +5,19 @@
 
 #include "kind.h"
 
-/* A caller's (n, n) matrix, which must be finite. */
-friti_matrix friti_source(friti_job *job, frit_dtype dtype, int64_t n, const void *A);
+/* What the host takes for each element of a matrix in one pass over it. */
+#define FRITI_PASS_SECONDS 1e-9
 
-/* What a relative tolerance allows. Less than the type's rounding counts as that. */
-double friti_budget(friti_job *job, friti_matrix A, frit_dtype dtype, double tolerance);
+/* Fails the job unless A is finite, and its squares neither overflow nor vanish. */
+void friti_check_range(friti_job *job, friti_matrix A);
+
+/* A caller's matrix, whose range is checked. */
+friti_matrix friti_source(friti_job *job, frit_dtype dtype, int64_t rows, int64_t cols,
+                          const void *A);
+
+/* The part of a matrix's squares that a relative tolerance allows as the budget. Less than the
+ * type's rounding counts as that. */
+double friti_allowance(friti_job *job, frit_dtype dtype, double tolerance);
 
 /* Some more than `rank` of A's leading singular triplets, by random sampling, and the error of
  * keeping them all. */
@@ -36,10 +44,13 @@ frit_op *friti_fit_kronecker(friti_job *job, frit_dtype dtype, friti_matrix A, i
 
 /* The cheapest tree of quadrants, each dropped, of low rank, or dense in some precision. */
 frit_op *friti_fit_mosaic(friti_job *job, frit_dtype dtype, friti_matrix A, double budget,
-                          int64_t columns);
+                          int64_t uses, int64_t columns);
 
 /* A size at which dropping all smaller elements keeps within the budget. */
 double friti_threshold(friti_matrix A, double budget);
+
+/* Fails the job unless these can be the applies to plan for, and the columns of each. */
+void friti_check_usage(friti_job *job, int64_t uses, int64_t columns);
 
 /* The seconds that an apply should take on a typical device like the job's. */
 double friti_predict(const friti_job *job, friti_cost cost, int64_t columns);

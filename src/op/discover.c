@@ -101,7 +101,7 @@ frit_status frit_op_find_blocks(frit_context *context, frit_dtype dtype, int64_t
                                 double threshold, frit_op **op)
 {
     friti_job job;
-    friti_matrix M = friti_source(friti_start(&job, context), dtype, n, A);
+    friti_matrix M = friti_source(friti_start(&job, context), dtype, n, n, A);
     (void)friti_expect(&job, threshold >= 0, "the threshold must be 0 or more");
     frit_op *found = friti_fit_hidden_blocks(&job, dtype, M, threshold);
     if (!found) found = friti_dense(&job, friti_panel_at(A, dtype, n, n), FRIT_FULL_PRECISION);

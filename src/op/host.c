@@ -56,6 +56,14 @@ double friti_squares(friti_matrix A)
     return sum;
 }
 
+double friti_largest(friti_matrix A)
+{
+    double largest = 0;
+    FOR_ELEMENTS (A, i, j)
+        if (!(fabs(AT(A, i, j)) <= largest) && !isnan(largest)) largest = fabs(AT(A, i, j));
+    return largest;
+}
+
 bool friti_is_symmetric(friti_matrix A)
 {
     FOR_ELEMENTS (A, i, j)

@@ -59,6 +59,9 @@ void friti_add(friti_job *job, double alpha, friti_matrix A, double beta, friti_
 /* The sum of the squares of the elements. */
 double friti_squares(friti_matrix A);
 
+/* The largest size of an element, or NaN if there is one. */
+double friti_largest(friti_matrix A);
+
 bool friti_is_symmetric(friti_matrix A);
 
 /* A packed panel, or packed numbers anywhere, brought to the host. */

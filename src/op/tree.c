@@ -1,156 +1,231 @@
-/* Choosing a form for each quadrant of a matrix under a hard budget for the error. Errors are
- * rounded up to whole units of the budget. Each node keeps its least cost for every number of
- * units, and a split's table is the min-plus convolution of its children's. */
-#include "compress.h"
+/* The life of a tree of quadrants, and the ways in which each quadrant could be kept. */
+#include "tree.h"
 
-enum { UNITS = 256, DEPTH = 3, SMALLEST = 64, MAX_RANK = 118, MAX_PARTS = 1 << 2 * DEPTH };
+enum { SMALLEST = 64, MAX_RANK = 118, OTHER_OPTIONS = 6 /* dropped, and five precisions */ };
 
-typedef struct {
-    enum { SPLIT, DROPPED, LOW_RANK, DENSE } form;
-    int rank;
-    frit_dtype dtype;
-    frit_precision precision;
-    double seconds, error;
-} option;
-
-typedef struct node {
-    friti_matrix A;
-    int64_t top, left;
-    friti_svd svd;
-    option best[UNITS + 1];
-    struct node *children[4];
-    short share[4][UNITS + 1]; /* child k's units, when children 0 to k have so many together */
-} node;
-
-typedef struct {
-    friti_job *job;
-    frit_dtype dtype;
-    int64_t columns;
-    double unit, error;
-    int count;
-    frit_op *parts[MAX_PARTS];
-    int64_t tops[MAX_PARTS], lefts[MAX_PARTS];
-} tree;
-
-static void offer(const tree *t, node *v, option o, friti_cost cost)
+static friti_matrix keep_matrix(friti_job *job, friti_owned **owner, friti_matrix A)
 {
-    o.seconds = friti_predict(t->job, cost, t->columns);
-    double units = o.error > 0 ? ceil(o.error / t->unit) : 0;
-    for (int u = UNITS; u >= units; u--)
-        if (o.seconds < v->best[u].seconds) v->best[u] = o;
+    double *data = friti_host_memory(job, owner, A.rows * A.cols, sizeof *data);
+    friti_matrix B = friti_matrix_at(data, A.rows, A.cols);
+    friti_add(job, 1, A, 0, B);
+    return B;
 }
 
-static void offer_dense(const tree *t, node *v)
-{
-    int64_t m = v->A.rows, n = v->A.cols;
-    offer(t, v, (option){DENSE, .dtype = t->dtype}, friti_dense_cost(t->job, t->dtype, m, n, 0));
+/* ---- Examining ---- */
 
-    double squares = friti_squares(v->A);
+/* Setting up a block takes one pass over its numbers. */
+static double cost_of(const friti_job *job, const frit_op_tree *t, int64_t numbers,
+                      friti_cost apply)
+{
+    return FRITI_PASS_SECONDS * (double)numbers +
+           (double)t->uses * friti_predict(job, apply, t->columns);
+}
+
+static double dense_cost(const friti_job *job, const frit_op_tree *t, friti_matrix A,
+                         frit_dtype dtype, frit_precision precision)
+{
+    friti_cost apply = friti_dense_cost(job, dtype, A.rows, A.cols, precision);
+    if (dtype != t->dtype) apply.launches += 2;
+    return cost_of(job, t, A.rows * A.cols, apply);
+}
+
+static void offer(friti_quadrant *v, friti_option option)
+{
+    v->options[v->option_count++] = option;
+}
+
+static void offer_dense(const friti_job *job, const frit_op_tree *t, friti_quadrant *v)
+{
+    offer(v, (friti_option){FRITI_AS_DENSE, .dtype = t->dtype,
+                            .cost = dense_cost(job, t, v->A, t->dtype, FRIT_FULL_PRECISION)});
+
+    double m = (double)v->A.rows, n = (double)v->A.cols;
     for (int p = t->dtype == FRIT_F32; p <= FRIT_BF16; p++) {
         double least = p == FRIT_FP16 ? 0x1p-14 : 0x1p-126; /* of the normal numbers */
-        if (sqrt(squares) > (p == FRIT_FP16 ? 65504 : 0x1p127)) continue;
-        friti_cost cost = friti_dense_cost(t->job, FRIT_F32, m, n, p);
-        if (t->dtype == FRIT_F64) cost.launches += 2;
-        double relative =
-            friti_coarseness(p) + sqrt((double)n) * friti_roundoff(FRIT_F32); /* and the sum */
-        double error = relative * relative * (squares + (double)(m * n) * least * least);
-        offer(t, v, (option){DENSE, .dtype = FRIT_F32, .precision = p, .error = error}, cost);
+        if (sqrt(v->squares) > (p == FRIT_FP16 ? 65504 : 0x1p127)) continue;
+        double relative = friti_coarseness(p) + sqrt(n) * friti_roundoff(FRIT_F32); /* the sum's */
+        offer(v, (friti_option){FRITI_AS_DENSE, .dtype = FRIT_F32, .precision = p,
+                                .cost = dense_cost(job, t, v->A, FRIT_F32, p),
+                                .error = pow(relative, 2) * (v->squares + m * n * least * least)});
     }
 }
 
-static void offer_low_rank(const tree *t, node *v)
+/* `error` is that of keeping all of the quadrant's sketch. */
+static void offer_low_rank(const friti_job *job, const frit_op_tree *t, friti_quadrant *v,
+                           double error)
 {
-    int64_t m = v->A.rows, n = v->A.cols;
-    double error;
-    v->svd = friti_sketch(t->job, v->A, MIN(MIN(m, n) / 8, MAX_RANK), &error);
-    for (int rank = (int)v->svd.s.rows; rank > 0 && !t->job->status; rank--) {
-        friti_cost cost = friti_dense_cost(t->job, t->dtype, m + n, rank, FRIT_FULL_PRECISION);
-        cost.effort *= 2;
-        cost.launches = 2;
-        offer(t, v, (option){LOW_RANK, rank, .error = error}, cost);
+    int64_t length = v->A.rows + v->A.cols;
+    for (int rank = (int)v->svd.s.rows; rank > 0; rank--) {
+        friti_cost apply = friti_dense_cost(job, t->dtype, length, rank, FRIT_FULL_PRECISION);
+        apply.effort *= 2;
+        apply.launches = 2;
+        offer(v, (friti_option){FRITI_AS_LOW_RANK, rank,
+                                .cost = cost_of(job, t, length * rank, apply), .error = error});
         error += pow(v->svd.s.data[rank - 1], 2);
     }
 }
 
-static void offer_split(const tree *t, node *v)
+static void find_options(friti_job *job, const frit_op_tree *t, friti_quadrant *v)
 {
-    double seconds[UNITS + 1], overhead = friti_predict(t->job, (friti_cost){.launches = 1}, 1);
-    for (int u = 0; u <= UNITS; u++)
-        seconds[u] = overhead;
-    for (int k = 0; k < 4; k++)
-        for (int u = UNITS; u >= 0; u--) {
-            double least = INFINITY;
-            for (int own = 0; own <= u; own++) {
-                double total = seconds[u - own] + v->children[k]->best[own].seconds;
-                if (total >= least) continue;
-                least = total;
-                v->share[k][u] = (short)own;
-            }
-            seconds[u] = least;
-        }
-    for (int u = 0; u <= UNITS; u++)
-        if (seconds[u] < v->best[u].seconds) v->best[u] = (option){SPLIT, .seconds = seconds[u]};
+    friti_release_to(job->engine, &v->owned, NULL);
+    v->squares = friti_squares(v->A);
+    v->svd = (friti_svd){0};
+    double error = 0;
+    if (v->squares > 0) {
+        const friti_owned *mark = job->owned;
+        int64_t rank = MIN(MIN(v->A.rows, v->A.cols) / 8, MAX_RANK);
+        friti_svd svd = friti_sketch(job, v->A, rank, &error);
+        v->svd.U = keep_matrix(job, &v->owned, svd.U);
+        v->svd.s = keep_matrix(job, &v->owned, svd.s);
+        v->svd.V = keep_matrix(job, &v->owned, svd.V);
+        friti_release_to(job->engine, &job->owned, mark);
+    }
+    v->options =
+        friti_host_memory(job, &v->owned, OTHER_OPTIONS + v->svd.s.rows, sizeof *v->options);
+    if (job->status) return;
+
+    v->option_count = 0;
+    offer(v, (friti_option){FRITI_AS_ZERO, .error = v->squares});
+    offer_dense(job, t, v);
+    offer_low_rank(job, t, v, error);
 }
 
-static node *grow(const tree *t, friti_matrix A, int64_t top, int64_t left, int depth)
+/* A quadrant counts as examined only once its children do, so a failure loses nothing. */
+static int examine(friti_job *job, const frit_op_tree *t, friti_quadrant *v)
 {
-    node *v = FRITI_TEMPORARY(t->job, node, 1);
-    if (!v) return NULL;
-    v->A = A;
-    v->top = top;
-    v->left = left;
-    for (int u = 0; u <= UNITS; u++)
-        v->best[u].seconds = INFINITY;
-    offer(t, v, (option){DROPPED, .error = friti_squares(A)}, (friti_cost){0});
-    if (v->best[0].form == DROPPED) return v;
-    offer_dense(t, v);
-    offer_low_rank(t, v);
-    if (depth == DEPTH || MIN(A.rows, A.cols) < 2 * SMALLEST) return v;
+    if (v->examined || job->status) return 0;
+    find_options(job, t, v);
+    int count = 1;
+    for (int k = 0; k < 4 && friti_splits(v); k++)
+        count += examine(job, t, &v->children[k]);
+    v->examined = !job->status;
+    return count;
+}
 
-    for (int k = 0; k < 4; k++) {
+int friti_examine(friti_job *job, frit_op_tree *tree)
+{
+    if (!tree->root.examined) friti_check_range(job, tree->root.A);
+    return examine(job, tree, &tree->root);
+}
+
+/* ---- Lives ---- */
+
+static void divide(friti_job *job, frit_op_tree *t, friti_quadrant *v, int depth)
+{
+    friti_matrix A = v->A;
+    if (depth == FRITI_TREE_DEPTH || MIN(A.rows, A.cols) < 2 * SMALLEST) return;
+    v->children = friti_host_memory(job, &t->owned, 4, sizeof *v->children);
+    for (int k = 0; k < 4 && v->children; k++) {
         int64_t i = k / 2 ? A.rows / 2 : 0, j = k % 2 ? A.cols / 2 : 0;
-        friti_matrix quadrant =
-            friti_matrix_part(A, i, j, i ? A.rows - i : A.rows / 2, j ? A.cols - j : A.cols / 2);
-        v->children[k] = grow(t, quadrant, top + i, left + j, depth + 1);
+        v->children[k] = (friti_quadrant){
+            friti_matrix_part(A, i, j, i ? A.rows - i : A.rows / 2, j ? A.cols - j : A.cols / 2),
+            v->top + i, v->left + j};
+        divide(job, t, &v->children[k], depth + 1);
     }
-    if (!t->job->status) offer_split(t, v);
-    return v;
 }
 
-/* Makes the operators that a node has chosen for so many units. */
-static void collect(tree *t, const node *v, int units)
+static void release_quadrant(friti_engine *engine, friti_quadrant *v)
 {
-    option o = v->best[units];
-    t->error += o.error;
-    for (int k = 3; o.form == SPLIT && k >= 0; k--) {
-        collect(t, v->children[k], v->share[k][units]);
-        units -= v->share[k][units];
-    }
-    if (o.form == SPLIT || o.form == DROPPED) return;
-
-    frit_op *part;
-    if (o.form == LOW_RANK) {
-        friti_svd cut = friti_truncate(t->job, v->svd, o.rank);
-        part = friti_low_rank_of(t->job, t->dtype, NULL, cut.U, cut.V);
-    } else {
-        part = friti_dense(t->job, friti_send(t->job, v->A, o.dtype), o.precision);
-    }
-    t->tops[t->count] = v->top;
-    t->lefts[t->count] = v->left;
-    t->parts[t->count++] = friti_cast(t->job, part, t->dtype);
+    friti_release_to(engine, &v->owned, NULL);
+    for (int k = 0; k < 4 && v->children; k++)
+        release_quadrant(engine, &v->children[k]);
 }
 
-frit_op *friti_fit_mosaic(friti_job *job, frit_dtype dtype, friti_matrix A, double budget,
-                          int64_t columns)
+static void release(friti_engine *engine, void *thing)
 {
-    tree t = {job, dtype, columns, budget / UNITS};
-    const node *root = grow(&t, A, 0, 0, 0);
+    frit_op_tree *t = thing;
+    if (--t->users > 0) return;
+    release_quadrant(engine, &t->root);
+    friti_release_to(engine, &t->owned, NULL);
+    friti_engine_share(engine, -1);
+    free(t);
+}
+
+frit_op_tree *friti_tree(friti_job *job, frit_dtype dtype, friti_matrix A, int64_t uses,
+                         int64_t columns)
+{
     if (job->status) return NULL;
-    collect(&t, root, UNITS);
-    if (t.count == 0) return NULL;
-    frit_op *M = root->best[UNITS].form == SPLIT
-                     ? friti_mosaic(job, A.rows, A.cols, t.count, t.parts, t.tops, t.lefts)
-                     : t.parts[0];
-    if (!job->status) M->error = sqrt(t.error);
-    return M;
+    frit_op_tree *t = malloc(sizeof *t);
+    if (!t) {
+        friti_job_fail(job, FRIT_ERROR_MEMORY, "no memory for a tree");
+        return NULL;
+    }
+    *t = (frit_op_tree){job->engine, .users = 1, .dtype = dtype, .uses = uses, .columns = columns};
+    friti_engine_share(job->engine, 1);
+    if (!friti_own(job, &job->owned, t, release)) return NULL;
+
+    t->dense_cost = dense_cost(job, t, A, dtype, FRIT_FULL_PRECISION);
+    t->split_cost = cost_of(job, t, 0, (friti_cost){.launches = 1});
+    t->root.A = keep_matrix(job, &t->owned, A);
+    divide(job, t, &t->root, 0);
+    return job->status ? NULL : t;
+}
+
+bool friti_start_on_tree(friti_job *job, const frit_op_tree *tree)
+{
+    if (tree) return friti_job_begin(job, tree->engine->context, NULL);
+    *job = (friti_job){0};
+    friti_job_fail(job, FRIT_ERROR_ARGUMENT, "the tree is NULL");
+    return false;
+}
+
+frit_status frit_op_tree_create(frit_context *context, frit_dtype dtype, int64_t rows, int64_t cols,
+                                const void *A, int64_t uses, int64_t columns, frit_op_tree **tree)
+{
+    friti_job job;
+    friti_check_usage(friti_start(&job, context), uses, columns);
+    (void)friti_expect(&job, tree, "the place for the new tree is NULL");
+    frit_op_tree *made =
+        friti_tree(&job, dtype, friti_source(&job, dtype, rows, cols, A), uses, columns);
+    friti_job_wait(&job);
+    if (!job.status) made->users++;
+    if (tree) *tree = job.status ? NULL : made;
+    return friti_job_end(&job);
+}
+
+void frit_op_tree_destroy(frit_op_tree *tree)
+{
+    if (!tree) return;
+    friti_job job;
+    friti_start_on_tree(&job, tree);
+    if (job.engine) release(job.engine, tree);
+    friti_job_end(&job);
+}
+
+/* ---- Changes ---- */
+
+/* Leaves each quadrant that the block touches to be examined again. */
+static void forget(friti_quadrant *v, int64_t top, int64_t left, friti_matrix block)
+{
+    if (top >= v->top + v->A.rows || top + block.rows <= v->top || left >= v->left + v->A.cols ||
+        left + block.cols <= v->left)
+        return;
+    v->examined = false;
+    for (int k = 0; k < 4 && v->children; k++)
+        forget(&v->children[k], top, left, block);
+}
+
+static void update(friti_job *job, frit_op_tree *t, int64_t top, int64_t left, int64_t rows,
+                   int64_t cols, const void *numbers)
+{
+    friti_matrix A = t->root.A;
+    if (!friti_is_size(job, "the block's rows", rows, A.rows) ||
+        !friti_is_size(job, "the block's columns", cols, A.cols) ||
+        !friti_expect(job, top >= 0 && top <= A.rows - rows && left >= 0 && left <= A.cols - cols,
+                      "a %lld by %lld block at (%lld, %lld) reaches outside the matrix",
+                      (long long)rows, (long long)cols, (long long)top, (long long)left))
+        return;
+    friti_matrix block =
+        friti_fetch(job, friti_operand(job, "the block", numbers, t->dtype, rows, cols, rows));
+    if (!friti_expect(job, isfinite(friti_largest(block)), "the block is not finite")) return;
+    friti_add(job, 1, block, 0, friti_matrix_part(A, top, left, rows, cols));
+    forget(&t->root, top, left, block);
+}
+
+frit_status frit_op_tree_update(frit_op_tree *tree, int64_t top, int64_t left, int64_t rows,
+                                int64_t cols, const void *block)
+{
+    friti_job job;
+    if (friti_start_on_tree(&job, tree)) update(&job, tree, top, left, rows, cols, block);
+    return friti_job_end(&job);
 }

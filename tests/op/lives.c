@@ -135,6 +135,23 @@ static frit_status plan(int kind)
     return status;
 }
 
+/* A choice that fails can be made again, and is then right. */
+static frit_status plan_again(int price)
+{
+    enum { SIDE = LARGE / 2 };
+    frit_op_tree *tree;
+    frit_op *A = NULL;
+    frit_op_tree_choice choice;
+    frit_status status = frit_op_tree_create(context, FRIT_F64, SIDE, SIDE, numbers, 9, 1, &tree);
+    TRY(frit_op_tree_priced(tree, price, NULL, NULL));
+    TRY(frit_op_tree_update(tree, 1, 2, 3, 4, numbers));
+    TRY(frit_op_tree_within(tree, 0.5, NULL, &A));
+    if (tree && status) EXPECT(!frit_op_tree_within(tree, 0, &choice, &A) && choice.cost == 1);
+    frit_op_tree_destroy(tree);
+    frit_op_destroy(A);
+    return status;
+}
+
 static void starve(frit_status (*work)(int kind), int kind, long trials)
 {
     EXPECT(!work(kind)); /* the batch library keeps its plans */
@@ -182,6 +199,7 @@ int main(int count, char **words)
     for (int kind = 0; kind < KINDS; kind++)
         starve(use_kind, kind, trials);
     starve(plan, 1, 1 + trials / 50);
+    starve(plan_again, 100, trials);
 
     for (int kind = 0; kind < KINDS; kind++) {
         frit_op *A;

@@ -186,3 +186,8 @@ def check_general_apply(A, M, columns, rng, transposes=(False, True)):
             Y = y.read(Y.shape, A.dtype)
             assert_close(Y[:m], expected, A.dtype)
             assert np.isnan(Y[m:]).all()
+
+
+def kernel_matrix(n):
+    x = np.linspace(0, 1, n) ** 1.5
+    return 1 / (1 + 30 * np.abs(x[:, None] - x))

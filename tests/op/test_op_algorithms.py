@@ -1,20 +1,15 @@
-"""Algebra, solvers, compression, discovery and planning."""
+"""Algebra, solvers, compression and discovery."""
 
 import numpy as np
 import pytest
 import scipy.linalg as sl
 from frit import FALLBACK, ITERATION_LIMIT, NOT_FINITE, op
-from op_cases import Cases, assert_close
+from op_cases import Cases, assert_close, kernel_matrix
 
 
 @pytest.fixture
 def cases(rng, where):
     return Cases(rng, np.float64, where)
-
-
-def kernel_matrix(n):
-    x = np.linspace(0, 1, n) ** 1.5
-    return 1 / (1 + 30 * np.abs(x[:, None] - x))
 
 
 @pytest.mark.parametrize("name", ["block_diagonal", "bdlr", "circulant", "kronecker"])
@@ -181,56 +176,3 @@ def test_hidden_blocks(cases, rng):
     assert A.error == pytest.approx(sl.norm(noise))
     assert A.slogdet() == pytest.approx(np.linalg.slogdet(M))
     assert op.find_blocks(M + noise, **cases.on).kind == "dense"
-
-
-@pytest.mark.parametrize(
-    ("words", "tolerance", "make"),
-    [
-        ("dense in f64", 0, lambda c: c.random(256, 256)),
-        ("dense in f32", 1e-5, lambda c: c.random(256, 256)),
-        ("circulant", 0, lambda c: sl.circulant(c.random(256))),
-        ("toeplitz", 0, lambda c: sl.toeplitz(c.random(256), c.random(256))),
-        ("kronecker, orders 32 and 8", 0, lambda c: c.kronecker((32, 8))[1]),
-        ("banded, blocks of 8, 1 bands", 0, lambda c: c.banded(256, 8, 1)[1]),
-        ("low rank 5", 1e-9, lambda c: c.low_rank(256, 256, 5)[1]),
-        ("block diagonal, 16 blocks", 0, lambda c: c.block_diagonal((16,) * 16)[1]),
-        (
-            "block diagonal, 8 blocks of up to 32, plus low rank 4",
-            1e-9,
-            lambda c: c.bdlr((32,) * 8, 4)[1],
-        ),
-        ("hodlr, leaves of 64, rank 2", 1e-9, lambda c: c.hodlr(512, 64, 2)[1]),
-        (
-            "mosaic",
-            1e-5,
-            lambda c: np.kron([[1, 0], [1e-7, 0]], np.ones((128, 128))) * c.random(256, 256),
-        ),
-    ],
-)
-def test_the_planner(rng, words, tolerance, make):
-    M = make(Cases(rng, np.float64, "cpu"))
-    A, choice = op.choose(M, tolerance)
-    assert choice.representation.startswith(words)
-    assert sl.norm(A.materialize() - M) <= max(tolerance, 1e-14) * sl.norm(M)
-    gain = choice.dense_apply - choice.apply
-    assert choice.break_even == (int(choice.setup / gain) + 1 if gain > 0 else None)
-
-
-def test_each_block_gets_the_precision_that_the_budget_allows(rng):
-    M = np.kron([[1, 1e-3], [1e-3, 1e-12]], np.ones((256, 256))) * rng.standard_normal((512, 512))
-    A, choice = op.choose(M, 1e-8)
-    assert choice.representation == "mosaic of blocks: 1 f64, 2 f32"
-    assert sl.norm(A.materialize() - M) <= A.error <= 1e-8 * sl.norm(M)
-
-
-def test_one_use_does_not_repay_a_search(rng):
-    A, choice = op.choose(sl.circulant(rng.standard_normal(256)), uses=1)
-    assert (A.kind, choice.break_even) == ("dense", None)
-
-
-@pytest.mark.gpu
-def test_the_planner_on_a_gpu(rng):
-    M = kernel_matrix(2048).astype(np.float32)
-    A, choice = op.choose(M, 1e-2, columns=256, device="cuda")
-    assert choice.representation != "dense in f32"
-    assert sl.norm(A.materialize() - M) <= 1e-2 * sl.norm(M)

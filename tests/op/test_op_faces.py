@@ -56,6 +56,9 @@ def test_the_command(build_dir, tmp_path, rng):
     done = analyze(sl.circulant(rng.standard_normal(512)), "--uses", "10000")
     assert "representation  circulant" in done.stdout and "break-even" in done.stdout
     assert "never: stay dense" in analyze(rng.standard_normal((64, 64))).stdout
+    s = [1, 1e-3, 1e-6, *[0] * 97]
+    table = analyze(np.diag(s), "--sweep", "--columns", "1000").stdout.split("blocks\n")[-1]
+    assert np.loadtxt(table.splitlines())[:, 1] == pytest.approx([*s[1:3], 0])
     for done, words in [
         (analyze(np.ones((2, 3))), "square"),
         (analyze(np.eye(2), "--uses", "many"), "cannot be 'many'"),

@@ -10,10 +10,8 @@ arrays on its device and their stream without a copy, and to arrays on the host 
 
 from ._files import load, save
 from ._kinds import (
-    Choice,
     banded,
     block_diagonal,
-    choose,
     circulant,
     compress_hodlr,
     dense,
@@ -30,13 +28,18 @@ from ._kinds import (
     toeplitz,
 )
 from ._operator import Operator, Solution
+from ._planning import Choice, Tree, TreeChoice, allot_error, break_even, choose
 
 __all__ = [
     "Choice",
     "Operator",
     "Solution",
+    "Tree",
+    "TreeChoice",
+    "allot_error",
     "banded",
     "block_diagonal",
+    "break_even",
     "choose",
     "circulant",
     "compress_hodlr",

@@ -1,14 +1,13 @@
 """The functions that make operators from arrays."""
 
-import ctypes as c
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from . import _arrays
 from ._arrays import Array
-from ._library import PRECISIONS, ChoiceFields, Device, open_device
+from ._library import PRECISIONS, Device, open_device
 from ._operator import Operator, dtype_code
 
 Where = str | Device | None
@@ -27,20 +26,20 @@ def make(kind: str, device: Device, dtype: Any, *arguments: Any) -> Operator:
     )
 
 
-def _numbers(*arrays: Array) -> list[Array]:
+def as_numbers(*arrays: Array) -> list[Array]:
     """On the host, in float32 if all are and otherwise in float64."""
     found = [_arrays.on_host(x) for x in arrays]
     dtype = np.float32 if all(x.dtype == np.float32 for x in found) else np.float64
     return [x.astype(dtype, copy=False) for x in found]
 
 
-def _matrix(A: Array, name: str, square: bool = False) -> Array:
+def as_matrix(A: Array, name: str, square: bool = False) -> Array:
     if A.ndim != 2 or (square and A.shape[0] != A.shape[1]):
         raise ValueError(f"{name} must be a {'square ' * square}matrix, not {A.shape}")
     return np.require(A, requirements=["F", "A"])
 
 
-def _vector(x: Array, name: str) -> Array:
+def as_vector(x: Array, name: str) -> Array:
     if x.ndim != 1:
         raise ValueError(f"{name} must be a vector, not {x.shape}")
     return np.require(x, requirements=["C", "A"])
@@ -56,9 +55,9 @@ def _squares(matrices: Sequence[Array], name: str) -> tuple[Array, Array]:
     if len(matrices) == 0:
         raise ValueError(f"there must be a {name}")
     if getattr(matrices, "ndim", None) == 3 and len(set(np.shape(matrices)[1:])) == 1:
-        (stack,) = _numbers(matrices)
+        (stack,) = as_numbers(matrices)
         return np.full(len(stack), stack.shape[1], np.int64), _stack(stack)
-    found = [_matrix(A, f"each {name}", True) for A in _numbers(*matrices)]
+    found = [as_matrix(A, f"each {name}", True) for A in as_numbers(*matrices)]
     return np.array([len(A) for A in found], np.int64), np.concatenate([A.T.ravel() for A in found])
 
 
@@ -66,7 +65,7 @@ def dense(A: Array, precision: str = "full", *, device: Where = None) -> Operato
     """A itself. In float32, "tf32", "fp16" or "bf16" rounds both factors of every product."""
     if precision not in PRECISIONS:
         raise ValueError(f"the precision is one of {', '.join(PRECISIONS)}, not {precision!r}")
-    M = _matrix(_numbers(A)[0], "A")
+    M = as_matrix(as_numbers(A)[0], "A")
     return make("dense", resolve(device, A), M.dtype, *M.shape, M, PRECISIONS.index(precision))
 
 
@@ -89,7 +88,9 @@ def block_diagonal(blocks: Sequence[Array], *, device: Where = None) -> Operator
 
 
 def diagonal(d: Array, *, device: Where = None) -> Operator:
-    return block_diagonal(_vector(_numbers(d)[0], "d")[:, None, None], device=resolve(device, d))
+    return block_diagonal(
+        as_vector(as_numbers(d)[0], "d")[:, None, None], device=resolve(device, d)
+    )
 
 
 def banded(diagonals: Sequence[Array], n: int | None = None, *, device: Where = None) -> Operator:
@@ -98,7 +99,7 @@ def banded(diagonals: Sequence[Array], n: int | None = None, *, device: Where = 
     The one d places from the main diagonal has the shape (p - d, b, b). n, which is p b by default,
     may cut the last blocks short.
     """
-    found, w = _numbers(*diagonals), len(diagonals) // 2
+    found, w = as_numbers(*diagonals), len(diagonals) // 2
     p, b = found[w].shape[:2] if len(found) % 2 and found[w].ndim == 3 else (0, 0)
     if not b or [x.shape for x in found] != [(p - abs(d), b, b) for d in range(-w, w + 1)]:
         shapes = ", ".join(str(x.shape) for x in found)
@@ -119,14 +120,14 @@ def sparse(S: Any, *, device: Where = None) -> Operator:
     S.check_format()
     S.sum_duplicates()
     block = S.blocksize[0] if has_blocks else 1
-    values = _stack(_numbers(S.data)[0].reshape(-1, block, block))
+    values = _stack(as_numbers(S.data)[0].reshape(-1, block, block))
     pattern = _arrays.integers(S.indptr, "indptr"), _arrays.integers(S.indices, "indices")
     return make("sparse", resolve(device), values.dtype, *S.shape, block, *pattern, values)
 
 
 def low_rank(U: Array, V: Array, *, device: Where = None) -> Operator:
     """U V'. Add it to a block-diagonal operator for BDLR, or to any other."""
-    u, v = (_matrix(x, "U and V each") for x in _numbers(U, V))
+    u, v = (as_matrix(x, "U and V each") for x in as_numbers(U, V))
     if u.shape[1] != v.shape[1]:
         raise ValueError(f"U and V must have as many columns, but are {u.shape} and {v.shape}")
     return make("low_rank", resolve(device, U), u.dtype, len(u), len(v), u.shape[1], u, v)
@@ -134,14 +135,14 @@ def low_rank(U: Array, V: Array, *, device: Where = None) -> Operator:
 
 def circulant(column: Array, *, device: Where = None) -> Operator:
     """From its first column, as scipy.linalg.circulant."""
-    values = _vector(_numbers(column)[0], "the column")
+    values = as_vector(as_numbers(column)[0], "the column")
     return make("circulant", resolve(device, column), values.dtype, len(values), values)
 
 
 def toeplitz(column: Array, row: Array = None, *, device: Where = None) -> Operator:
     """As scipy.linalg.toeplitz: symmetric without a row, whose first element is not read."""
-    down, across = _numbers(column, column if row is None else row)
-    t = np.concatenate([_vector(across, "the row")[:0:-1], _vector(down, "the column")])
+    down, across = as_numbers(column, column if row is None else row)
+    t = np.concatenate([as_vector(across, "the row")[:0:-1], as_vector(down, "the column")])
     return make("toeplitz", resolve(device, column), t.dtype, len(down), len(across), t)
 
 
@@ -165,7 +166,7 @@ def hodlr(leaves: Sequence[Array], U: Array, V: Array, *, device: Where = None) 
     sizes, values = _squares(leaves, "leaf")
     if np.any(sizes[:-1] != sizes[0]) or sizes[-1] > sizes[0]:
         raise ValueError("the leaves must be of one size, but for a smaller last one")
-    values, u, v = _numbers(values, U, V)
+    values, u, v = as_numbers(values, U, V)
     n, levels = int(sizes.sum()), (len(sizes) - 1).bit_length()
     if u.ndim != 3 or u.shape != v.shape or u.shape[:2] != (levels, n):
         raise ValueError(f"U and V must be ({levels}, {n}, rank), not {u.shape} and {v.shape}")
@@ -186,7 +187,7 @@ def mosaic(shape: tuple[int, int], parts: Sequence[tuple[int, int, Operator]]) -
 
 def compress_hodlr(A: Array, tolerance: float, leaf: int = 64, *, device: Where = None) -> Operator:
     """A HODLR operator within tolerance |A| of A, in the Frobenius norm."""
-    M = _matrix(_numbers(A)[0], "A", True)
+    M = as_matrix(as_numbers(A)[0], "A", True)
     return make(
         "compress_hodlr", resolve(device, A), M.dtype, len(M), M, min(leaf, len(M)), tolerance
     )
@@ -194,28 +195,5 @@ def compress_hodlr(A: Array, tolerance: float, leaf: int = 64, *, device: Where 
 
 def find_blocks(A: Array, threshold: float = 0.0, *, device: Where = None) -> Operator:
     """A as permuted diagonal blocks, which its elements above the threshold tie together."""
-    M = _matrix(_numbers(A)[0], "A", True)
+    M = as_matrix(as_numbers(A)[0], "A", True)
     return make("find_blocks", resolve(device, A), M.dtype, len(M), M, threshold)
-
-
-class Choice(NamedTuple):
-    """What `choose` found. Times are measured, in seconds."""
-
-    representation: str
-    error: float  # relative, in the Frobenius norm
-    setup: float
-    dense_apply: float
-    apply: float
-    break_even: int | None  # the uses after which the analysis has paid; None is never
-
-
-def choose(
-    A: Array, tolerance: float = 0.0, uses: int = 10**6, columns: int = 1, *, device: Where = None
-) -> tuple[Operator, Choice]:
-    """The cheapest operator found within tolerance |A| of A, for so many uses. It may be dense."""
-    M, where = _matrix(_numbers(A)[0], "A", True), resolve(device, A)
-    handle, f = c.c_void_p(), ChoiceFields()
-    request = dtype_code(M.dtype), len(M), M, tolerance, uses, columns
-    where.call("op_choose", where.context, *request, c.byref(f), c.byref(handle))
-    words, times = f.representation.decode(), (f.setup, f.dense_apply, f.apply)
-    return Operator(where, handle), Choice(words, f.error, *times, f.break_even or None)

@@ -68,6 +68,15 @@ class ChoiceFields(c.Structure):
     )
 
 
+class TreeChoiceFields(c.Structure):
+    _fields_ = (
+        ("error", c.c_double),
+        ("cost", c.c_double),
+        ("blocks", c.c_int),
+        ("examined", c.c_int),
+    )
+
+
 # Parameters: p is a pointer, i an int, l an int64_t or a size, d a double and b a bool.
 _TYPES = {"p": c.c_void_p, "i": c.c_int, "l": c.c_int64, "d": c.c_double, "b": c.c_bool}
 _FUNCTIONS = {
@@ -118,6 +127,13 @@ _FUNCTIONS = {
     "op_compress_hodlr": "pilpldp",
     "op_find_blocks": "pilpdp",
     "op_choose": "pilpdllpp",
+    "op_break_even": "ddd",
+    "op_allot_error": "lpppdp",
+    "op_tree_create": "pillpllp",
+    "op_tree_destroy": "p",
+    "op_tree_update": "pllllp",
+    "op_tree_within": "pdpp",
+    "op_tree_priced": "pdpp",
 }
 
 
@@ -141,6 +157,7 @@ def load(path: Path) -> c.CDLL:
         getattr(library, f"frit_{name}").argtypes = [_TYPES[letter] for letter in parameters]
     for name in ("last_error", "context_device", "context_description", "info_message"):
         getattr(library, f"frit_{name}").restype = c.c_char_p
+    library.frit_op_break_even.restype = c.c_int64
     return library
 
 

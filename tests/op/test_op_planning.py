@@ -1,0 +1,224 @@
+"""Choosing a representation: once, at a price, and again after a change."""
+
+import copy
+
+import numpy as np
+import pytest
+import scipy.linalg as sl
+from frit import op
+from op_cases import Cases, kernel_matrix
+from scipy.optimize import minimize
+
+PRICES = 10.0 ** np.arange(33)
+
+
+@pytest.mark.parametrize(
+    ("words", "tolerance", "make"),
+    [
+        ("dense in f64", 0, lambda c: c.random(256, 256)),
+        ("dense in f32", 1e-5, lambda c: c.random(256, 256)),
+        ("circulant", 0, lambda c: sl.circulant(c.random(256))),
+        ("toeplitz", 0, lambda c: sl.toeplitz(c.random(256), c.random(256))),
+        ("kronecker, orders 32 and 8", 0, lambda c: c.kronecker((32, 8))[1]),
+        ("banded, blocks of 8, 1 bands", 0, lambda c: c.banded(256, 8, 1)[1]),
+        ("low rank 5", 1e-9, lambda c: c.low_rank(256, 256, 5)[1]),
+        ("block diagonal, 16 blocks", 0, lambda c: c.block_diagonal((16,) * 16)[1]),
+        (
+            "block diagonal, 8 blocks of up to 32, plus low rank 4",
+            1e-9,
+            lambda c: c.bdlr((32,) * 8, 4)[1],
+        ),
+        ("hodlr, leaves of 64, rank 2", 1e-9, lambda c: c.hodlr(512, 64, 2)[1]),
+        (
+            "mosaic",
+            1e-5,
+            lambda c: np.kron([[1, 0], [1e-7, 0]], np.ones((128, 128))) * c.random(256, 256),
+        ),
+    ],
+)
+def test_the_planner(rng, words, tolerance, make):
+    M = make(Cases(rng, np.float64, "cpu"))
+    A, choice = op.choose(M, tolerance)
+    assert choice.representation.startswith(words)
+    assert sl.norm(A.materialize() - M) <= max(tolerance, 1e-14) * sl.norm(M)
+    gain = choice.dense_apply - choice.apply
+    assert choice.break_even == (int(choice.setup / gain) + 1 if gain > 0 else None)
+
+
+def test_each_block_gets_the_precision_that_the_budget_allows(rng):
+    M = np.kron([[1, 1e-3], [1e-3, 1e-12]], np.ones((256, 256))) * rng.standard_normal((512, 512))
+    A, choice = op.choose(M, 1e-8)
+    assert choice.representation == "mosaic of blocks: 1 f64, 2 f32"
+    assert sl.norm(A.materialize() - M) <= A.error <= 1e-8 * sl.norm(M)
+
+
+def test_one_use_does_not_repay_a_search(rng):
+    A, choice = op.choose(sl.circulant(rng.standard_normal(256)), uses=1)
+    assert (A.kind, choice.break_even) == ("dense", None)
+
+
+@pytest.mark.gpu
+def test_the_planner_on_a_gpu(rng):
+    M = kernel_matrix(2048).astype(np.float32)
+    A, choice = op.choose(M, 1e-2, columns=256, device="cuda")
+    assert choice.representation != "dense in f32"
+    assert sl.norm(A.materialize() - M) <= 1e-2 * sl.norm(M)
+
+
+def graded(rng, rows=256, cols=256):
+    """Smooth, with noise that fades from one corner, so each accuracy has its own best form."""
+    scales = np.outer(np.logspace(-1, -9, rows), np.logspace(-1, -9, cols))
+    return kernel_matrix(max(rows, cols))[:rows, :cols] + scales * rng.standard_normal((rows, cols))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_trees_operators_are_as_near_as_it_says(rng, where, dtype):
+    M = graded(rng, 263, 521).astype(dtype)
+    tree, rounding = op.Tree(M, columns=2048, device=where), 16 * np.finfo(dtype).eps
+    within = {tolerance: tree.within(tolerance) for tolerance in (0.5, 1e-2, 1e-5, 0)}
+    assert all(choice.error <= max(t, rounding) for t, (_, choice) in within.items())
+    for A, choice in [*within.values(), *map(tree.priced, (0, 1e3, 1e8, 1e30))]:
+        assert A.dtype == dtype and A.error == pytest.approx(choice.error * sl.norm(M), rel=1e-4)
+        assert sl.norm(A.materialize() - M) <= (choice.error * 1.0001 + rounding) * sl.norm(M)
+
+
+def test_a_higher_price_buys_less_error(rng):
+    sweep = op.Tree(graded(rng), columns=64).sweep(PRICES * 0.1)
+    errors, costs = np.array([choice[:2] for choice in sweep]).T
+    assert np.all(np.diff(errors) <= 0) and np.all(np.diff(costs) >= 0)
+    assert len(set(errors)) >= 6 and errors[-1] < 1e-15 and costs[-1] <= 1
+    assert [choice.examined for choice in sweep] == [21] + [0] * 32
+
+
+def test_neither_search_beats_the_other_at_its_own_aim(rng):
+    tree = op.Tree(graded(rng), columns=64)
+    priced = dict(zip(PRICES, tree.sweep(PRICES), strict=True))
+    within = {t: tree.within(t)[1] for t in np.logspace(-1, -13, 25)}
+    known = [*priced.values(), *within.values()]
+    for price, choice in priced.items():
+        least = min(other.cost + price * other.error**2 for other in known)
+        assert choice.cost + price * choice.error**2 == pytest.approx(least, rel=1e-12)
+    for tolerance, choice in within.items():  # 16 blocks round up by a sixteenth at most
+        fitting = [other.cost for other in known if other.error <= 0.96 * tolerance]
+        assert choice.cost <= min(fitting) * (1 + 1e-12)
+
+
+def test_a_price_keeps_the_singular_values_that_repay_their_cost(rng):
+    s = 0.1 ** np.arange(8)
+    U, V = np.linalg.qr(rng.standard_normal((2, 100, 8)))[0]
+    tree = op.Tree(U * s @ V.T, columns=1000)
+    tails = np.append(np.sqrt(np.cumsum(s[::-1] ** 2))[::-1], 0) / sl.norm(s)
+    costs = [tree.within(1.2 * tails[rank] + 1e-12)[1].cost for rank in range(1, 9)]
+    for price in PRICES[1:16]:
+        best = 1 + np.argmin(costs + price * tails[1:] ** 2)
+        assert tree.priced(price)[1].error == pytest.approx(tails[best], rel=1e-6, abs=1e-14)
+
+
+def test_an_update_examines_only_what_it_touches(rng, where):
+    M = graded(rng)
+    M[128:, :128] = 0
+    tree = op.Tree(M, columns=2048, device=where)
+    old, choice = tree.within(1e-6)
+    before = old.materialize()
+    assert choice.examined == 17  # the zero quadrant's children are passed over
+    for top, left, block, examined in [
+        (3, 5, rng.standard_normal((7, 9)), 3),
+        (0, 64, rng.standard_normal((64, 64)), 3),
+        (127, 191, np.ones((2, 2), int), 7),
+        (200, 0, [[1.0]], 6),
+        (0, 128, np.zeros((128, 128)), 2),
+    ]:
+        tree.update(top, left, block)
+        M[top:, left:][: len(block), : len(block[0])] = block
+        A, choice = tree.within(1e-6)
+        B, fresh = op.Tree(M, columns=2048, device=where).within(1e-6)
+        assert choice[:3] == pytest.approx(fresh[:3]) and choice.examined == examined
+        assert np.allclose(A.materialize(), B.materialize(), rtol=0, atol=1e-12)
+        assert sl.norm(A.materialize() - M) <= 1e-6 * sl.norm(M)
+    del tree
+    assert np.array_equal(old.materialize(), before)
+
+
+def test_a_zero_matrix_costs_nothing():
+    tree = op.Tree(np.zeros((130, 3)))
+    for A, choice in (tree.within(0), tree.priced(1e300)):
+        assert choice[:3] == (0, 0, 0) and not A.materialize().any() and A.shape == (130, 3)
+
+
+def test_a_refusal_leaves_the_tree_as_it_was(rng):
+    M = rng.standard_normal((40, 30))
+    tree = op.Tree(M)
+    for words, call in [
+        ("reaches outside", lambda: tree.update(39, 0, np.ones((2, 2)))),
+        ("reaches outside", lambda: tree.update(0, -1, np.ones((2, 2)))),
+        ("the block's columns", lambda: tree.update(0, 0, np.ones((2, 31)))),
+        ("the block's rows", lambda: tree.update(0, 0, np.ones((0, 2)))),
+        ("not finite", lambda: tree.update(0, 0, [[1, np.nan]])),
+        ("must be a matrix", lambda: tree.update(0, 0, [1, 2])),
+        ("the price", lambda: tree.priced(-1)),
+        ("the price", lambda: tree.priced(np.inf)),
+        ("the price", lambda: tree.sweep([np.nan])),
+        ("the tolerance", lambda: tree.within(1)),
+        ("the uses", lambda: op.Tree(M, uses=0)),
+        ("the columns", lambda: op.Tree(M[:, :0])),
+        ("not finite", lambda: op.Tree(M * np.inf)),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            call()
+    with pytest.raises(TypeError, match="copied"):
+        copy.copy(tree)
+
+    tree.update(0, 0, [[1e200]])
+    with pytest.raises(ValueError, match="scale it"):
+        tree.within(0)
+    tree.update(0, 0, M[:1, :1])
+    assert np.array_equal(tree.within(0)[0].materialize(), M)
+
+
+@pytest.mark.parametrize(
+    ("setup", "before", "after", "uses"),
+    [
+        (2.1102, 0.0969, 0.0151, 26),  # the paper's two
+        (5.2726, 0.1896, 0.0241, 32),
+        (4, 3, 1, 3),  # a tie has not paid yet
+        (0, 2, 1, 1),
+        (1, 1, 1, None),
+        (1, 1, 2, None),
+        (1e30, 2, 1, None),
+        (np.nan, 2, 1, None),
+    ],
+)
+def test_break_even(setup, before, after, uses):
+    assert op.break_even(setup, before, after) == uses
+
+
+@pytest.mark.parametrize("capped", [0, 3, 5, 8])
+def test_allotted_errors_are_the_optimisers(rng, capped):
+    s, weights = rng.uniform(0.1, 10, (2, 8))
+    caps = np.where(np.arange(8) < capped, rng.uniform(0, 0.2, 8) / s, 1e3)
+    errors = op.allot_error(s, 1, weights, caps)
+    assert s @ errors <= 1 + 1e-15 and np.all(errors <= caps)
+
+    found = minimize(  # over the errors' logarithms
+        lambda x: -weights @ x / weights.sum(),
+        np.log(caps) - 15,
+        bounds=[(None, top) for top in np.log(caps)],
+        constraints={"type": "ineq", "fun": lambda x: -np.log(s @ np.exp(x))},
+        tol=1e-12,
+    )
+    assert errors == pytest.approx(np.exp(found.x), rel=1e-3)
+
+
+def test_the_edges_of_allotting():
+    assert op.allot_error([1, 4], 2) == pytest.approx([1, 0.25])
+    assert op.allot_error([0, 4], 2).tolist() == [np.inf, 0.5]
+    assert op.allot_error([0, 4], 2, caps=0.1).tolist() == [0.1, 0.1]
+    for words, arguments in [
+        ("there must be a block", ([], 1)),
+        ("the budget", ([1], 0)),
+        ("block 1", ([1, -1], 1)),
+        ("block 0", ([1], 1, np.nan)),
+        ("block 0", ([1], 1, 1, 0)),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            op.allot_error(*arguments)
