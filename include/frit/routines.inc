@@ -6,6 +6,7 @@
 
 #include "core/real.inc"
 #include "core/view.inc"
+#include "core/shuffle.inc"
 #include "core/collective.inc"
 #include "core/item.inc"
 #if FRITI_TEAMS

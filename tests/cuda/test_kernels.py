@@ -33,7 +33,18 @@ def case(name, rng, n, dtype):
     }[name]
 
 
-def check_placements(build_dir, gpu_name, monkeypatch, name, problem, layout, every, bad=0):
+@pytest.fixture
+def placed(build_dir, monkeypatch):
+    """placed(device, placement) opens a context whose kernels have that placement."""
+
+    def open_context(name, placement):
+        monkeypatch.setenv("FRIT_PLACEMENT", placement)
+        return contextlib.closing(library.open_device(build_dir, name))
+
+    return open_context
+
+
+def check_placements(placed, gpu_name, name, problem, layout, every, bad=0):
     """The first `bad` items are to fail."""
     inputs, options, expected = problem
     inputs = [layout(x) if x.ndim == 3 else x for x in inputs]
@@ -42,16 +53,13 @@ def check_placements(build_dir, gpu_name, monkeypatch, name, problem, layout, ev
         outputs = [np.full(x.shape, np.nan, inputs[0].dtype) for x in expected]
         return [layout(x) if x.ndim == 3 else x for x in outputs]
 
-    lister = library.open_device(build_dir, "emulated")
-    placements = candidates(lister, name, inputs, fresh_outputs(), **options)
-    lister.close()
+    with placed("emulated", "") as lister:
+        placements = candidates(lister, name, inputs, fresh_outputs(), **options)
     one_of_each_kernel = list({re.sub(r"_t\d+", "", p): p for p in placements}.values())
     for placement in placements if every else one_of_each_kernel[::3]:
         print(placement)  # shown if it fails
-        monkeypatch.setenv("FRIT_PLACEMENT", placement)
-        gpu = library.open_device(build_dir, gpu_name)
-        *found, info = gpu.run(name, *inputs, out=fresh_outputs(), **options)
-        gpu.close()
+        with placed(gpu_name, placement) as gpu:
+            *found, info = gpu.run(name, *inputs, out=fresh_outputs(), **options)
         assert info[:bad].all() and not info[bad:].any()
         for a, b in zip(found, expected, strict=True):
             assert np.isnan(a[:bad]).all()
@@ -62,28 +70,28 @@ TUNED = ["vecdot", "matvec", "matmul", "cholesky", "solve_triangular", "solve_sp
 
 
 @pytest.mark.parametrize("name", TUNED)
-def test_some_placements(build_dir, gpu_name, monkeypatch, rng, name):
+def test_some_placements(placed, gpu_name, rng, name):
     problem = case(name, rng, 8, np.float32)
-    check_placements(build_dir, gpu_name, monkeypatch, name, problem, by_columns, every=False)
+    check_placements(placed, gpu_name, name, problem, by_columns, every=False)
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("layout", [by_columns, np.copy], ids=["columns", "rows"])
 @pytest.mark.parametrize("n", [4, 7, 24, 64])
 @pytest.mark.parametrize("name", TUNED)
-def test_every_placement(build_dir, gpu_name, monkeypatch, rng, name, n, layout, dtype):
+def test_every_placement(placed, gpu_name, rng, name, n, layout, dtype):
     problem = case(name, rng, n, dtype)
-    check_placements(build_dir, gpu_name, monkeypatch, name, problem, layout, every=True)
+    check_placements(placed, gpu_name, name, problem, layout, every=True)
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("layout", [by_columns, np.copy], ids=["columns", "rows"])
 @pytest.mark.parametrize("n", [12, 28])
 @pytest.mark.parametrize("name", ["cholesky", "solve_triangular", "solve_spd"])
-def test_every_placement_beside_a_failure(build_dir, gpu_name, monkeypatch, rng, name, n, layout):
+def test_every_placement_beside_a_failure(placed, gpu_name, rng, name, n, layout):
     problem = case(name, rng, n, np.float32)
     problem[0][0][0, -1, -1] = 0
-    check_placements(build_dir, gpu_name, monkeypatch, name, problem, layout, every=True, bad=1)
+    check_placements(placed, gpu_name, name, problem, layout, every=True, bad=1)
 
 
 @pytest.mark.parametrize("n", [100, 180], ids=["opt-in shared memory", "workspace"])
@@ -92,17 +100,6 @@ def test_large_problems(gpu, rng, n):
     x, info = gpu.run("solve_spd", A, b, exact=True)
     assert not info.any()
     assert_near(x, np.linalg.solve(A, b))
-
-
-@pytest.fixture
-def placed(build_dir, monkeypatch):
-    """placed(device, placement) opens a context whose kernels have that placement."""
-
-    def open_context(name, placement):
-        monkeypatch.setenv("FRIT_PLACEMENT", placement)
-        return contextlib.closing(library.open_device(build_dir, name))
-
-    return open_context
 
 
 @pytest.mark.sanitize

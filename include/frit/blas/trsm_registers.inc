@@ -37,7 +37,7 @@ FRIT_FN void PRIV(fetch_columns)(frit_team t, int lanes, View L, int k, int coun
 }
 
 /* What the unknowns before a block take from this lane's row of it. A lane forms its own columns'
- * part for every row, and then each exchange halves the rows that it holds. */
+ * part for every row. */
 FRIT_FN Real PRIV(known_terms)(frit_team t, View L, int block, const Real *y, const Real *inverse)
 {
     enum { SIDE = FRIT_WARP_SIZE };
@@ -48,15 +48,7 @@ FRIT_FN Real PRIV(known_terms)(frit_team t, View L, int block, const Real *y, co
         FRITI_UNROLLED (r, 0, SIDE)
             if (j < block && SIDE * block + r < L.rows)
                 sum[r] += FRIT_AT(L, SIDE * block + r, SIDE * j + t.rank) * (y[j] * inverse[j]);
-    FRITI_UNROLLED (level, 0, 5)
-        FRITI_UNROLLED (r, 0, SIDE / 2) {
-            int half = SIDE / 2 >> level;
-            if (r >= half) continue;
-            Real low = sum[r], high = sum[r + half], given = t.rank & half ? low : high;
-            sum[r] = (t.rank & half ? high : low) +
-                     PRIV(shuffle)(FRITI_FULL_WARP, given, t.rank ^ half, SIDE);
-        }
-    return sum[0];
+    return PRIV(sum_and_scatter)(t.rank, sum);
 }
 
 /* x = L^-1 b, by a tile or a thread. Declines, with nothing written, if anything is out of range.

@@ -41,22 +41,6 @@ typedef enum { FRITI_SUM, FRITI_MAX, FRITI_MIN } friti_reduction;
 
 #endif
 
-/* A number as the 32-bit words that lanes can exchange. */
-typedef struct {
-    unsigned word[sizeof(Real) / 4];
-} PRIV(words);
-
-/* The value held by lane source % width of this lane's aligned group of width lanes. */
-FRIT_FN Real PRIV(shuffle)(unsigned mask, Real value, int source, int width)
-{
-    PRIV(words) w;
-    memcpy(&w, &value, sizeof value);
-    FRITI_UNROLLED (i, 0, (int)sizeof value / 4)
-        w.word[i] = friti_warp_shuffle(mask, w.word[i], source, width);
-    memcpy(&value, &w, sizeof value);
-    return value;
-}
-
 /* The value that the lane of rank source holds, told to all. */
 FRIT_FN Real FN(broadcast)(frit_team t, Real value, int source)
 {

@@ -1,5 +1,9 @@
 /* What a GPU kernel of the operators starts from, after `real`, its constants and arguments.h. */
-#include <frit/core/platform.h>
+#include <frit/core/hurry.h>
+
+#define Real real
+#define PRIV(name) name
+#include <frit/core/shuffle.inc>
 
 #ifdef FRIT_EMULATE
 #define KERNEL(threads, Argument)                                                                  \
@@ -18,10 +22,8 @@ extern __shared__ __align__(16) real friti_shared[];
 #endif
 
 #define FN(name) name
-#define UNROLLED(i, count)                                                                         \
-    FRIT_UNROLL                                                                                    \
-    for (int i = 0; i < (count); i++)
-#define LANES 32
+#define UNROLLED(i, count) FRITI_UNROLLED (i, 0, count)
+#define LANES FRIT_WARP_SIZE
 
 FRIT_FN void sync_block(void)
 {
@@ -30,25 +32,14 @@ FRIT_FN void sync_block(void)
 
 FRIT_FN void sync_lanes(void)
 {
-    friti_warp_barrier(0xffffffffu);
-}
-
-FRIT_FN real from_lane(real x, int source)
-{
-    union {
-        real number;
-        unsigned words[sizeof(real) / 4];
-    } other = {x};
-    UNROLLED (w, (int)sizeof(real) / 4)
-        other.words[w] = friti_warp_shuffle(0xffffffffu, other.words[w], source, LANES);
-    return other.number;
+    friti_warp_barrier(FRITI_FULL_WARP);
 }
 
 /* The sum over a warp, in every lane. */
 FRIT_FN real sum_lanes(real x)
 {
     UNROLLED (step, 5)
-        x += from_lane(x, (friti_thread_index() ^ 1 << step) % LANES);
+        x += shuffle(FRITI_FULL_WARP, x, (friti_thread_index() ^ 1 << step) % LANES, LANES);
     return x;
 }
 

@@ -1,18 +1,5 @@
 /* The partial sums of V'X. A block takes one span of rows, eight columns of V and four of X. */
 
-/* Lane k gets the sum over the warp of x[k]. Each step halves what a lane holds. */
-FRIT_FN real sum_across(real x[32], int lane)
-{
-    UNROLLED (step, 5)
-        UNROLLED (k, 16) {
-            int half = 16 >> step;
-            if (k >= half) continue;
-            real low = x[k], high = x[k + half];
-            x[k] = (lane & half ? high : low) + from_lane(lane & half ? low : high, lane ^ half);
-        }
-    return x[0];
-}
-
 KERNEL(THREADS, friti_tiles_argument)
 {
     const friti_thin_term t = a.thin;
@@ -46,7 +33,7 @@ KERNEL(THREADS, friti_tiles_argument)
                 if (thread + u * THREADS < end - top) sum[e] += vs[u][e % 8] * xs[u][e / 8];
     }
 
-    real total = SHARED[thread] = sum_across(sum, thread % LANES);
+    real total = SHARED[thread] = sum_and_scatter(thread % LANES, sum);
     sync_block();
     int k = first + thread % 8;
     long long j = left + thread / 8;
