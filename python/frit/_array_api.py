@@ -11,10 +11,11 @@ _CPU = 1  # DLPack's device type
 
 
 def _export(x: Array) -> Any:
+    """None names the default stream. Left out, it would mean no ordering to some producers."""
     try:
-        return x.__dlpack__(max_version=(1, 0))
+        return x.__dlpack__(stream=None, max_version=(1, 0))
     except TypeError:  # a producer from before DLPack 1
-        return x.__dlpack__()
+        return x.__dlpack__(stream=None)
 
 
 def _kind_of(like: Array) -> _eager.Kind:
