@@ -49,6 +49,22 @@ def test_compile(with_torch, system, backend):
     torch.testing.assert_close(torch.autograd.grad(compiled(*system), system), expected)
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("with_torch", ["torch-cpu"], indirect=True)
+def test_autocast_does_not_reach_the_derivatives(with_torch, system):
+    torch, (A, b) = with_torch.xp, (x.detach().float().requires_grad_() for x in system)
+    torch.compiler.reset()
+    compiled = torch.compile(solve, fullgraph=True, backend="aot_eager")
+
+    def derivatives():
+        gradients = [torch.autograd.grad(f(A, b).sum(), (A, b)) for f in (solve, compiled)]
+        return gradients, torch.func.jvp(frit.inv, (A,), (A,))
+
+    with torch.autocast(with_torch.device):
+        found = derivatives()
+    torch.testing.assert_close(found, derivatives())
+
+
 def test_one_graph_serves_every_batch_size(with_torch, rng):
     torch = with_torch.xp
     torch.compiler.reset()

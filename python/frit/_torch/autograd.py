@@ -30,6 +30,11 @@ def _split(ctx: Any, saved: Arrays) -> tuple[Arrays, Arrays]:
     return saved[:count], saved[count:]
 
 
+def _full_precision() -> Any:
+    """Autocast leaves the operators alone, but would round the products in their derivatives."""
+    return torch._C._DisableAutocast()
+
+
 class _Function(torch.autograd.Function):
     @staticmethod
     def forward(*arguments: Any) -> Arrays:
@@ -50,7 +55,7 @@ class _Function(torch.autograd.Function):
     def jvp(ctx: Any, *tangents: Any) -> Arrays:
         # PyTorch turns forward mode off in here, and an outer jvp would silently see zero. So it
         # is turned on again, for values that are stripped of this level's tangents.
-        with forward_ad._set_fwd_grad_enabled(True):
+        with forward_ad._set_fwd_grad_enabled(True), _full_precision():
             saved = [
                 x if x is None else forward_ad.unpack_dual(x).primal for x in ctx.saved_tensors
             ]
@@ -65,8 +70,9 @@ class _Function(torch.autograd.Function):
             tape.unknown(x) if needed else None
             for x, needed in zip(inputs, ctx.needs_input_grad[1:], strict=True)
         )
-        derived = push(TorchAlgebra(), ctx.call, inputs, results, tangents, tape.zero)
-        return None, *tape.pull(derived, cotangents, tangents)
+        with _full_precision():
+            derived = push(TorchAlgebra(), ctx.call, inputs, results, tangents, tape.zero)
+            return None, *tape.pull(derived, cotangents, tangents)
 
     @staticmethod
     def vmap(
