@@ -128,6 +128,12 @@ def test_repeated_values(autodiff, A):
     assert_allclose(gradient(lambda A: frit.eig_clamp(A).sum()), np.ones((3, 3)))
 
 
+@pytest.mark.parametrize("name, shape", [("eigh", (0, 0)), ("svd", (3, 0)), ("svd", (0, 3))])
+def test_matrices_without_values(autodiff, name, shape):
+    gradient = autodiff.grad(lambda A: sum(x.sum() for x in getattr(frit, name)(A)))
+    assert gradient(autodiff.put(np.ones(shape))).shape == shape
+
+
 def rotated(rng, values, shape):
     """A matrix with these singular values, symmetric if it is square."""
     U, V = (np.linalg.qr(rng.standard_normal((n, len(values)))).Q for n in shape)

@@ -14,6 +14,8 @@ from .algebra import Algebra, rule
 
 def _rounding(m: Algebra, values: X) -> X:
     """Twice as far as rounding is seen to part equal values."""
+    if values.shape[-2] == 0:  # amax refuses these
+        return m.total(values)
     factor = 16 * values.shape[-2] ** 0.5 * m.plain.finfo(values.dtype).eps
     return m.plain.amax(abs(values), -2, keepdims=True) * factor
 
