@@ -184,8 +184,14 @@ static bool hold_result(job *j, PyObject *out, const frit_array *expected, const
                         PyObject *results, borrowed **held)
 {
     PyObject *object = out == Py_None ? allocate(j, expected) : Py_NewRef(out);
-    return object && PyTuple_SetItem(results, j->held - j->inputs, object) == 0 &&
-           hold(j, object, name, held) && (out == Py_None || check_out(j, *held, expected, name));
+    if (!object || PyTuple_SetItem(results, j->held - j->inputs, object) < 0 ||
+        !hold(j, object, name, held))
+        return false;
+    if (out != Py_None) return check_out(j, *held, expected, name);
+    return !(*held)->read_only ||
+           REFUSE(j, PyExc_ValueError,
+                  "cannot write %s into a new %R, whose DLPack export is read-only or a copy", name,
+                  Py_TYPE(object));
 }
 
 static bool hold_outputs(job *j, unsigned wanted, PyObject *out, bool info, PyObject *results)

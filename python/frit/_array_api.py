@@ -10,6 +10,10 @@ from ._table import Array, Arrays, Operation, Shape
 _CPU = 1  # DLPack's device type
 
 
+def _is_foreign(x: Array) -> bool:
+    return hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray)
+
+
 def _export(x: Array) -> Any:
     """None names the default stream. Left out, it would mean no ordering to some producers."""
     try:
@@ -37,7 +41,7 @@ def _kind_of(like: Array) -> _eager.Kind:
 
 
 def run(index: int, inputs: Arrays, *settings: Any) -> Arrays:
-    like = next(x for x in inputs if hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray))
+    like = next(filter(_is_foreign, inputs))
     if hasattr(like, "__array_namespace__"):
         return _eager.run(_kind_of(like), index, inputs, *settings)
     if like.__dlpack_device__()[0] != _CPU:
@@ -45,7 +49,7 @@ def run(index: int, inputs: Arrays, *settings: Any) -> Arrays:
             f"frit cannot make results of {type(like)}, which has no __array_namespace__: wrap the "
             "inputs with torch.from_dlpack or cupy.from_dlpack"
         )
-    views = tuple(np.from_dlpack(x) if hasattr(x, "__dlpack__") else x for x in inputs)
+    views = tuple(np.from_dlpack(x) if _is_foreign(x) else x for x in inputs)
     return _numpy.run(index, views, *settings)
 
 

@@ -112,6 +112,29 @@ class Foreign:
 
 def test_bare_dlpack_arrays_give_numpy_results():
     assert_array_equal(frit.cholesky(Foreign(A)), L)
+    assert_array_equal(frit.matmul(Foreign(A), L.astype(">f8")), A @ L)
+
+
+class Copying(Foreign):
+    """An array of the array API that lends only copies of itself."""
+
+    device = "cpu"
+    dtype = float64 = np.dtype("float64")
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options, copy=True)
+
+    def __array_namespace__(self):
+        return Copying
+
+    @staticmethod
+    def empty(shape, dtype, device):
+        return Copying(np.zeros(shape, dtype))
+
+
+def test_results_are_not_written_to_a_copy():
+    with pytest.raises(ValueError, match="cannot write L into a new .*Copying"):
+        frit.cholesky(Copying(A))
 
 
 def test_array_api_arrays_give_their_own_kind():
