@@ -95,7 +95,7 @@ static frit_status describe_gpu(friti_cuda_device *device)
     FRITI_TRY(friti_cu_check(result, "read the GPU's attributes"));
 
     gpu->arch = 10 * major + minor;
-    gpu->fast_f64 = gpu->arch == 80 || gpu->arch == 90 || gpu->arch == 100;
+    gpu->fast_f64 = gpu->arch == 70 || gpu->arch == 80 || gpu->arch == 90 || gpu->arch == 100;
     if (gpu->arch < 70)
         return friti_fail(FRIT_ERROR_UNAVAILABLE, "the %s is sm_%d, and frit needs sm_70 or later",
                           gpu->name, gpu->arch);

@@ -1,5 +1,7 @@
 #include "ops.h"
 
+#include <frit/device.h>
+
 /* A row whose fields follow, and its named call, with the arrays' names as in frit/batch. */
 #define ROW(operation, ...)                                                                        \
     const frit_operation friti_operation_##operation = {                                           \
@@ -26,23 +28,38 @@
     ROW(operation, __VA_ARGS__)
 
 /* One thread's function from x to y. */
-#define MAP(operation, x, x_shape, y, y_shape, text)                                               \
-    UNARY(operation, x, y, .summary = (text), .flags = FRIT_OPERATION_ONE_THREAD,                  \
-          .inputs = {{#x, x_shape}}, .outputs = {{#y, y_shape}})
+#define MAP(operation, x, x_shape, y, y_shape, ...)                                                \
+    UNARY(operation, x, y, .flags = FRIT_OPERATION_ONE_THREAD, .inputs = {{#x, x_shape}},          \
+          .outputs = {{#y, y_shape}}, .summary = __VA_ARGS__)
+
+/* A rotation, or a rigid motion, that turns by less than pi. */
+static void sample_motion(const frit_item_shape *shapes, double *const *inputs)
+{
+    double *X = inputs[0];
+    int n = shapes[0].rows;
+    double xi[6] = {X[1], X[2], X[n + 2], 1.75 * X[2], 1.75 * X[n + 2], 1.75 * X[1]};
+    if (n == 3)
+        frit_so3_exp_f64(xi + 3, X);
+    else
+        frit_se3_exp_f64(xi, X);
+}
 
 MAP(so3_exp, phi, "3", R, "3,3", "the rotation by |phi| about phi");
-MAP(so3_log, R, "3,3", phi, "3", "the rotation vector of R, of length at most pi");
+MAP(so3_log, R, "3,3", phi, "3", "the rotation vector of R, of length at most pi",
+    .sample = sample_motion);
 MAP(so3_right_jacobian, phi, "3", J, "3,3",
     "J with exp(phi + d) = exp(phi) exp(J d), to first order");
 MAP(so3_right_jacobian_inv, phi, "3", J, "3,3", "the inverse of the right Jacobian of SO(3)");
 MAP(se3_exp, xi, "6", X, "4,4", "the rigid motion of a twist, which is linear first");
-MAP(se3_log, X, "4,4", xi, "6", "the twist of a rigid motion, linear first");
+MAP(se3_log, X, "4,4", xi, "6", "the twist of a rigid motion, linear first",
+    .sample = sample_motion);
 MAP(se3_right_jacobian, xi, "6", J, "6,6", "J with exp(xi + d) = exp(xi) exp(J d), to first order");
 MAP(se3_right_jacobian_inv, xi, "6", J, "6,6", "the inverse of the right Jacobian of SE(3)");
 MAP(quat_exp, phi, "3", q, "4", "the quaternion, xyzw, of the rotation by |phi| about phi");
 MAP(quat_log, q, "4", phi, "3", "the rotation vector of a quaternion, of length at most pi");
 MAP(quat_to_rot, q, "4", R, "3,3", "the matrix of a unit quaternion, xyzw");
-MAP(rot_to_quat, R, "3,3", q, "4", "the unit quaternion of a rotation, xyzw with w >= 0");
+MAP(rot_to_quat, R, "3,3", q, "4", "the unit quaternion of a rotation, xyzw with w >= 0",
+    .sample = sample_motion);
 
 BINARY(quat_mul, a, b, c, .summary = "Hamilton's product of two quaternions, xyzw",
        .flags = FRIT_OPERATION_ONE_THREAD, .inputs = {{"a", "4"}, {"b", "4"}},

@@ -11,6 +11,7 @@
 /* Shared memory is from the CUDA programming guide's table of compute capabilities. Only the
  * data-centre parts have fast f64: on GeForce and Jetson it runs at a 32nd or a 64th of f32. */
 static const friti_gpu architectures[] = {
+    {"sm_70", 70, 80, 96 << 10, true},      /* V100 */
     {"sm_72", 72, 8, 96 << 10, false},      /* Jetson AGX Xavier */
     {"sm_75", 75, 40, 64 << 10, false},     /* T4 */
     {"sm_80", 80, 108, 163 << 10, true},    /* A100 */

@@ -64,10 +64,25 @@ static void check_samples(frit_context *cpu, double side, bool jumps)
     friti_samples_free(&samples);
 }
 
+/* A symmetric matrix has no turn, so that any kernel which gave zeros would pass. */
+static void check_rotations(frit_context *cpu)
+{
+    frit_array R = frit_matrices(NULL, FRIT_F64, 3, 3, 3), phi = frit_vectors(NULL, FRIT_F64, 3, 3);
+    friti_workload workload;
+    friti_samples samples;
+    OK(friti_workload_like(frit_operation_find("so3_log"), ARRAYS(&R), ARRAYS(&phi), NULL,
+                           &workload));
+    OK(friti_samples_create(cpu, &workload, &samples));
+    for (int item = 0; item < samples.count; item++)
+        CHECK(friti_samples_compare(&samples, 1, item, (double[3]){0}, true) != FRIT_OK);
+    friti_samples_free(&samples);
+}
+
 int main(void)
 {
     frit_context *cpu;
     OK(frit_context_create("cpu", &cpu));
+    check_rotations(cpu);
     check_samples(cpu, 1 + 1e-9, false);
     check_samples(cpu, 1 + 3 * DBL_EPSILON, true);
     check_samples(cpu, 1, true); /* so near that it jumps while the tolerance is measured */
