@@ -270,6 +270,7 @@ UNPIVOTED = Routine(
     E.tile(16).lockstep.with_variant(312),
     E.warp().with_scratch(8000),
     E.block_of(64).with_scratch(8000).with_variant(303),
+    E.warps(512).with_scratch(),
     G.tile(8),
 )
 @pytest.mark.parametrize("order", "CF")

@@ -67,14 +67,15 @@ FRIT_FN frit_team friti_own_warp(frit_team t)
     return friti_own_tile(t, FRIT_WARP_SIZE);
 }
 
-/* The first whole warps of a block as a team, for their use only. Several meet at barrier 1. */
+/* The first whole warps of a team, as a team for their use only. Several meet at barrier 1, or at
+ * barrier 2 in the second of a block's two widest cooperative tiles. */
 FRIT_FN frit_team friti_leaders(frit_team t, int lanes)
 {
     if (lanes == t.lanes) return t;
+    t.barrier = t.kind == FRITI_WARPS ? 1 + frit_team_in_block(t) : 1;
     t.kind = lanes == FRIT_WARP_SIZE ? FRITI_TILE : FRITI_WARPS;
     t.size = t.lanes = lanes;
     t.mask = FRITI_FULL_WARP;
-    t.barrier = 1;
     return t;
 }
 
