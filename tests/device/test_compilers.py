@@ -107,15 +107,25 @@ def test_kernels_compile_for_a_gpu(compiler, architecture):
     assert STEP.encode() in compiler(architecture).read_bytes()
 
 
+def ptx_of_kernels(file):
+    command = [tool("nvcc"), "-arch=sm_90", INCLUDE, "-ptx", KERNELS / file, "-o", "-"]
+    ptx = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return {kernel.partition("(")[0]: kernel for kernel in ptx.split(".entry ")[1:]}
+
+
 def test_constant_sizes_stay_in_registers():
     """Only a lone thread has a stack: the two spare arrays for a problem that is declined."""
-    command = [tool("nvcc"), "-arch=sm_90", INCLUDE, "-ptx", KERNELS / "registers.cu", "-o", "-"]
-    ptx = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     stacks = {
-        kernel.partition("(")[0]: re.findall(r"__local_depot\d+\[(\d+)\]", kernel)
-        for kernel in ptx.split(".entry ")[1:]
+        name: re.findall(r"__local_depot\d+\[(\d+)\]", ptx)
+        for name, ptx in ptx_of_kernels("registers.cu").items()
     }
     assert stacks == {"tile": [], "block": [], "thread": ["512"]}
+
+
+def test_restrict_leaves_no_lane_with_an_old_pivot():
+    kernels = ptx_of_kernels("restrict.cu")
+    stale = [name for name, ptx in kernels.items() if "ld." not in ptx.rpartition("bar.warp")[2]]
+    assert kernels and not stale
 
 
 @pytest.fixture

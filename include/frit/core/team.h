@@ -232,6 +232,14 @@ FRIT_FN bool friti_spans_warps(frit_team t)
     return FRITI_TEAMS && FRITI_WITH_GROUPS && (t.kind == FRITI_WARPS || t.kind == FRITI_BLOCK);
 }
 
+/* A routine says this of integers that one lane writes for all, before the first barrier. */
+FRIT_FN void friti_share_integers(frit_team t, const void *p)
+{
+    if (friti_alone(t)) return;
+    FRITI_ASSERT(!friti_is_private(p)); /* a lane's local array serves frit_thread() only */
+    friti_expose(p);
+}
+
 /* The threads from one team of a block to the next. A coalesced group counts as its warp. */
 FRIT_FN unsigned friti_team_pitch(frit_team t)
 {

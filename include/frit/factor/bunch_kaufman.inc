@@ -86,6 +86,7 @@ FRIT_FN int FN(sytrf)(frit_team t, View A, int *pivots)
 {
     FRITI_ASSERT(A.rows == A.cols);
     PRIV(share)(t, A);
+    friti_share_integers(t, pivots);
     A = PRIV(as_lower)(A);
     int info = 0;
     for (int k = 0, rows; k < A.rows; k += rows) {
@@ -188,6 +189,7 @@ FRIT_FN int FN(sysv)(frit_team t, View A, int *pivots, View B)
 FRIT_FN int FN(sytrf_inertia)(frit_team t, View LD, const int *pivots, int *counts)
 {
     PRIV(share)(t, LD);
+    friti_share_integers(t, counts);
     if (frit_rank(t) == 0) {
         int positive = 0, negative = 0;
         for (int k = 0, rows; k < LD.rows; k += rows) {

@@ -49,6 +49,7 @@ FRIT_FN Int PRIV(inv_into)(frit_team t, View A, View X, Int *work)
  * index of a pivot that is zero or not finite. */
 FRIT_FN Int FN(inv)(frit_team t, View A, Int *work)
 {
+    friti_share_integers(t, work);
     return PRIV(inv_into)(t, A, A, work);
 }
 

@@ -193,6 +193,8 @@ FRIT_FN Int PRIV(gelsy_into)(frit_team t, View A, View B, View X, View F, View S
 FRIT_FN Int FN(gelsy)(frit_team t, View A, View B, Scalar rcond, Int *rank, Int *pivots, Real *work)
 {
     FRITI_ASSERT(B.rows == friti_max(A.rows, A.cols));
+    friti_share_integers(t, rank);
+    friti_share_integers(t, pivots);
     return PRIV(gelsy_into)(t, A, PRIV(top_rows)(B, A.rows), PRIV(top_rows)(B, A.cols), A, B, rcond,
                             rank, pivots, work);
 }

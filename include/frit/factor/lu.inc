@@ -179,6 +179,7 @@ FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, V
  * within a part in 2^14 of it may be. */
 FRIT_FN Int FN(getrf)(frit_team t, View A, Int *pivots)
 {
+    friti_share_integers(t, pivots);
     return PRIV(getrf_into)(t, A, A, pivots, true);
 }
 
@@ -204,6 +205,7 @@ FRIT_FN Int FN(getrs_trans)(frit_team t, View LU, const Int *pivots, View B)
 /* B = A^-1 B and A = its factors, as by frit_getrf. Writes A, pivots and B. */
 FRIT_FN Int FN(gesv)(frit_team t, View A, Int *pivots, View B)
 {
+    friti_share_integers(t, pivots);
     return PRIV(gesv_into)(t, A, B, A, pivots, B, true, true);
 }
 
