@@ -144,7 +144,13 @@ def test_solve(team, dtype, rng, solver, knots, d):
     assert_near(x, dense_solve(D, C, b))
 
 
-@pytest.mark.parametrize("team", parameters([CPU, GPU.block(96)]))
+@pytest.mark.parametrize(
+    "team",
+    [
+        *parameters([CPU, GPU.block(96)]),
+        pytest.param(EMULATED.warp().fixed, marks=pytest.mark.full, id="emulated"),
+    ],
+)
 @any_solver
 @pytest.mark.parametrize("knots, d", [(33, 2), (3, 33), (2, 128)])
 @pytest.mark.parametrize("exponent", [-0.7, 0, 0.7])

@@ -102,7 +102,13 @@ def test_gesvd(team, dtype, shape):
         check_gesvd(team, A)
 
 
-@pytest.mark.parametrize("team", parameters([CPU, GPU.block(96)]))
+@pytest.mark.parametrize(
+    "team",
+    [
+        *parameters([CPU, GPU.block(96)]),
+        pytest.param(EMULATED.warp().fixed, marks=pytest.mark.full, id="emulated"),
+    ],
+)
 @pytest.mark.parametrize("n", [31, 32, 33, pytest.param(128, marks=pytest.mark.full)])
 def test_large(team, dtype, n):
     for A in matrices(n, n, dtype, symmetric=True):
