@@ -44,8 +44,8 @@ FRIT_FN void FN(gemm_indexed)(frit_team t, int count, Scalar alpha, Stack A, con
 }
 
 /* C[c_p] += alpha A[a_p] B[b_p] for p below count. Writes those C, which may repeat or overlap. The
- * additions are atomic and come in any order; an exact team makes them in order, a product at a
- * time. */
+ * additions are atomic and come in any order. An exact team or a lone thread makes plain ones, in
+ * order, so no other team may then be adding to the same C. */
 FRIT_FN void FN(gemm_scatter)(frit_team t, int count, Scalar alpha, Stack A, const int *a, Stack B,
                               const int *b, Stack C, const int *c)
 {
