@@ -17,6 +17,7 @@ FAULTS = {
     "leaves out its source": "friti_warp_shuffle(frit_tile(4).mask, 0, 5, 32)",
     "friti_is_private": "real local[4] = {0}; frit_scal(t, 2, FRIT_VEC(local, 4))",
     "friti_share_integers": "int pivots[2]; frit_getrf(t, FRIT_MAT(x, 2, 2), pivots)",
+    "part == FRIT_FULL": "frit_inv(t, frit_lower(FRIT_MAT(x, 2, 2)), (int *)(x + 4))",
     "heap-buffer-overflow": "x[frit_rank(t) + 1] = 0",
     "last barrier is missing": "frit_fill(frit_nosync(t), 1, frit_vec(x, 64))",
     "different infos": "return frit_rank(t)",

@@ -35,7 +35,7 @@ FRIT_FN void FN(trmm)(frit_team t, Scalar alpha, View A, View B)
      * bottom up, an element each at a time, and all read before any writes. */
     FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
     PRIV(share)(t, A);
-    PRIV(share)(t, B);
+    PRIV(share_unmarked)(t, B);
     View L = A.part == FRIT_UPPER ? PRIV(reverse)(A) : FN(lower)(A);
     View X = A.part == FRIT_UPPER ? PRIV(reverse_rows)(B) : B;
     for (int last = X.rows * X.cols - 1; last >= 0; last -= frit_size(t)) {

@@ -97,7 +97,7 @@ FRIT_FN Int PRIV(trsm_into)(frit_team t, View A, View B, View X)
     FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
     PRIV(share)(t, A);
     PRIV(share)(t, B);
-    PRIV(share)(t, X);
+    PRIV(share_unmarked)(t, X);
 #if FRITI_TEAMS
     if (friti_may_hurry(t, A.fixed & B.fixed & X.fixed) && PRIV(sides_fit_registers)(t, B))
         return PRIV(trsm_in_registers)(t, A, B, X);

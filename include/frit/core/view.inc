@@ -4,7 +4,8 @@
  *
  * Marks decide what a view stands for. Read, a triangle has zeros elsewhere, or its own mirror
  * image if it is marked symmetric, and what is stored there is never touched. Written, only the
- * triangle changes. A symmetric or triangular routine takes an unmarked view as its lower half. */
+ * triangle changes. A symmetric or triangular routine takes an unmarked view as its lower half.
+ * Right-hand sides, and the general matrices of LU, QR and frit_inv, must have no marks. */
 
 typedef struct {
     Real *data;
@@ -239,4 +240,11 @@ FRIT_FN void PRIV(share)(frit_team t, View A)
     if (friti_alone(t)) return;
     FRITI_ASSERT(!friti_is_private(A.data)); /* a lane's local array serves frit_thread() only */
     friti_expose(A.data);
+}
+
+/* The same, of a view that is worked on in place as a general matrix, and so can have no marks. */
+FRIT_FN void PRIV(share_unmarked)(frit_team t, View A)
+{
+    FRITI_ASSERT(A.part == FRIT_FULL);
+    PRIV(share)(t, A);
 }

@@ -165,7 +165,7 @@ FRIT_FN int FN(sytrs)(frit_team t, View LD, const int *pivots, View B)
 {
     FRITI_ASSERT(LD.rows == LD.cols && LD.rows == B.rows);
     PRIV(share)(t, LD);
-    PRIV(share)(t, B);
+    PRIV(share_unmarked)(t, B);
     LD = PRIV(as_lower)(LD);
     int info = PRIV(check_blocks)(LD, pivots);
     if (info == 0) {

@@ -28,7 +28,7 @@ FRIT_FN Int PRIV(inv_into)(frit_team t, View A, View X, Int *work)
 {
     FRITI_ASSERT(A.rows == A.cols);
     PRIV(share)(t, A);
-    PRIV(share)(t, X);
+    PRIV(share_unmarked)(t, X);
 #if FRITI_TEAMS
     if (PRIV(can_hold)(t, A.fixed && X.fixed, A.rows, A.cols, A.rows, 0)) {
         bool done = friti_is_holder(t) && PRIV(inv_in_registers)(friti_holders(t), A, X);

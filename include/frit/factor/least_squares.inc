@@ -159,8 +159,8 @@ FRIT_FN Int PRIV(gelsy_general)(frit_team t, View A, View B, Scalar tolerance, I
 FRIT_FN Int PRIV(gelsy_into)(frit_team t, View A, View B, View X, View F, View S, Scalar rcond,
                              Int *rank, Int *pivots, Real *work)
 {
-    PRIV(share)(t, F);
-    PRIV(share)(t, S);
+    PRIV(share_unmarked)(t, F);
+    PRIV(share_unmarked)(t, S);
     Scalar tolerance = rcond > 0 ? rcond : PRIV(rank_tolerance)(A);
 #if FRITI_TEAMS
     bool fixed = A.fixed && B.fixed && X.fixed;

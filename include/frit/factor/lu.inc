@@ -64,7 +64,7 @@ FRIT_FN Int PRIV(getrf_general)(frit_team t, View A, View B, Int *pivots, bool p
 FRIT_FN Int PRIV(getrf_into)(frit_team t, View A, View LU, Int *pivots, bool pivoting)
 {
     PRIV(share)(t, A);
-    PRIV(share)(t, LU);
+    PRIV(share_unmarked)(t, LU);
 #if FRITI_TEAMS
     if (A.rows == A.cols && PRIV(can_hold)(t, A.fixed && LU.fixed, A.rows, A.cols, 0, 2)) {
         View none = PRIV(no_columns)(A);
@@ -136,8 +136,8 @@ FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, V
     FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
     PRIV(share)(t, A);
     PRIV(share)(t, B);
-    PRIV(share)(t, LU);
-    PRIV(share)(t, X);
+    PRIV(share_unmarked)(t, LU);
+    PRIV(share_unmarked)(t, X);
     bool factored = false;
 #if FRITI_TEAMS
     bool fixed = A.fixed && B.fixed && LU.fixed && X.fixed;

@@ -89,7 +89,7 @@ FRIT_FN Int PRIV(geqrf_into)(frit_team t, View A, View QR, View tau)
 {
     FRITI_ASSERT(tau.rows == friti_min(A.rows, A.cols));
     PRIV(share)(t, A);
-    PRIV(share)(t, QR);
+    PRIV(share_unmarked)(t, QR);
     PRIV(share)(t, tau);
 #if FRITI_TEAMS
     if (PRIV(can_hold_columns)(t, A.fixed && QR.fixed && tau.fixed, A, A.cols, 3)) {
@@ -119,7 +119,7 @@ FRIT_FN void FN(ormqr)(frit_team t, View QR, View tau, View C)
     FRITI_ASSERT(QR.rows == C.rows);
     PRIV(share)(t, QR);
     PRIV(share)(t, tau);
-    PRIV(share)(t, C);
+    PRIV(share_unmarked)(t, C);
     FRITI_ROLLED
     for (int k = tau.rows - 1; k >= 0; k--)
         PRIV(reflect)(t, PRIV(reflection)(QR, k), FRIT_AT(tau, k, 0), PRIV(corner)(C, k, 0));
@@ -132,7 +132,7 @@ FRIT_FN void FN(ormqr_trans)(frit_team t, View QR, View tau, View C)
     FRITI_ASSERT(QR.rows == C.rows);
     PRIV(share)(t, QR);
     PRIV(share)(t, tau);
-    PRIV(share)(t, C);
+    PRIV(share_unmarked)(t, C);
     FRITI_ROLLED
     for (int k = 0; k < tau.rows; k++)
         PRIV(reflect)(t, PRIV(reflection)(QR, k), FRIT_AT(tau, k, 0), PRIV(corner)(C, k, 0));
@@ -144,7 +144,7 @@ FRIT_FN void FN(ormqr_trans)(frit_team t, View QR, View tau, View C)
 FRIT_FN void FN(orgqr)(frit_team t, View A, View tau)
 {
     FRITI_ASSERT(tau.rows <= A.cols && A.cols <= A.rows);
-    PRIV(share)(t, A);
+    PRIV(share_unmarked)(t, A);
     PRIV(share)(t, tau);
     FRITI_ROLLED
     for (int k = A.cols - 1; k >= 0; k--) {
