@@ -274,20 +274,21 @@ FRIT_API frit_status frit_op_tree_create(frit_context *context, frit_dtype dtype
                                          int64_t cols, const void *A, int64_t uses, int64_t columns,
                                          frit_op_tree **tree);
 
-/* Do so before its context is destroyed. The operators that it has made live on. */
+/* Frees a tree. Do so before its context is destroyed. The operators that it has made live on. */
 FRIT_API void frit_op_tree_destroy(frit_op_tree *tree);
 
-/* Replaces a block of the tree's matrix, from (top, left). The next choice examines only the
- * quadrants that it touches, and is the one that a new tree would make. A failure changes nothing.
- */
+/* Replaces a block of the tree's matrix, from (top, left), by packed numbers of the tree's type.
+ * The next choice examines only the quadrants that it touches, and is the one that a new tree would
+ * make. A failure changes nothing. */
 FRIT_API frit_status frit_op_tree_update(frit_op_tree *tree, int64_t top, int64_t left,
                                          int64_t rows, int64_t cols, const void *block);
 
 typedef struct {
-    double error; /* relative, in the Frobenius norm */
-    double cost;  /* of the setup and all uses, as predicted, over that of the dense matrix */
-    int blocks;   /* that are kept */
-    int examined; /* the quadrants that this call had to examine */
+    double error;    /* relative, in the Frobenius norm */
+    double cost;     /* of the setup and all uses, as predicted, over that of the dense matrix */
+    int blocks;      /* that are kept */
+    int fp16_blocks; /* if there is one, the error holds only for an X within FP16's range */
+    int examined;    /* the quadrants that this call had to examine */
 } frit_op_tree_choice;
 
 /* The choice of least cost whose error is within the tolerance, with each block's squared error

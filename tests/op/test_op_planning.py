@@ -82,6 +82,28 @@ def test_a_trees_operators_are_as_near_as_it_says(rng, where, dtype):
         assert sl.norm(A.materialize() - M) <= (choice.error * 1.0001 + rounding) * sl.norm(M)
 
 
+def test_blocks_of_mixed_precisions_keep_the_bound_for_any_columns(rng, where):
+    sizes = np.kron([[1, 1e-3], [1e-6, 1e-4]], np.ones((131, 261)))
+    M, X = sizes * rng.standard_normal(sizes.shape), rng.standard_normal((522, 3))
+    tree = op.Tree(M, columns=2**20, device=where)
+    for tolerance in (1e-5, 2e-6, 1e-8):
+        A, choice = tree.within(tolerance)
+        assert choice.blocks > 1 and choice.error <= tolerance
+        assert sl.norm(A @ X - M @ X, 2) <= A.error * sl.norm(X, 2)
+        assert sl.norm(A.T @ X[:262] - M.T @ X[:262], 2) <= A.error * sl.norm(X[:262], 2)
+
+
+def test_a_tree_says_when_it_has_chosen_fp16(rng, any_gpu):
+    M = rng.standard_normal((64, 64))
+
+    def fp16_blocks(M, tolerance, device):
+        return op.Tree(M, columns=2**20, device=device).within(tolerance)[1].fp16_blocks
+
+    assert fp16_blocks(M, 1.5e-3, any_gpu) == 1
+    assert fp16_blocks(M, 1e-5, any_gpu) == fp16_blocks(M, 1.5e-3, "cpu") == 0
+    assert fp16_blocks(1e6 * M, 1.5e-3, any_gpu) == fp16_blocks(1e-6 * M, 1.5e-3, any_gpu) == 0
+
+
 def test_a_higher_price_buys_less_error(rng):
     sweep = op.Tree(graded(rng), columns=64).sweep(PRICES * 0.1)
     errors, costs = np.array([choice[:2] for choice in sweep]).T
