@@ -74,12 +74,19 @@ frit_op *friti_product(friti_job *job, frit_op *A, frit_op *B)
     return with_error(job, product(job, A, B), error);
 }
 
+/* A multiple of numbers in FP16 could leave its narrow range. */
+static bool can_scale_numbers(const frit_op *A, double factor)
+{
+    bool fp16 = A->kind == &friti_kind_dense && A->integers[0][0] == FRIT_FP16;
+    return A->kind->rebuild && (!fp16 || fabs(factor) == 1);
+}
+
 frit_op *friti_scale(friti_job *job, double factor, frit_op *A)
 {
     if (!friti_expect(job, isfinite(factor), "the factor is not finite")) return NULL;
-    frit_op *S = A->kind->scale     ? A->kind->scale(job, factor, A)
-                 : A->kind->rebuild ? combine_numbers(job, factor, A, NULL)
-                                    : friti_lazy_scale(job, factor, A);
+    frit_op *S = A->kind->scale                 ? A->kind->scale(job, factor, A)
+                 : can_scale_numbers(A, factor) ? combine_numbers(job, factor, A, NULL)
+                                                : friti_lazy_scale(job, factor, A);
     return with_error(job, S, times(fabs(factor), A->error));
 }
 

@@ -104,6 +104,13 @@ def test_a_tree_says_when_it_has_chosen_fp16(rng, any_gpu):
     assert fp16_blocks(1e6 * M, 1.5e-3, any_gpu) == fp16_blocks(1e-6 * M, 1.5e-3, any_gpu) == 0
 
 
+@pytest.mark.parametrize("factor", [1e-9, 1e9, -1])
+def test_a_multiple_keeps_the_digits_of_fp16(rng, where, factor):
+    M = rng.standard_normal((40, 24)).astype(np.float32)
+    A = factor * op.dense(M, "fp16", device=where)
+    assert sl.norm(A.materialize() / factor - M) <= 2**-11 * sl.norm(M)
+
+
 def test_a_higher_price_buys_less_error(rng):
     sweep = op.Tree(graded(rng), columns=64).sweep(PRICES * 0.1)
     errors, costs = np.array([choice[:2] for choice in sweep]).T
