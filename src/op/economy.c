@@ -45,7 +45,10 @@ frit_status frit_op_allot_error(int64_t count, const double *sensitivities, cons
                 free_weight += weight;
             }
         }
-        if (free_weight == 0 || left / free_weight <= level) return FRIT_OK;
+        if (free_weight == 0 || (level > 0 && left / free_weight <= level)) return FRIT_OK;
         level = left / free_weight;
+        if (!friti_expect(&job, is_positive(level),
+                          "the budget over the weights is out of range: scale them"))
+            return job.status;
     }
 }

@@ -248,6 +248,11 @@ def test_the_edges_of_allotting():
         ("block 1", ([1, -1], 1)),
         ("block 0", ([1], 1, np.nan)),
         ("block 0", ([1], 1, 1, 0)),
+        ("out of range", ([1, 1], 1e300, 1e-10)),
+        ("out of range", ([1, 1], 1, 1e308)),
+        ("the sensitivities must be a vector", ([[1]], 1)),
+        ("the weights and the caps", ([1], 1, [1, 2])),
+        ("the weights and the caps", ([1, 2], 1, 1, [[1, 2]])),
     ]:
         with pytest.raises(ValueError, match=words):
             op.allot_error(*arguments)

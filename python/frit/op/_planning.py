@@ -53,8 +53,11 @@ def allot_error(
     They minimise sum(weights * log(1 / errors)), and none is above its cap. A block's sensitivity
     is its norm times that of the slice of x that it reads.
     """
-    s, w, m = np.broadcast_arrays(*as_numbers(sensitivities, weights, caps))
-    s, w, m = (as_vector(x.astype(np.float64), "sensitivities") for x in (s, w, m))
+    s, w, m = as_numbers(sensitivities, weights, caps)
+    shape = as_vector(s, "the sensitivities").shape
+    if {w.shape, m.shape} - {(), shape}:
+        raise ValueError(f"the weights and the caps must each be a number, or of shape {shape}")
+    s, w, m = (np.full(shape, x, np.float64) for x in (s, w, m))
     errors = np.empty_like(s)
     open_device("cpu").call("op_allot_error", len(s), s, w, m, budget, errors)
     return errors
