@@ -242,7 +242,7 @@ typedef struct {
 /* The cheapest representation found within tolerance |A| of the (n, n) matrix A, for `uses`
  * applies to `columns` columns each. It may be dense. A search that so many uses could not repay
  * is not made. The choice is a model's, and so the same on every run; only the report is measured.
- * If it names FP16, keep X within that type's range. */
+ * If it computes in f32 or less, keep X within f32's range. */
 FRIT_API frit_status frit_op_choose(frit_context *context, frit_dtype dtype, int64_t n,
                                     const void *A, double tolerance, int64_t uses, int64_t columns,
                                     frit_op_choice *choice, frit_op **op);
@@ -264,8 +264,8 @@ FRIT_API frit_status frit_op_allot_error(int64_t count, const double *sensitivit
 /* ---- Planning again ----
  *
  * A tree cuts a matrix into quadrants, up to three deep, and remembers the cost and the error of
- * each as dropped, of low rank, or dense in each precision. Examining a quadrant is slow and is
- * done once; choosing among them is quick. frit_op_choose makes one such tree for itself. */
+ * each as dropped, of low rank, or dense in f64, f32, TF32 or BF16. Examining a quadrant is slow
+ * and is done once; choosing among them is quick. frit_op_choose makes one such tree for itself. */
 
 typedef struct frit_op_tree frit_op_tree;
 
@@ -284,11 +284,10 @@ FRIT_API frit_status frit_op_tree_update(frit_op_tree *tree, int64_t top, int64_
                                          int64_t rows, int64_t cols, const void *block);
 
 typedef struct {
-    double error;    /* relative, in the Frobenius norm */
-    double cost;     /* of the setup and all uses, as predicted, over that of the dense matrix */
-    int blocks;      /* that are kept */
-    int fp16_blocks; /* if there is one, the error holds only for an X within FP16's range */
-    int examined;    /* the quadrants that this call had to examine */
+    double error; /* relative, in the Frobenius norm */
+    double cost;  /* of the setup and all uses, as predicted, over that of the dense matrix */
+    int blocks;   /* that are kept */
+    int examined; /* the quadrants that this call had to examine */
 } frit_op_tree_choice;
 
 /* The choice of least cost whose error is within the tolerance, with each block's squared error

@@ -51,9 +51,18 @@ static frit_op *sum(friti_job *job, frit_op *A, frit_op *B)
     return other->kind->rebuild(job, other, friti_send(job, numbers, A->dtype).data);
 }
 
+/* If B's error stands for a coarse precision, it must grow by the rounding of an s I added to B. */
+static double shift_error(const frit_op *A, const frit_op *B)
+{
+    bool shifts = A->kind == &friti_kind_identity && B->kind == &friti_kind_dense;
+    return shifts && B->error > 0 ? fabs(A->scalar) * B->coarseness : 0;
+}
+
 frit_op *friti_sum(friti_job *job, frit_op *A, frit_op *B)
 {
-    return job->status ? NULL : with_error(job, sum(job, A, B), A->error + B->error);
+    if (job->status) return NULL;
+    double error = A->error + B->error + shift_error(A, B) + shift_error(B, A);
+    return with_error(job, sum(job, A, B), error);
 }
 
 static frit_op *product(friti_job *job, frit_op *A, frit_op *B)

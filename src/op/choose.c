@@ -98,9 +98,9 @@ static void put_in_words(FILE *text, const frit_op *A)
         fputs("permuted ", text);
         put_in_words(text, A->parts[1]->parts[0]);
     } else if (strcmp(kind, "mosaic") == 0) {
-        static const char *const forms[] = {"low rank", "f64", "f32", "TF32", "FP16", "BF16"};
+        static const char *const forms[] = {"low rank", "f64", "f32", "TF32", "BF16"};
         fputs("mosaic of blocks:", text);
-        for (int f = 0, listed = 0; f < 6; f++) {
+        for (int f = 0, listed = 0; f < 5; f++) {
             int count = 0;
             for (int64_t k = 0; k < A->part_count; k++)
                 count += friti_has_low_rank(A->parts[k])

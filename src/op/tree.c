@@ -1,7 +1,9 @@
 /* The life of a tree of quadrants, and the ways in which each quadrant could be kept. */
 #include "tree.h"
 
-enum { SMALLEST = 64, MAX_RANK = 118, OTHER_OPTIONS = 6 /* dropped, and five precisions */ };
+#include <float.h>
+
+enum { SMALLEST = 64, MAX_RANK = 118, OTHER_OPTIONS = 5 /* dropped, and four precisions */ };
 
 static friti_matrix keep_matrix(friti_job *job, friti_owned **owner, friti_matrix A)
 {
@@ -39,14 +41,17 @@ static void offer_dense(const friti_job *job, const frit_op_tree *t, friti_quadr
     offer(v, (friti_option){FRITI_AS_DENSE, .dtype = t->dtype,
                             .cost = dense_cost(job, t, v->A, t->dtype, FRIT_FULL_PRECISION)});
 
-    double m = (double)v->A.rows, n = (double)v->A.cols;
-    for (int p = t->dtype == FRIT_F32; p <= FRIT_BF16; p++) {
-        double least = p == FRIT_FP16 ? 0x1p-14 : 0x1p-126; /* of the normal numbers */
-        if (sqrt(v->squares) > (p == FRIT_FP16 ? 65504 : 0x1p127)) continue;
+    /* These have f32's range. FP16 is not offered: no one can say here that X will be within its.
+     */
+    static const frit_precision precisions[] = {FRIT_FULL_PRECISION, FRIT_TF32, FRIT_BF16};
+    if (sqrt(v->squares) > 0x1p127) return;
+    double m = (double)v->A.rows, n = (double)v->A.cols, underflow = m * n * FLT_MIN * FLT_MIN;
+    for (int k = t->dtype == FRIT_F32; k < 3; k++) {
+        frit_precision p = precisions[k];
         double relative = friti_coarseness(p) + sqrt(n) * friti_roundoff(FRIT_F32); /* the sum's */
         offer(v, (friti_option){FRITI_AS_DENSE, .dtype = FRIT_F32, .precision = p,
                                 .cost = dense_cost(job, t, v->A, FRIT_F32, p),
-                                .error = pow(relative, 2) * (v->squares + m * n * least * least)});
+                                .error = pow(relative, 2) * (v->squares + underflow)});
     }
 }
 

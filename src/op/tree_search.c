@@ -109,7 +109,7 @@ static void choose_within(friti_job *job, frit_op_tree *t, double budget)
 
 typedef struct {
     double cost, error;
-    int count, fp16_count;
+    int count;
     const friti_quadrant *blocks[MAX_BLOCKS];
 } selection;
 
@@ -117,7 +117,6 @@ static void collect(const friti_quadrant *v, selection *s)
 {
     s->cost += v->chosen.cost;
     s->error += v->chosen.error;
-    s->fp16_count += v->chosen.precision == FRIT_FP16;
     if (v->chosen.form == FRITI_AS_CHILDREN)
         for (int k = 0; k < 4; k++)
             collect(&v->children[k], s);
@@ -137,7 +136,7 @@ static frit_op *make_block(friti_job *job, frit_dtype dtype, const friti_quadran
 
 static frit_op *make(friti_job *job, const frit_op_tree *t, const selection *s)
 {
-    frit_op *M, *parts[MAX_BLOCKS];
+    frit_op *M, *parts[MAX_BLOCKS] = {NULL};
     int64_t rows = t->root.A.rows, cols = t->root.A.cols, tops[MAX_BLOCKS], lefts[MAX_BLOCKS];
     for (int k = 0; k < s->count; k++) {
         parts[k] = make_block(job, t->dtype, s->blocks[k]);
@@ -177,7 +176,7 @@ static frit_status answer(friti_job *job, const frit_op_tree *t, int examined,
     if (!job->status) collect(&t->root, &s);
     if (!job->status && choice)
         *choice = (frit_op_tree_choice){s.error > 0 ? sqrt(s.error / t->root.squares) : 0,
-                                        s.cost / t->dense_cost, s.count, s.fp16_count, examined};
+                                        s.cost / t->dense_cost, s.count, examined};
     return op ? friti_deliver(job, job->status ? NULL : make(job, t, &s), op) : friti_job_end(job);
 }
 

@@ -93,15 +93,21 @@ def test_blocks_of_mixed_precisions_keep_the_bound_when_applied(rng, where):
         assert sl.norm(A.T @ X[:262] - M.T @ X[:262], 2) <= A.error * sl.norm(X[:262], 2)
 
 
-def test_a_tree_says_when_it_has_chosen_fp16(rng, any_gpu):
-    M = rng.standard_normal((64, 64))
+@pytest.mark.parametrize("tolerance", [1.5e-3, 3e-3, 1e-2])
+@pytest.mark.parametrize("size", [1e-9, 1e6])
+def test_the_bound_holds_for_columns_past_fp16(rng, where, tolerance, size):
+    M, X = rng.standard_normal((2, 64, 64))
+    A, choice = op.Tree(M, columns=2**20, device=where).within(tolerance)
+    assert choice.cost < 1
+    assert sl.norm(A @ (size * X) - size * M @ X, 2) <= A.error * size * sl.norm(X, 2)
 
-    def fp16_blocks(M, tolerance, device):
-        return op.Tree(M, columns=2**20, device=device).within(tolerance)[1].fp16_blocks
 
-    assert fp16_blocks(M, 1.5e-3, any_gpu) == 1
-    assert fp16_blocks(M, 1e-5, any_gpu) == fp16_blocks(M, 1.5e-3, "cpu") == 0
-    assert fp16_blocks(1e6 * M, 1.5e-3, any_gpu) == fp16_blocks(1e-6 * M, 1.5e-3, any_gpu) == 0
+def test_a_shift_adds_its_rounding_to_a_chosen_precisions_error(rng, any_gpu):
+    M = rng.standard_normal((64, 64)).astype(np.float32)
+    A, _ = op.Tree(M, columns=2**20, device=any_gpu).within(3e-3)
+    shift = 1000.3 * op.identity(64, np.float32, device=any_gpu)
+    assert 0 < A.error < 0.3  # and TF32 rounds the shift to 1000, or to 1000.5
+    assert (A + shift).error == (shift + A).error >= A.error + 0.3
 
 
 @pytest.mark.parametrize("factor", [1e-9, 1e9, -1])

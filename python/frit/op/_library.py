@@ -73,7 +73,6 @@ class TreeChoiceFields(c.Structure):
         ("error", c.c_double),
         ("cost", c.c_double),
         ("blocks", c.c_int),
-        ("fp16_blocks", c.c_int),
         ("examined", c.c_int),
     )
 

@@ -27,10 +27,7 @@ class Choice(NamedTuple):
 def choose(
     A: Array, tolerance: float = 0.0, uses: int = 10**6, columns: int = 1, *, device: Where = None
 ) -> tuple[Operator, Choice]:
-    """The cheapest operator found within tolerance |A| of A, for so many uses. It may be dense.
-
-    If the representation names FP16, keep what it multiplies within that type's range.
-    """
+    """The cheapest operator found within tolerance |A| of A, for so many uses. It may be dense."""
     M, where = as_matrix(as_numbers(A)[0], "A", True), resolve(device, A)
     handle, f = c.c_void_p(), ChoiceFields()
     request = dtype_code(M.dtype), len(M), M, tolerance, uses, columns
@@ -69,7 +66,6 @@ class TreeChoice(NamedTuple):
     error: float  # relative, in the Frobenius norm
     cost: float  # of the setup and all uses, as predicted, over that of the dense matrix
     blocks: int  # that are kept
-    fp16_blocks: int  # if there is one, the error holds only for an x within FP16's range
     examined: int  # the quadrants that this choice had to examine
 
 
@@ -113,7 +109,7 @@ class Tree:
     def _choose(self, function: str, value: float, place: Any) -> TreeChoice:
         f = TreeChoiceFields()
         self._device.call(function, self._handle, value, c.byref(f), place)
-        return TreeChoice(f.error, f.cost, f.blocks, f.fp16_blocks, f.examined)
+        return TreeChoice(f.error, f.cost, f.blocks, f.examined)
 
     def _make(self, function: str, value: float) -> tuple[Operator, TreeChoice]:
         handle = c.c_void_p()
