@@ -58,8 +58,13 @@ test-gpu: programs
 	$(PYTEST) --require-gpu -n $(JOBS) --maxschedchunk 1 -m "gpu and not full"
 	$(MAKE) -j3 --keep-going --output-sync $(SANITIZERS)
 
+# Every process reaches its sanitizer through a port, and by default all three would share ten.
+memcheck: FIRST_PORT = 50000
+racecheck: FIRST_PORT = 51000
+synccheck: FIRST_PORT = 52000
 $(SANITIZERS):
 	compute-sanitizer --tool $@ --target-processes all --report-api-errors no --error-exitcode 1 \
+	    --port $(FIRST_PORT) --max-connections $$(($(JOBS) + 10)) \
 	    $(PYTEST) --require-gpu -p no:cacheprovider -n $$(($(JOBS) / 3 + 1)) --maxschedchunk 1 \
 	    -m "gpu and sanitize and not full"
 
