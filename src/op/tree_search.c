@@ -143,7 +143,7 @@ static frit_op *make(friti_job *job, const frit_op_tree *t, const selection *s)
         tops[k] = s->blocks[k]->top;
         lefts[k] = s->blocks[k]->left;
     }
-    if (s->count == 0) {
+    if (s->count < 1) {
         friti_matrix U = friti_zeros(job, rows, 1), V = friti_zeros(job, cols, 1);
         M = friti_low_rank_of(job, t->dtype, NULL, U, V);
     } else {
