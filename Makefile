@@ -7,9 +7,8 @@ export FRIT_BUILD_DIR := $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 PYTEST = tools/python.sh pytest numpy scipy xdist pytest_timeout hypothesis mpmath $(FRAMEWORKS) -- -m pytest -q
-SANITIZERS = memcheck racecheck synccheck
 
-.PHONY: all configure packages run examples bench programs test test-full test-arm test-gpu $(SANITIZERS) lint install
+.PHONY: all configure packages run examples bench programs test test-full test-arm test-gpu lint install
 
 all: configure
 	$(COMPILE) frit_shared frit_static frit_emulator frit_cli
@@ -56,17 +55,8 @@ test-arm:
 
 test-gpu: programs
 	$(PYTEST) --require-gpu -n $(JOBS) --maxschedchunk 1 -m "gpu and not full"
-	$(MAKE) -j3 --keep-going --output-sync $(SANITIZERS)
-
-# Every process reaches its sanitizer through a port, and by default all three would share ten.
-memcheck: FIRST_PORT = 50000
-racecheck: FIRST_PORT = 51000
-synccheck: FIRST_PORT = 52000
-$(SANITIZERS):
-	compute-sanitizer --tool $@ --target-processes all --report-api-errors no --error-exitcode 1 \
-	    --port $(FIRST_PORT) --max-connections $$(($(JOBS) + 10)) \
-	    $(PYTEST) --require-gpu -p no:cacheprovider -n $$(($(JOBS) / 3 + 1)) --maxschedchunk 1 \
-	    -m "gpu and sanitize and not full"
+	tools/sanitize.sh $(JOBS) $(BUILD)/sanitizer-logs \
+	    $(PYTEST) --require-gpu -p no:cacheprovider -m "gpu and sanitize and not full"
 
 lint: configure
 	JOBS=$(JOBS) tools/lint.sh $(BUILD)

@@ -38,6 +38,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--emulate-gpu", action="store_true", help="give every `device` test the emulated GPU too"
     )
+    parser.addoption(
+        "--share", nargs=2, type=int, default=(1, 1), help="I N: run every Nth test from the Ith"
+    )
 
 
 def pytest_configure(config):
@@ -45,6 +48,7 @@ def pytest_configure(config):
         raise pytest.UsageError("no GPU was found")
 
 
+@pytest.hookimpl(trylast=True)  # after -m, so that the shares are even
 def pytest_collection_modifyitems(config, items):
     """The emulated GPU is slow, so `device` is that only for tests marked `emulate`."""
 
@@ -54,6 +58,8 @@ def pytest_collection_modifyitems(config, items):
 
     if not config.getoption("--emulate-gpu"):
         items[:] = filter(is_wanted, items)
+    share, shares = config.getoption("--share")
+    items[:] = items[share - 1 :: shares]
 
 
 def pytest_runtest_setup(item):
