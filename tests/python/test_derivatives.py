@@ -183,7 +183,7 @@ def test_a_matrix_function_through_eigh_is_as_documented(autodiff, rng):
         w, V = frit.eigh(A)
         return V * w**2 @ V.mT
 
-    V = frit.eigh(A)[1]
+    V = autodiff.get(frit.eigh(autodiff.put(A))[1])  # each device has its own basis there
     expected = V.T @ (A @ dA + dA @ A) @ V * [[1, 0, 1], [0, 1, 1], [1, 1, 1]]
     tangent = autodiff.get(autodiff.jvp(square, autodiff.put(A), autodiff.put(dA)))
     assert_allclose(V.T @ tangent @ V, expected, atol=1e-12)
