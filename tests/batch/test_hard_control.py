@@ -70,6 +70,35 @@ def test_barriers_among_indefinite_costs(device, dtype, rng):
     assert assert_optimal(device, dtype, problems) > len(problems) / 2
 
 
+def with_idle_state(rng, noise):
+    """Nothing depends on state 0, but for errors of the given size in A."""
+    problem = A, _, Q, _, q, _, _ = lq_problem(rng, float, 12, 4, 2)
+    A[:, :, 0] = noise * rng.normal(size=(11, 4)) * 100.0 ** -rng.integers(3, size=(11, 1))
+    Q[:, 0], Q[:, :, 0], q[:, 0] = 0, 0, 0
+    return problem
+
+
+def test_a_state_whose_cost_is_noise_is_not_stiff(device, dtype, rng):
+    problems = [with_idle_state(rng, np.finfo(dtype).eps) for _ in range(8)]
+    assert assert_optimal(device, dtype, problems) == len(problems)
+    *_, stiff, info = device.run("lqr_factor", *stacked(problems, dtype)[:4])
+    assert not stiff.any() and not info.any()
+
+
+def test_barriers_in_a_part_whose_costs_are_tiny(device, dtype, rng):
+    """The other part has states and controls of its own, and hides the loss from any norm."""
+    problems = []
+    for weight in WEIGHTS:
+        parts = cart_pole(weight, knots=40), cart_pole(1, knots=40)
+        for X in parts[1][2:6]:
+            X *= 1e10 * weight**0.5
+        matrices = [
+            np.block([[X, 0 * X], [0 * Y, Y]]) for X, Y in list(zip(*parts, strict=True))[:4]
+        ]
+        problems.append(matrices + [np.hstack(pair) for pair in list(zip(*parts, strict=True))[4:]])
+    assert assert_optimal(device, dtype, problems) == len(problems)
+
+
 def test_moderate_losses_that_multiply(native_device, rng):
     """Masses on springs with cheap controls, in which no one sum cancels very much."""
     count, knots, m = 3000, 12, 4

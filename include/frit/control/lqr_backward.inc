@@ -11,7 +11,8 @@ typedef struct {
 
     /* The sizes of the terms that the rounding errors come from. */
     View peak;          /* the greatest that each diagonal element of Hxx has been */
-    View carried;       /* the greater of each diagonal element of P and its peak */
+    View carried;       /* by each diagonal element of P */
+    View lost;          /* the greatest peak from which each has cancelled */
     View control_terms; /* of each diagonal element of Huu */
 } PRIV(lqr_space);
 
@@ -26,7 +27,8 @@ FRIT_FN PRIV(lqr_space) PRIV(lqr_lay_out)(Real *work, int n, int m, View like)
     s.law = FN(mat_like)(s.cost.data + (m + n) * width, m, n + 1, like);
     s.peak = FN(mat_like)(s.law.data + m * (n + 1), n, 1, like);
     s.carried = FN(mat_like)(s.peak.data + n, n, 1, like);
-    s.control_terms = FN(mat_like)(s.carried.data + n, m, 1, like);
+    s.lost = FN(mat_like)(s.carried.data + n, n, 1, like);
+    s.control_terms = FN(mat_like)(s.lost.data + n, m, 1, like);
     return s;
 }
 
@@ -46,19 +48,47 @@ FRIT_FN void PRIV(lqr_value)(frit_team t, FN(lq_full_problem) p, int k, PRIV(lqr
     }
 }
 
-/* Whether this lane sees that the value has fallen far below its peak, whose errors it carries.
- * Writes s.carried, and the peak then takes in Hxx. */
-FRIT_FN Mask PRIV(watch_value)(frit_team t, PRIV(lqr_space) s)
+/* A diagonal element of P carries the errors of its peak. One that has fallen far below that has
+ * cancelled, and raises *lost to the peak. Returns the size that it counts as in the pivots' terms,
+ * which then takes it to have no digits at all. */
+FRIT_FN Real PRIV(carried_size)(Real diagonal, Real peak, Real *lost)
+{
+    Mask cancelled = PRIV(has_cancelled)(diagonal, peak);
+    *lost = PRIV(select)(cancelled, peak, *lost);
+    return PRIV(select)(cancelled, peak * (1 / EPSILON), PRIV(max)(peak, PRIV(abs)(diagonal)));
+}
+
+/* Whether a loss that no pivot has felt still matters, given the greatest diagonal element of P
+ * that has lasted to the first knot. It does not for a state on which the cost depends only through
+ * the rounding of the data, such as the roll of an arm's last joint: that value is noise
+ * throughout. */
+FRIT_FN Mask PRIV(is_felt)(Real lost, Real lasting)
+{
+    return lost > lasting * EPSILON;
+}
+
+/* Writes s.carried and s.lost, and the peak then takes in Hxx. */
+FRIT_FN void PRIV(watch_value)(frit_team t, PRIV(lqr_space) s)
 {
     int m = s.law.rows;
-    Mask cancelled = PRIV(integer)(0);
     FRIT_FOR (t, i, s.value.rows) {
         Real peak = FRIT_AT(s.peak, i, 0);
-        cancelled |= PRIV(has_cancelled)(FRIT_AT(s.value, i, i), peak);
-        FRIT_AT(s.carried, i, 0) = PRIV(max)(peak, PRIV(abs)(FRIT_AT(s.value, i, i)));
+        FRIT_AT(s.carried, i, 0) =
+            PRIV(carried_size)(FRIT_AT(s.value, i, i), peak, &FRIT_AT(s.lost, i, 0));
         FRIT_AT(s.peak, i, 0) = PRIV(max)(peak, PRIV(abs)(FRIT_AT(s.cost, m + i, m + i)));
     }
-    return cancelled;
+}
+
+/* After the last step, whether the value has cancelled. */
+FRIT_FN Mask PRIV(has_value_cancelled)(PRIV(lqr_space) s)
+{
+    Real lost = PRIV(real)(0), lasting = PRIV(real)(0);
+    for (int i = 0; i < s.value.rows; i++) {
+        Real diagonal = PRIV(abs)(FRIT_AT(s.value, i, i));
+        lasting = PRIV(max)(lasting, PRIV(min)(diagonal, FRIT_AT(s.peak, i, 0)));
+        lost = PRIV(max)(lost, FRIT_AT(s.lost, i, 0));
+    }
+    return PRIV(is_felt)(lost, lasting);
 }
 
 /* Writes s.control_terms. */
@@ -132,11 +162,11 @@ FRIT_FN Mask PRIV(lqr_step_back)(frit_team t, FN(lq_full_problem) p, int k, PRIV
         FRIT_AT(H, m + j, i) += cross;
     }
     frit_team watchers = PRIV(from_last_lane)(t);
-    Mask doubt = PRIV(watch_value)(watchers, s);
+    PRIV(watch_value)(watchers, s);
     frit_sync(t);
     View Huu = PRIV(block)(H, 0, 0, m, m);
     PRIV(size_controls)(watchers, R, s);
-    doubt |= PRIV(posv_many)(t, Huu, PRIV(block)(H, 0, m, m, n + 1), Huu, s.law) != 0;
+    Mask doubt = PRIV(posv_many)(t, Huu, PRIV(block)(H, 0, m, m, n + 1), Huu, s.law) != 0;
     doubt |= PRIV(watch_pivots)(watchers, Huu, s.control_terms);
     FN(gemm)(t, -1, PRIV(block)(H, m, 0, n, m), s.law, 1, PRIV(block)(H, m, m, n, n + 1));
     return doubt;
@@ -173,6 +203,7 @@ FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, FN(lqr_f
     FRIT_FOR (t, j, m + n + 1)
         FRIT_AT(s.dynamics, n, j) = PRIV(real)(j == m + n);
     FN(fill)(frit_nosync(t), PRIV(real)(0), s.peak);
+    FN(fill)(frit_nosync(t), PRIV(real)(0), s.lost);
     FN(fill)(t, PRIV(real)(0), s.cost);
 
     Mask doubt = PRIV(integer)(0);
@@ -185,7 +216,8 @@ FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, FN(lqr_f
         doubt |= PRIV(lqr_step_back)(t, p, k - 1, s);
         PRIV(keep_knot_law)(t, s, k - 1, f, out.feedforward);
     }
-    doubt |= PRIV(watch_value)(t, s);
+    PRIV(watch_value)(t, s);
     frit_sync(t);
+    doubt |= PRIV(has_value_cancelled)(s);
     return PRIV(any)(t, doubt | PRIV(sees_not_finite)(t, s.value));
 }

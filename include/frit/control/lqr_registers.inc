@@ -14,6 +14,7 @@ typedef struct {
     Real own_cost[FRITI_LQR_MOST_SLOTS];   /* the column's diagonal element of R or Q */
     Real eliminated[FRITI_LQR_MOST_SLOTS]; /* what the controls took from that of H */
     Real peak[FRITI_LQR_MOST_SLOTS];       /* the greatest that it has been, without Q */
+    Real lost;                             /* as for carried_size */
     bool doubt;
 } PRIV(lane_columns);
 
@@ -189,9 +190,25 @@ FRIT_FN void PRIV(publish_value)(PRIV(lqr_lanes) s, View value, PRIV(lane_column
             FRIT_AT(value, j, friti_max(i, j)) = own->H[slot * (m + n) + m + i];
         Real size = PRIV(max)(PRIV(abs)(after), PRIV(abs)(after + own->eliminated[slot]));
         own->peak[slot] = PRIV(max)(own->peak[slot], size);
-        own->doubt |= PRIV(has_cancelled)(diagonal, own->peak[slot]);
-        FRIT_AT(value, n, j) = PRIV(max)(own->peak[slot], PRIV(abs)(diagonal));
+        Real lost = 0;
+        FRIT_AT(value, n, j) = PRIV(carried_size)(diagonal, own->peak[slot], &lost);
+        own->lost = MATH(fmax)(own->lost, lost);
     }
+}
+
+/* After the last step, whether this lane's share of the value has cancelled. */
+FRIT_FN bool PRIV(has_own_value_cancelled)(PRIV(lqr_lanes) s, View value, PRIV(lane_columns) * own)
+{
+    FRITI_UNROLLED (slot, 0, s.slots) {
+        int j = PRIV(own_column)(s, slot) - s.m;
+        if (j >= 0 && j < s.n)
+            FRIT_AT(value, s.n, j) = PRIV(min)(PRIV(abs)(FRIT_AT(value, j, j)), own->peak[slot]);
+    }
+    frit_sync(s.team);
+    Real lasting = 0;
+    for (int j = 0; j < s.n; j++)
+        lasting = MATH(fmax)(lasting, FRIT_AT(value, s.n, j));
+    return PRIV(is_felt)(own->lost, lasting);
 }
 
 /* ---- The pass ---- */
@@ -204,6 +221,7 @@ FRIT_FN bool PRIV(lqr_back_in_registers)(PRIV(lqr_lanes) s, FN(lq_full_problem) 
     int steps = p.B.count;
     PRIV(lane_columns) own;
     own.doubt = false;
+    own.lost = 0;
     FRITI_UNROLLED (slot, 0, s.slots)
         own.peak[slot] = own.own_cost[slot] = 0;
     PRIV(clear_columns)(s, FRITI_LQR_REGISTERS_WORK(s.n, s.m));
@@ -232,5 +250,6 @@ FRIT_FN bool PRIV(lqr_back_in_registers)(PRIV(lqr_lanes) s, FN(lq_full_problem) 
         PRIV(eliminate_controls)(s, &own);
         PRIV(publish_value)(s, at.value, &own);
     }
+    if (s.computes) own.doubt |= PRIV(has_own_value_cancelled)(s, at.value, &own);
     return own.doubt | PRIV(sees_not_finite)(s.all, at.value);
 }
