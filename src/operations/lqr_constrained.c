@@ -92,9 +92,8 @@ static void sample_constrained(const frit_item_shape *shapes, double *const *inp
  *
  * Those of a similar problem are a warm start, as u_multipliers0, x_multipliers0 and z0. gains (K -
  * 1, m, n) is the feedback while the same bounds stay active: a change dx of x_k changes u_k by
- * -gains_k dx. It holds active rows by finite weights, and so has at best three digits in f32 and
- * seven in f64, and two fewer with active bounds on x. iterations (1, 1), of int32, counts the
- * factorisations by the Riccati recursion.
+ * -gains_k dx. Active rows that no control can keep on their bounds stay as near as they can, by
+ * least squares. iterations (1, 1), of int32, counts the factorisations by the Riccati recursion.
  *
  * Success means that every one of these conditions holds to rtol times the size of its terms. If
  * any bound acts, a last refinement has also moved no control by more than sqrt(rtol) times its
@@ -102,7 +101,8 @@ static void sample_constrained(const frit_item_shape *shapes, double *const *inp
  * set, warns with FRIT_ITERATION_LIMIT if the last iterate obeys the dynamics, and the other hard
  * bounds to sqrt(rtol). Fails with FRIT_INFEASIBLE, FRIT_UNBOUNDED, FRIT_NOT_FINITE or
  * FRIT_NOT_CONVERGED, with FRIT_OUT_OF_DOMAIN for a negative penalty, and with k m + j if pivot j
- * of R + B'P B at knot k shows that the cost is not convex. */
+ * of R + B'P B at knot k shows that the cost is not convex, or with FRIT_BREAKDOWN if it is too
+ * ill-conditioned to factor. */
 const frit_operation friti_operation_lqr_constrained = {
     .size = sizeof(frit_operation),
     .name = "lqr_constrained",

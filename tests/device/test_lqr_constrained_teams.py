@@ -28,13 +28,13 @@ ROUTINE = Routine(
 
 
 def solve(team, dtype, problem, most=0):
-    """The info, x and u. The multipliers are both the warm start and a result."""
+    """The info, x, u and the gains. The multipliers are both the warm start and a result."""
     p = {name: x.astype(dtype) for name, x in problem.items()}
     p = {"x_penalty": np.full_like(p["q"], np.inf), "x": p["q"] * np.nan, "u": p["r"] * np.nan} | p
     p = {"y_u": 0 * p["r"], "y_x": 0 * p["q"], "z": np.zeros_like(p["e"]), "gains": 0 * p["S"]} | p
     p |= {name: lower_only(p[name]) for name in "QR"}
     columns = {name: x.T if x.ndim == 2 else x for name, x in p.items()}
-    return ROUTINE(team, **columns, most=most, work=blank(dtype, 4000)), p["x"], p["u"]
+    return ROUTINE(team, **columns, most=most, work=blank(dtype, 4000)), p["x"], p["u"], p["gains"]
 
 
 # The Riccati recursion overwrites its own inputs here, so each of its bodies is needed. In a block
@@ -47,14 +47,18 @@ def test_every_route(team, dtype, rng):
     problem = feasible_problem(rng, 5, 4, 2, 2, room=0.2)
     expected, tolerance = by_least_distance(problem), 1e-4 if dtype == np.float32 else 1e-8
     soft, wild = {"x_penalty": 0 * problem["q"] + 100}, {"y_u": rng.normal(size=(4, 2))}
+    gains = solve(TEAMS[0], np.float64, problem)[-1]
     for more in {}, soft, wild:
         info, *found = solve(team, dtype, problem | more)
         assert info == 0
         np.testing.assert_allclose(found[0], expected[0], atol=tolerance)
         np.testing.assert_allclose(found[1], expected[1], atol=tolerance)
+        np.testing.assert_allclose(found[2], gains, atol=tolerance * abs(gains).max())
 
     far = {name: problem[name] + 50 for name in ("x_lower", "x_upper")}
     assert solve(team, dtype, problem | far)[0] == INFEASIBLE
+    saddle = {"R": problem["R"] * 0 - 1e-3 * np.eye(2), "S": 0 * problem["S"]}
+    assert solve(team, dtype, problem | saddle | {"B": np.ones((4, 4, 2))})[0] == 3 * 2 + 2
     loose = {"e": problem["e"] + np.inf, "e_lower": problem["e"] - np.inf}
     assert solve(team, dtype, problem | far | soft | loose, most=2)[0] == ITERATION_LIMIT
     flat = {name: 0 * problem[name] for name in "QRS"} | {"x_penalty": 0 * problem["q"]}

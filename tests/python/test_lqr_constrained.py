@@ -16,7 +16,7 @@ from constrained_problems import (
     written_out,
 )
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse
+from scipy import linalg, sparse
 from scipy.optimize import linprog
 
 RESULTS = "x", "u", "costates", "u_multipliers", "x_multipliers", "z", "gains", "iterations"
@@ -151,8 +151,77 @@ def test_the_gains_predict_the_controls(dtype, rng):
     assert found["u_multipliers"].any() and found["z"].any()
     predicted = -np.matvec(found["gains"], (after["x"] - before["x"])[:-1])
     assert_allclose(
-        predicted, after["u"] - before["u"], atol=1e-7 if dtype == np.float32 else 1e-10
+        predicted, after["u"] - before["u"], atol=1e-9 if dtype == np.float32 else 1e-12
     )
+
+
+def exact_feedback(problem, found, k):
+    """A basis of the changes of x_k after which every active row can stay on its bound, and the
+    change of u_k for each, by dense null spaces."""
+    tail = {name: x[k:].astype(float) for name, x in completed(problem).items()}
+    H, _, E, _, G, _, _, penalty = written_out(tail)
+    y = [found["u_multipliers"][k:], found["x_multipliers"][k + 1 :], found["z"][k:]]
+    y, n = np.concatenate(y, None), tail["d"].shape[1]
+    Z = linalg.null_space(np.vstack([E[n:], G[(y != 0) & (abs(y) < penalty)]]), 1e-10)
+    dx, values, Vh = np.linalg.svd(Z[:n])
+    rank = (values > 1e-9).sum()
+    w, Z = Z @ Vh[:rank].T / values[:rank], Z @ Vh[rank:].T
+    w -= Z @ np.linalg.solve(Z.T @ H @ Z, Z.T @ H @ w)
+    return dx[:, :rank], w[tail["d"].size :][: tail["r"].shape[1]]
+
+
+def assert_exact_gains(problem, found, knots, share):
+    for k in knots:
+        (dx, du), gain = exact_feedback(problem, found, k), found["gains"][k]
+        assert_allclose(-gain @ dx, du, rtol=0, atol=share * abs(gain).max() + 1e-9)
+
+
+@pytest.mark.parametrize("room", [0.02, 0.3, 1])
+@pytest.mark.parametrize("bounded", ["u", "ux", "uxe"])
+def test_the_gains_hold_active_rows_exactly(rng, bounded, room):
+    """With little room there are more active rows than controls at many knots. Their compromise
+    must not depend on the precision, the start or the units."""
+    problem = feasible_problem(rng, 8, 4, 2, 2, room)
+    for kind, (lower, upper, _) in zip("uxe", BOUNDS, strict=True):
+        if kind not in bounded:
+            problem |= {lower: problem[lower] - np.inf, upper: problem[upper] + np.inf}
+    problem = in_f32(problem)
+    single, double = solved(problem, np.float32), solved(problem, np.float64)
+    assert_exact_gains(problem, double, range(7), 1e-10)
+    x, u, rows = (2.0 ** rng.integers(-9, 9, size) for size in (4, 2, 2))
+    scaled = solved(in_units(problem | warm(single), x, u, rows), np.float32)
+    for gains in single["gains"], scaled["gains"] * x / u[:, None]:
+        assert_allclose(gains, double["gains"], atol=1e-5 * abs(double["gains"]).max())
+
+
+def test_the_gains_after_a_heavy_last_cost(rng):
+    problem = feasible_problem(rng, 8, 4, 2, 0, room=1e3)
+    problem["Q"][-1] = 1e6 * np.eye(4)
+    problem = in_f32(problem)
+    assert_exact_gains(problem, solved(problem, np.float32), range(7), 1e-5)
+
+
+@pytest.mark.parametrize("beside", ["another control", "the next cost", "a barrier"])
+def test_a_saddle_is_no_solution(dtype, beside):
+    """The origin is stationary, and the cost falls from it along the last controls (1, -1)."""
+    for depth in 1e-3, 200 * np.finfo(dtype).eps * (1 if dtype == np.float32 else 10), 0:
+        p = {"A": np.ones((2, 1, 1)), "B": np.ones((2, 1, 2)), "Q": np.ones((3, 1, 1))}
+        p |= {"R": np.array([np.eye(2), [[1, 1 + depth], [1 + depth, 1]]]), "r": np.zeros((2, 2))}
+        p |= {"q": np.zeros((3, 1)), "d": np.zeros((3, 1)), "u_upper": np.ones((2, 2))}
+        if beside == "the next cost":
+            p["R"][1] = -depth * np.eye(2)
+        if beside == "a barrier":
+            p["R"][0] *= 1e8
+        assert solve(p | {"u_lower": -p["u_upper"]}, dtype)["info"] == (4 if depth else 0)
+
+
+def test_a_rounded_semidefinite_cost_is_convex(dtype, rng):
+    for _ in range(20):
+        problem = feasible_problem(rng, 6, 3, 5, 0)
+        root = rng.normal(size=(6, rng.integers(1, 4), 8)).astype(dtype)
+        H = root.mT @ root
+        problem |= {"Q": H[:, 5:, 5:], "R": H[:-1, :5, :5], "S": H[:-1, :5, 5:]}
+        solved(problem, dtype)
 
 
 def test_an_unfinished_iterate_is_usable_or_fails(dtype, rng):
@@ -246,6 +315,8 @@ def test_an_arm_in_f32(panda, rng, speed):
         single, double = solved(problem, np.float32), solved(problem, np.float64)
         assert single["x_multipliers"].any()
         assert_allclose(single["u"], double["u"], atol=2e-4 * abs(double["u"]).max())
+        errors = abs(single["gains"] - double["gains"]).max((1, 2))
+        assert (errors <= 1e-4 * abs(double["gains"]).max((1, 2))).all()
         extra_iterations.append(single["iterations"] - double["iterations"])
 
     # An arm that cannot stop may take three times as many, since pivots then cancel in f32.

@@ -135,8 +135,6 @@ def agree(row, found, expected, slack=0):
         digits = np.finfo(x.dtype) if x.dtype.kind == "f" else np.finfo(float)
         x, y = (flat(abs(a) if operand.name in SINGULAR_VECTORS else a) for a in (x, y))
         share = digits.eps**0.5 * (30 if operand.name in SINGULAR_VECTORS else 1)
-        if (row.name, operand.name) == (b"lqr_constrained", b"gains"):
-            share *= 10  # its contract gives them about three digits in f32
         bound = share * abs(y).max(1, initial=0) + digits.tiny / digits.eps + slack
         with np.errstate(all="ignore"):
             same &= ((x == y) | (abs(x - y) <= bound[:, None])).all(1)

@@ -16,6 +16,8 @@
 #include "lqr_constrained_interior.inc"
 #include "lqr_constrained_start.inc"
 #include "lqr_constrained_control.inc"
+#include "lqr_constrained_wide.inc"
+#include "lqr_constrained_gains.inc"
 
 /* The results of frit_lqr_constrained. All but x and u may be zeroed, and are then left out. */
 typedef struct {
@@ -100,8 +102,9 @@ FRIT_FN void PRIV(lq_store_solution)(frit_team t, const PRIV(lq_space) * s,
 
 #define FRIT_LQR_CONSTRAINED_WORK(K, n, m, c)                                                      \
     (FRIT_LQR_WORK(n, m) + (K) * ((n) * (n) + (m) * (n) + (m) * (m) + 4 * (n) + (m)) +             \
-     (K) * ((m) + (n) + (c)) * (FRITI_LQ_ROW_ARRAYS + 2 * FRITI_LQ_SIDE_ARRAYS) + 5 * (m) +        \
-     4 * (n))
+     (K) * ((m) + (n) + (c)) * FRITI_LQ_ROW_ARRAYS + 5 * (m) + 4 * (n) +                           \
+     FRITI_GREATER((K) * ((m) + (n) + (c)) * 2 * FRITI_LQ_SIDE_ARRAYS,                             \
+                   FRITI_LQ_WIDE_WORK(n, m, c)))
 
 /* Minimises the problem's cost, plus the penalties of the soft rows, subject to its dynamics and
  * the hard rows. The cost must be convex in the controls once the states are eliminated, but need
@@ -118,7 +121,8 @@ FRIT_FN void PRIV(lq_store_solution)(frit_team t, const PRIV(lq_space) * s,
  * m, c) numbers. At a limit that the caller has set, warns with FRIT_ITERATION_LIMIT if the last
  * iterate obeys the dynamics, the hard bounds on u, and the other hard rows to sqrt(rtol). Fails
  * with FRIT_INFEASIBLE, FRIT_UNBOUNDED, FRIT_NOT_FINITE or FRIT_NOT_CONVERGED, with
- * FRIT_OUT_OF_DOMAIN for a negative penalty, and as frit_lqr does if the cost is not convex. */
+ * FRIT_OUT_OF_DOMAIN for a negative penalty, as frit_lqr does if the cost is not convex, and with
+ * FRIT_BREAKDOWN if it is too ill-conditioned to factor. */
 FRIT_FN int FN(lqr_constrained)(frit_team t, FN(lq_full_problem) p, FN(lq_constraints) constraints,
                                 FN(lq_rows) warm, Real rtol, int max_iterations,
                                 FN(lqr_constrained_solution) solution, int *iterations, Real *work)
@@ -147,6 +151,7 @@ FRIT_FN int FN(lqr_constrained)(frit_team t, FN(lq_full_problem) p, FN(lq_constr
     *iterations = progress.iterations;
     if (info == FRIT_ITERATION_LIMIT && !(max_iterations > 0 && PRIV(lq_make_usable)(all, s)))
         info = FRIT_NOT_CONVERGED;
+    info = PRIV(lq_confirm)(all, s, &progress, info, solution.gains.count > 0);
     if (info <= 0) PRIV(lq_store_solution)(all, s, solution);
     frit_finish(t);
     return info;

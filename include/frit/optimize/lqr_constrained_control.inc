@@ -44,6 +44,7 @@ typedef struct {
     int iterations, ridges;
     bool is_warm, has_moved, has_stiffness;
     bool has_factors; /* for the weights that are stored */
+    bool is_doubtful; /* the factors without weights have failed or cancelled */
     PRIV(lq_attempt) attempt;
     PRIV(lq_interior) interior;
 } PRIV(lq_progress);
@@ -53,13 +54,13 @@ FRIT_FN PRIV(lq_progress) PRIV(lq_no_progress)(bool is_warm)
     const Scalar first_doubt = (Scalar)0.3;
     PRIV(lq_attempt) attempt = {0, 0, 0, 0, 0, 0, false};
     PRIV(lq_interior) interior = {0, 0, 0, 0, 0, 0, 0, first_doubt, 1, 1, {0, 0, 0}};
-    PRIV(lq_progress) at = {FRITI_LQ_FREE, 0, 0, is_warm, false, false, false, attempt, interior};
+    PRIV(lq_progress)
+    at = {FRITI_LQ_FREE, 0, 0, is_warm, false, false, false, false, attempt, interior};
     return at;
 }
 
 /* What to do after a failed factorisation. */
-FRIT_FN int PRIV(lq_recover)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_progress) * at,
-                             int pivot)
+FRIT_FN int PRIV(lq_recover)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_progress) * at)
 {
     if (at->phase != FRITI_LQ_FREE)
         PRIV(lq_soften)(t, s);
@@ -68,7 +69,7 @@ FRIT_FN int PRIV(lq_recover)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_prog
     else if (at->ridges < FRITI_LQ_RIDGES)
         PRIV(lq_raise_ridge)(t, s, at->ridges++);
     else
-        return pivot;
+        return FRIT_BREAKDOWN; /* unless lq_confirm finds that the cost is not convex */
     return FRITI_LQ_GOES_ON;
 }
 
@@ -264,10 +265,12 @@ FRIT_FN int PRIV(lq_iterate)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_prog
         }
         if (!at->has_factors && at->iterations == most) return FRIT_ITERATION_LIMIT;
         at->iterations += !at->has_factors;
-        int pivot = PRIV(lq_step_back)(t, s, !at->has_factors);
+        bool has_cancelled = false;
+        int pivot = PRIV(lq_step_back)(t, s, !at->has_factors, &has_cancelled);
+        if (at->phase == FRITI_LQ_FREE) at->is_doubtful |= has_cancelled || pivot;
         at->has_factors = pivot == 0;
         if (pivot) {
-            info = PRIV(lq_recover)(t, s, at, pivot);
+            info = PRIV(lq_recover)(t, s, at);
             continue;
         }
         /* A warm start takes only the scales from the free problem, if it has a step to spare. */

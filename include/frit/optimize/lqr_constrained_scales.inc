@@ -81,7 +81,7 @@ FRIT_FN Real PRIV(passed_compliance)(frit_team t, View A, int i, View of_states,
  * state also yields to the control before the last, or else to the nearest that reaches it. */
 FRIT_FN void PRIV(lq_find_stiffness)(frit_team t, const PRIV(lq_space) * s)
 {
-    View compliance = s->stiffness, nearest = s->costate_step;
+    View compliance = s->compliance, nearest = s->costate_step;
     View of_states = PRIV(lq_states)(s, compliance), general = PRIV(lq_general)(s, compliance);
     PRIV(lq_direct_compliance)(t, s, compliance);
     FRITI_ROLLED
@@ -153,11 +153,18 @@ FRIT_FN Real PRIV(lq_control_curvature)(frit_team t, const PRIV(lq_space) * s, i
 enum { FRITI_LQ_RIDGES = 3 };
 #endif
 
+/* The first ridge, as a share of a control's curvature. */
+FRIT_FN Scalar PRIV(lq_first_ridge)(void)
+{
+    return FRITI_BITS == 32 ? 1e-5f : (Scalar)1e-10;
+}
+
 /* Where R + B'P B is singular, a ridge makes each step a proximal one. It does not move the
- * solution. The greatest of the attempts covers what rounding can do to a semidefinite matrix. */
+ * solution. The greatest of the attempts covers what rounding can do to a semidefinite matrix.
+ * It covers some negative curvature too, which lq_confirm finds. */
 FRIT_FN void PRIV(lq_raise_ridge)(frit_team t, const PRIV(lq_space) * s, int attempt)
 {
-    const Scalar first = FRITI_BITS == 32 ? 1e-5f : (Scalar)1e-10, growth = 32;
+    const Scalar first = PRIV(lq_first_ridge)(), growth = 32;
     FRITI_ROLLED
     FRIT_FOR (t, j, s->m)
         FRIT_AT(s->ridge, j, 0) = attempt == 0 ? first * PRIV(lq_control_curvature)(t, s, j)

@@ -30,7 +30,7 @@ typedef enum {
 } friti_row_state;
 
 /* The arrays over rows: those below, and those of the interior-point method for each side. */
-#define FRITI_LQ_ROW_ARRAYS 15
+#define FRITI_LQ_ROW_ARRAYS 16
 #define FRITI_LQ_SIDE_ARRAYS 7
 #endif
 
@@ -48,7 +48,8 @@ typedef struct {
 
     /* A Newton step changes each multiplier by force + weight * step. */
     View force, weight, step;
-    View stiffness; /* the greatest weight that a row may have; 0 if no control can move it */
+    View stiffness;  /* the greatest weight that a row may have; 0 if no control can move it */
+    View compliance; /* which the stiffness starts from (lqr_constrained_scales.inc) */
 
     View residual;  /* the gradient of the Lagrangian, in the rows of u and x */
     View gradient;  /* that and the forces: q and r of the step */
@@ -110,6 +111,7 @@ FRIT_FN PRIV(lq_space)
     s.weight = PRIV(lq_take)(&work, s.rows, knots, like);
     s.step = PRIV(lq_take)(&work, s.rows, knots, like);
     s.stiffness = PRIV(lq_take)(&work, s.rows, knots, like);
+    s.compliance = PRIV(lq_take)(&work, s.rows, knots, like);
     s.residual = PRIV(lq_take)(&work, s.rows, knots, like);
     s.gradient = PRIV(lq_take)(&work, s.rows, knots, like);
     s.tolerance = PRIV(lq_take)(&work, s.rows, knots, like);

@@ -101,8 +101,10 @@ FRIT_FN int PRIV(lq_check_factors)(frit_team t, const PRIV(lq_space) * s)
     return rank < 0 ? 0 : rank / s->m * s->m + s->m - rank % s->m;
 }
 
-/* The backward pass, with new factors or the last ones. Returns the failure of new ones. */
-FRIT_FN int PRIV(lq_step_back)(frit_team t, const PRIV(lq_space) * s, bool refactors)
+/* The backward pass, with new factors or the last ones. Returns the failure of new ones, and
+ * tells whether they have cancelled. */
+FRIT_FN int PRIV(lq_step_back)(frit_team t, const PRIV(lq_space) * s, bool refactors,
+                               bool *has_cancelled)
 {
     if (refactors) PRIV(lq_weigh)(t, s);
     FRITI_ROLLED
@@ -115,7 +117,7 @@ FRIT_FN int PRIV(lq_step_back)(frit_team t, const PRIV(lq_space) * s, bool refac
         PRIV(lqr_backward_again)(t, p, s->factors, PRIV(lq_step_solution)(s), s->lqr_work);
         return 0;
     }
-    PRIV(lqr_backward)(t, p, s->factors, PRIV(lq_step_solution)(s), s->lqr_work);
+    *has_cancelled = PRIV(lqr_backward)(t, p, s->factors, PRIV(lq_step_solution)(s), s->lqr_work);
     return PRIV(lq_check_factors)(t, s);
 }
 

@@ -70,6 +70,13 @@
 #define FRITI_THREAD_LOCAL _Thread_local
 #endif
 
+/* A double that lies in workspace of floats. */
+#ifdef __CUDACC__
+typedef double friti_wide;
+#else
+typedef double __attribute__((may_alias)) friti_wide;
+#endif
+
 #ifdef __CUDACC_RTC__
 #define FRITI_CAN_PUSH_MACROS 0
 #else
