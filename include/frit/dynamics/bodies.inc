@@ -131,7 +131,7 @@ FRIT_FN Mask PRIV(touched_not_finite)(PRIV(touched) x)
 FRIT_FN void PRIV(move_field)(frit_team t, int source, unsigned in_set, int count, const Real *from,
                               Real *to)
 {
-    FRITI_UNROLLED (i, 0, count)
+    FRITI_STRAIGHT (i, 0, count)
         if (in_set)
             to[i] = source < 0 ? from[i]
                                : PRIV(shuffle)(friti_shuffle_mask(t), from[i], source, t.lanes);
@@ -254,7 +254,7 @@ FRIT_FN void PRIV(sum_subtrees_in_lanes)(const PRIV(bodies) * b, unsigned set)
 
     /* A child's offset is more accurate than the difference of two positions. */
     PRIV(fetch)(b, friti_min(link, last), FRITI_BODY_POSITION | FRITI_BODY_OFFSET, &below);
-    FRITI_UNROLLED (k, 0, 3)
+    FRITI_STRAIGHT (k, 0, 3)
         s->reach[k] = link < end ? below.offset[k] : below.pose[k] - s->pose[k];
 
     FRITI_ROLLED

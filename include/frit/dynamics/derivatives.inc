@@ -65,7 +65,7 @@ FRIT_FN void PRIV(store_base_columns)(const PRIV(body) * base, const Real lift[3
 
     PRIV(zero_array)(6, drift);
     PRIV(add_force_cross)(base->velocity, d->inertial, drift);
-    FRITI_UNROLLED (k, 0, 3) {
+    FRITI_STRAIGHT (k, 0, 3) {
         FRIT_AT(by_v, row, k) = -drift[3 + k];
         FRIT_AT(by_v, row, 3 + k) = d->coriolis[k] - drift[k];
     }

@@ -39,7 +39,7 @@ FRIT_FN void PRIV(apply_wrenches)(const PRIV(bodies) * b, View q, FN(wrenches) w
             PRIV(rotate_halves)(to_base + 3, wrench);
             FN(quat_rotate)(s->pose + 3, placement, placement);
             PRIV(carry_force_back)(placement, wrench);
-            FRITI_UNROLLED (k, 0, 6)
+            FRITI_STRAIGHT (k, 0, 6)
                 s->force[k] -= wrench[k];
         }
     }
@@ -290,7 +290,7 @@ FRIT_FN Int FN(inertia_regressor)(frit_team t, FN(multibody) model, View q, View
         FN(quat_to_rot)(s->pose + 3, R);
         FRITI_ROLLED
         for (int k = 0; k < 10; k++) {
-            FRITI_UNROLLED (e, 0, 10)
+            FRITI_STRAIGHT (e, 0, 10)
                 inertia[e] = PRIV(real)(e == k);
             PRIV(rotate_inertia)(R, inertia);
             PRIV(inertial_force)(inertia, s->velocity, s->acceleration, momentum, force);

@@ -32,7 +32,7 @@ FRIT_FN Real PRIV(greatest_weight)(const FN(targets) * targets)
     Real greatest = 0;
     FRITI_ROLLED
     for (int f = 0; f < targets->weights.cols; f++)
-        FRITI_UNROLLED (i, 0, 6)
+        FRITI_STRAIGHT (i, 0, 6)
             if (i < targets->poses.rows)
                 greatest = PRIV(max)(greatest, FRIT_AT(targets->weights, i, f));
     return greatest;
@@ -93,7 +93,7 @@ FRIT_FN void PRIV(note_ancestors)(const PRIV(descent) * d, int f)
 {
     const FN(multibody) *model = d->model;
     bool has_weight = false, has_orientation = true;
-    FRITI_UNROLLED (i, 0, 6) {
+    FRITI_STRAIGHT (i, 0, 6) {
         bool counts = PRIV(target_weight)(d, i, f) > 0;
         has_weight |= counts;
         has_orientation &= counts || i < 3;

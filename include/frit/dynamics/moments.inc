@@ -13,13 +13,13 @@ FRIT_FN void PRIV(add_cross)(const Real a[3], const Real b[3], Real c[3])
 /* y += x. */
 FRIT_FN void PRIV(add_array)(int count, const Real *x, Real *y)
 {
-    FRITI_UNROLLED (i, 0, count)
+    FRITI_STRAIGHT (i, 0, count)
         y[i] += x[i];
 }
 
 FRIT_FN void PRIV(zero_array)(int count, Real *x)
 {
-    FRITI_UNROLLED (i, 0, count)
+    FRITI_STRAIGHT (i, 0, count)
         x[i] = PRIV(real)(0);
 }
 
@@ -113,7 +113,7 @@ FRIT_FN void PRIV(rotate_inertia)(const Real R[9], Real inertia[10])
     Real rows[9], product[9], *J = inertia + 4;
     FN(mat3_apply)(R, inertia + 1, inertia + 1);
     FN(mat3_transpose)(R, rows);
-    FRITI_UNROLLED (j, 0, 3)
+    FRITI_STRAIGHT (j, 0, 3)
         PRIV(symmetric_apply)(J, rows + 3 * j, product + 3 * j);
     J[0] = FN(dot3)(rows, product);
     J[1] = FN(dot3)(rows, product + 3);

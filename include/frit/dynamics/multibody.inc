@@ -57,13 +57,13 @@ FRIT_FN bool PRIV(is_column)(View x, int length)
 
 FRIT_FN void PRIV(read_column)(View A, int first_row, int j, int count, Real *array)
 {
-    FRITI_UNROLLED (i, 0, count)
+    FRITI_STRAIGHT (i, 0, count)
         array[i] = FRIT_AT(A, first_row + i, j);
 }
 
 FRIT_FN void PRIV(write_column)(const Real *array, int count, View A, int j)
 {
-    FRITI_UNROLLED (i, 0, count)
+    FRITI_STRAIGHT (i, 0, count)
         FRIT_AT(A, i, j) = array[i];
 }
 
@@ -99,7 +99,7 @@ FRIT_FN void PRIV(joint_pose)(const FN(multibody) * model, int body, Real coordi
 /* The base's pose in the world. That of a fixed base is the identity. */
 FRIT_FN void PRIV(base_pose)(const FN(multibody) * model, View q, Real pose[7])
 {
-    FRITI_UNROLLED (i, 0, 7)
+    FRITI_STRAIGHT (i, 0, 7)
         pose[i] = PRIV(floats)(model) ? FRIT_AT(q, i, 0) : PRIV(real)(i == 6);
     if (PRIV(floats)(model)) FN(quat_normalize)(pose + 3, pose + 3);
 }
@@ -122,7 +122,7 @@ FRIT_FN Int PRIV(state_info)(frit_team t, const FN(multibody) * model, View q, M
 FRIT_FN Mask PRIV(has_not_finite)(int count, const Real *array)
 {
     Mask found = PRIV(integer)(0);
-    FRITI_UNROLLED (i, 0, count)
+    FRITI_STRAIGHT (i, 0, count)
         found |= PRIV(is_finite)(array[i]) == 0;
     return found;
 }

@@ -5,7 +5,7 @@ FRIT_FN void PRIV(joint_twist)(const FN(multibody) * model, int i, const Real ax
                                Real twist[6])
 {
     bool slides = PRIV(is_prismatic)(model, i);
-    FRITI_UNROLLED (k, 0, 3) {
+    FRITI_STRAIGHT (k, 0, 3) {
         twist[k] = slides ? PRIV(real)(0) : axis[k];
         twist[3 + k] = slides ? axis[k] : PRIV(real)(0);
     }
@@ -21,7 +21,7 @@ FRIT_FN Real PRIV(joint_effort)(const FN(multibody) * model, int i, const Real a
 /* The twist of coordinate k of a floating base, in its own frame. */
 FRIT_FN void PRIV(base_twist)(int k, Real twist[6])
 {
-    FRITI_UNROLLED (e, 0, 6)
+    FRITI_STRAIGHT (e, 0, 6)
         twist[e] = PRIV(real)(k == (e + 3) % 6);
 }
 

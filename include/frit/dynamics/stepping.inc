@@ -8,7 +8,7 @@ FRIT_FN void PRIV(integrate_scaled)(frit_team t, View q, Real scale, View dq, Vi
     if (floats && frit_rank(t) == 0) {
         Real pose[7], twist[6];
         PRIV(read_column)(q, 0, 0, 7, pose);
-        FRITI_UNROLLED (k, 0, 6)
+        FRITI_STRAIGHT (k, 0, 6)
             twist[k] = scale * FRIT_AT(dq, k, 0);
         FN(pose_retract)(pose, twist, pose);
         PRIV(write_column)(pose, 7, moved, 0);
@@ -66,9 +66,9 @@ FRIT_FN void PRIV(correct_base_rate)(View moved, View rate)
     PRIV(read_column)(moved, 0, 0, 6, xi);
     PRIV(read_column)(rate, 0, 0, 6, twist);
     FN(se3_right_jacobian_inv)(xi, inverse);
-    FRITI_UNROLLED (i, 0, 6) {
+    FRITI_STRAIGHT (i, 0, 6) {
         Real sum = PRIV(real)(0);
-        FRITI_UNROLLED (j, 0, 6)
+        FRITI_STRAIGHT (j, 0, 6)
             sum += inverse[i + 6 * j] * twist[j];
         FRIT_AT(rate, i, 0) = sum;
     }

@@ -147,7 +147,7 @@ FRIT_FN void PRIV(add_twist)(const PRIV(descent) * d, const PRIV(walk) * walk, c
     if (slides) PRIV(copy_array)(3, axis, twist);
     FN(quat_rotate)(back, twist, twist);
     FN(quat_rotate)(back, axis, twist + 3);
-    FRITI_UNROLLED (i, 0, 6) {
+    FRITI_STRAIGHT (i, 0, 6) {
         Real rate = slides && i >= 3 ? 0 : twist[i];
         column[i] = d->is_chain ? rate : column[i] + rate;
     }
@@ -177,7 +177,7 @@ FRIT_FN void PRIV(pass_base)(const PRIV(descent) * d, PRIV(walk) * walk, int f)
     PRIV(count_rounding)(walk, 3, 1);
 
     FN(so3_left_jacobian)(d->x + 3, axes);
-    FRITI_UNROLLED (k, 0, 3) {
+    FRITI_STRAIGHT (k, 0, 3) {
         Real direction[3] = {0, 0, 0};
         direction[k] = d->unit[k];
         PRIV(add_twist)(d, walk, direction, true, f, k);
@@ -237,7 +237,7 @@ FRIT_FN void PRIV(target_error)(const PRIV(descent) * d, const PRIV(walk) * walk
     if (targets->weights.rows == 0) return;
     Real derivative[9];
     FN(so3_right_jacobian_inv)(error + 3, derivative);
-    FRITI_UNROLLED (j, 0, 3)
+    FRITI_STRAIGHT (j, 0, 3)
         FN(mat3_apply)(derivative, linear + 3 * j, angular + 3 * j);
 }
 
@@ -250,7 +250,7 @@ FRIT_FN bool PRIV(linearize_frame)(const PRIV(descent) * d, int f)
     PRIV(target_error)(d, &walk, f, error, linear, angular);
 
     bool has_position = false, has_rotation = false;
-    FRITI_UNROLLED (i, 0, 6) {
+    FRITI_STRAIGHT (i, 0, 6) {
         Real weight = PRIV(target_weight)(d, i, f);
         scale[i] = i < 3 ? weight / d->reach : weight;
         d->residual[6 * f + i] = scale[i] * error[i];
@@ -262,7 +262,7 @@ FRIT_FN bool PRIV(linearize_frame)(const PRIV(descent) * d, int f)
         Real *column = d->jacobian + k * d->rows + 6 * f, rates[6];
         FN(mat3_apply)(linear, column, rates);
         FN(mat3_apply)(angular, column + 3, rates + 3);
-        FRITI_UNROLLED (i, 0, 6)
+        FRITI_STRAIGHT (i, 0, 6)
             column[i] = scale[i] * rates[i];
     }
 

@@ -9,7 +9,7 @@ FRIT_FN void FN(se3_apply_points)(frit_team t, const Real transform[16], View X,
     PRIV(share)(t, Y);
     FRIT_FOR (t, i, X.rows) {
         Real x = FRIT_AT(X, i, 0), y = FRIT_AT(X, i, 1), z = FRIT_AT(X, i, 2);
-        FRITI_UNROLLED (k, 0, 3) {
+        FRITI_STRAIGHT (k, 0, 3) {
             Real sum = FN(fma)(t, transform[k], x, transform[12 + k]);
             FRIT_AT(Y, i, k) =
                 FN(fma)(t, transform[8 + k], z, FN(fma)(t, transform[4 + k], y, sum));

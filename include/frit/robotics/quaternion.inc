@@ -20,7 +20,7 @@ FRIT_FN void FN(quat_mul)(const Real a[4], const Real b[4], Real c[4])
 {
     Real product[4];
     FN(cross3)(a, b, product);
-    FRITI_UNROLLED (i, 0, 3)
+    FRITI_STRAIGHT (i, 0, 3)
         product[i] += a[3] * b[i] + b[3] * a[i];
     product[3] = a[3] * b[3] - FN(dot3)(a, b);
     PRIV(copy_array)(4, product, c);
@@ -35,7 +35,7 @@ FRIT_FN void FN(quat_conj)(const Real q[4], Real conjugate[4])
 
 FRIT_FN void PRIV(quat_scale)(Real factor, const Real q[4], Real scaled[4])
 {
-    FRITI_UNROLLED (i, 0, 4)
+    FRITI_STRAIGHT (i, 0, 4)
         scaled[i] = factor * q[i];
 }
 
@@ -138,8 +138,8 @@ FRIT_FN void PRIV(rot_to_scaled_quat)(const Real R[9], Real q[4])
                         {xw, yw, zw, (1 + R[0]) + (R[4] + R[8])}};
     Real greatest = outer[3][3];
     PRIV(copy_array)(4, outer[3], q);
-    FRITI_UNROLLED (j, 0, 3) {
-        FRITI_UNROLLED (i, 0, 4)
+    FRITI_STRAIGHT (j, 0, 3) {
+        FRITI_STRAIGHT (i, 0, 4)
             q[i] = PRIV(select)(outer[j][j] > greatest, outer[j][i], q[i]);
         greatest = PRIV(max)(greatest, outer[j][j]);
     }

@@ -4,7 +4,7 @@
 /* X = [R, p; 0, 1]. R and p may not lie in X. */
 FRIT_FN void PRIV(se3_join)(const Real R[9], const Real p[3], Real X[16])
 {
-    FRITI_UNROLLED (j, 0, 4) {
+    FRITI_STRAIGHT (j, 0, 4) {
         PRIV(copy_array)(3, j < 3 ? R + 3 * j : p, X + 4 * j);
         X[4 * j + 3] = PRIV(real)(j == 3);
     }
@@ -12,7 +12,7 @@ FRIT_FN void PRIV(se3_join)(const Real R[9], const Real p[3], Real X[16])
 
 FRIT_FN void PRIV(se3_split)(const Real X[16], Real R[9], Real p[3])
 {
-    FRITI_UNROLLED (j, 0, 3)
+    FRITI_STRAIGHT (j, 0, 3)
         PRIV(copy_array)(3, X + 4 * j, R + 3 * j);
     PRIV(copy_array)(3, X + 12, p);
 }
@@ -53,7 +53,7 @@ FRIT_FN void FN(se3_adjoint)(const Real X[16], Real Ad[36])
 {
     Real R[9], p[3], corner[9];
     PRIV(se3_split)(X, R, p);
-    FRITI_UNROLLED (j, 0, 3)
+    FRITI_STRAIGHT (j, 0, 3)
         FN(cross3)(p, R + 3 * j, corner + 3 * j);
     PRIV(block_triangle)(R, corner, FRIT_UPPER, Ad);
 }
@@ -98,12 +98,12 @@ FRIT_FN void PRIV(twist_matrix)(PRIV(lie_map) f, const Real xi[6], Real J[36])
 FRIT_FN void PRIV(twist_hessian)(PRIV(lie_map) f, const Real xi[6], Real H[216])
 {
     Real rho[3] = {xi[0], xi[1], xi[2]}, phi[3] = {xi[3], xi[4], xi[5]};
-    FRITI_UNROLLED (k, 0, 3) {
+    FRITI_STRAIGHT (k, 0, 3) {
         Real axis[3] = {PRIV(real)(k == 0), PRIV(real)(k == 1), PRIV(real)(k == 2)};
         Real first[9], second[9];
         PRIV(lie_derivative)(f, phi, axis, first);
         PRIV(lie_second_derivative)(f, phi, rho, axis, second);
-        FRITI_UNROLLED (block, 0, 4)
+        FRITI_STRAIGHT (block, 0, 4)
             PRIV(put_block)(block == 2, first, block % 2, block / 2, H + 36 * k);
         PRIV(block_triangle)(first, second, FRIT_UPPER, H + 36 * (3 + k));
     }

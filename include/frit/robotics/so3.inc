@@ -62,7 +62,7 @@ FRIT_FN void PRIV(lie_matrix)(PRIV(lie_map) f, const Real phi[3], Real F[9])
     FN(scale3)(f.p[0], phi, axial);
     FN(scale3)(f.q[0], phi, scaled);
     PRIV(skew_plus_symmetric)(axial, phi, scaled, F);
-    FRITI_UNROLLED (i, 0, 3)
+    FRITI_STRAIGHT (i, 0, 3)
         F[4 * i] += 1;
 }
 
@@ -72,7 +72,7 @@ FRIT_FN void PRIV(lie_apply)(PRIV(lie_map) f, const Real phi[3], const Real x[3]
     Real once[3], twice[3];
     FN(cross3)(phi, x, once);
     FN(cross3)(phi, once, twice);
-    FRITI_UNROLLED (i, 0, 3)
+    FRITI_STRAIGHT (i, 0, 3)
         y[i] = x[i] + (f.p[0] * once[i] + f.q[0] * twice[i]);
 }
 
@@ -80,7 +80,7 @@ FRIT_FN void PRIV(lie_apply)(PRIV(lie_map) f, const Real phi[3], const Real x[3]
 FRIT_FN void PRIV(lie_derivative)(PRIV(lie_map) f, const Real phi[3], const Real u[3], Real D[9])
 {
     Real z_u = 2 * FN(dot3)(phi, u), axial[3], partner[3];
-    FRITI_UNROLLED (i, 0, 3) {
+    FRITI_STRAIGHT (i, 0, 3) {
         axial[i] = f.p[0] * u[i] + f.p[1] * z_u * phi[i];
         partner[i] = 2 * f.q[0] * u[i] + f.q[1] * z_u * phi[i];
     }
@@ -94,14 +94,14 @@ FRIT_FN void PRIV(lie_second_derivative)(PRIV(lie_map) f, const Real phi[3], con
     Real z_u = 2 * FN(dot3)(phi, u), z_v = 2 * FN(dot3)(phi, v), z_uv = 2 * FN(dot3)(u, v);
     Real p_uv = f.p[2] * z_u * z_v + f.p[1] * z_uv, q_uv = f.q[2] * z_u * z_v + f.q[1] * z_uv;
     Real axial[3], partner[3], none[3] = {PRIV(real)(0), PRIV(real)(0), PRIV(real)(0)}, rest[9];
-    FRITI_UNROLLED (i, 0, 3) {
+    FRITI_STRAIGHT (i, 0, 3) {
         Real mixed = z_v * u[i] + z_u * v[i];
         axial[i] = f.p[1] * mixed + p_uv * phi[i];
         partner[i] = 2 * f.q[1] * mixed + q_uv * phi[i];
     }
     PRIV(skew_plus_symmetric)(none, u, v, rest);
     PRIV(skew_plus_symmetric)(axial, phi, partner, D);
-    FRITI_UNROLLED (e, 0, 9)
+    FRITI_STRAIGHT (e, 0, 9)
         D[e] += 2 * f.q[0] * rest[e];
 }
 

@@ -8,7 +8,7 @@
 
 FRIT_FN void PRIV(spatial_store)(Real alpha, const Real product[6], Real beta, Real y[6])
 {
-    FRITI_UNROLLED (i, 0, 6)
+    FRITI_STRAIGHT (i, 0, 6)
         y[i] = beta == 0 ? alpha * product[i] : alpha * product[i] + beta * y[i];
 }
 
@@ -118,7 +118,7 @@ FRIT_FN void FN(force_cross_dual)(const Real force[6], Real X[36])
     Real moment[9], linear[9];
     FN(skew)(force, moment);
     FN(skew)(force + 3, linear);
-    FRITI_UNROLLED (block, 0, 4)
+    FRITI_STRAIGHT (block, 0, 4)
         PRIV(put_block)(block == 3 ? 0 : -1, block == 0 ? moment : linear, block % 2, block / 2, X);
 }
 

@@ -2,7 +2,7 @@
 
 FRIT_FN void PRIV(copy_array)(int count, const Real *from, Real *to)
 {
-    FRITI_UNROLLED (i, 0, count)
+    FRITI_STRAIGHT (i, 0, count)
         to[i] = from[i];
 }
 
@@ -43,28 +43,28 @@ FRIT_FN void FN(cross3)(const Real a[3], const Real b[3], Real c[3])
 /* c = a + b. */
 FRIT_FN void FN(add3)(const Real a[3], const Real b[3], Real c[3])
 {
-    FRITI_UNROLLED (i, 0, 3)
+    FRITI_STRAIGHT (i, 0, 3)
         c[i] = a[i] + b[i];
 }
 
 /* c = a - b. */
 FRIT_FN void FN(sub3)(const Real a[3], const Real b[3], Real c[3])
 {
-    FRITI_UNROLLED (i, 0, 3)
+    FRITI_STRAIGHT (i, 0, 3)
         c[i] = a[i] - b[i];
 }
 
 /* b = alpha a. */
 FRIT_FN void FN(scale3)(Real alpha, const Real a[3], Real b[3])
 {
-    FRITI_UNROLLED (i, 0, 3)
+    FRITI_STRAIGHT (i, 0, 3)
         b[i] = alpha * a[i];
 }
 
 /* c = alpha a + b. */
 FRIT_FN void FN(axpy3)(Real alpha, const Real a[3], const Real b[3], Real c[3])
 {
-    FRITI_UNROLLED (i, 0, 3)
+    FRITI_STRAIGHT (i, 0, 3)
         c[i] = alpha * a[i] + b[i];
 }
 
@@ -93,7 +93,7 @@ FRIT_FN void FN(skew)(const Real a[3], Real S[9])
 FRIT_FN void FN(mat3_apply)(const Real A[9], const Real x[3], Real y[3])
 {
     Real product[3];
-    FRITI_UNROLLED (i, 0, 3)
+    FRITI_STRAIGHT (i, 0, 3)
         product[i] = A[i] * x[0] + A[3 + i] * x[1] + A[6 + i] * x[2];
     PRIV(copy_array)(3, product, y);
 }
@@ -109,7 +109,7 @@ FRIT_FN void FN(mat3_apply_trans)(const Real A[9], const Real x[3], Real y[3])
 FRIT_FN void FN(mat3_mul)(const Real A[9], const Real B[9], Real C[9])
 {
     Real product[9];
-    FRITI_UNROLLED (j, 0, 3)
+    FRITI_STRAIGHT (j, 0, 3)
         FN(mat3_apply)(A, B + 3 * j, product + 3 * j);
     PRIV(copy_array)(9, product, C);
 }
@@ -124,7 +124,7 @@ FRIT_FN void FN(mat3_transpose)(const Real A[9], Real B[9])
 /* Writes factor B as block (i, j) of a 6x6 matrix. */
 FRIT_FN void PRIV(put_block)(Scalar factor, const Real B[9], int i, int j, Real X[36])
 {
-    FRITI_UNROLLED (e, 0, 9)
+    FRITI_STRAIGHT (e, 0, 9)
         X[3 * i + e % 3 + 6 * (3 * j + e / 3)] = factor == 0 ? PRIV(real)(0) : factor * B[e];
 }
 
