@@ -46,6 +46,11 @@ struct friti_backend {
 
     bool (*is_recording)(friti_device *device, frit_stream stream);
 
+    /* Makes a stream's later work wait for all that the leader has now. If the leader is recording,
+     * the stream joins that recording, and the leader must follow it in turn before the end. NULL
+     * for a device that gains nothing by running two calls at once. */
+    frit_status (*stream_follow)(friti_device *device, frit_stream stream, frit_stream leader);
+
     /* As the public functions of these names. */
     frit_status (*alloc)(friti_device *device, frit_memory kind, size_t bytes, void **memory);
     void (*free)(friti_device *device, frit_memory kind, void *memory);

@@ -17,6 +17,7 @@ typedef enum {
 
     FRITI_WORK_TREE,   /* a lane to each body of a robot; input 1 has a column for each */
     FRITI_WORK_SEARCH, /* its length depends on the numbers; the hint `lanes` gives the teams */
+    FRITI_WORK_LOOPS,  /* short loops over many small operands; `lanes` gives the teams too */
 
     /* In the rest, input 0 is a stack with a matrix for each knot of a trajectory. */
     FRITI_WORK_KNOT_SWEEP,    /* the knots in turn, a lane to a row */
@@ -37,6 +38,10 @@ typedef struct {
 
 typedef struct friti_hints {
     friti_work_kind kind;
+
+    /* The row is frit's own, but is not in the table, and has its functions and its source as a
+     * caller's does. That source is given the routines in its kernel's precision alone. */
+    bool is_unlisted;
 
     /* If not NULL, the work is of that kind only while this flag is set, and otherwise general. */
     const frit_option *kind_needs;
@@ -81,6 +86,10 @@ typedef struct friti_hints {
      * large batch is then fastest with a lane to a robot. */
     int most_bodies_for_a_lane;
 
+    /* For FRITI_WORK_LOOPS: one loop would wait for its loads after another, so all the inputs are
+     * fetched first. */
+    bool stages_inputs;
+
     /* The outputs are several times the size of the input. */
     bool large_outputs;
 
@@ -97,7 +106,7 @@ typedef struct friti_hints {
     /* Refuses constant inputs that the item function cannot take, before a kernel is made. */
     frit_status (*check)(const struct friti_problem *problem);
 
-    /* For FRITI_WORK_SEARCH, the teams that the problem can keep busy. */
+    /* For FRITI_WORK_SEARCH and FRITI_WORK_LOOPS, the teams that the problem can keep busy. */
     friti_lane_range (*lanes)(const struct friti_problem *problem);
 
     /* The routine of NVIDIA's libmathdx that does the same, as `frit vendor` names it, or NULL. */
@@ -110,10 +119,17 @@ typedef struct friti_hints {
 /* Where a row stands among frit's own (operations/table.c), or -1 if it is the caller's. */
 int friti_operation_index(const frit_operation *operation);
 
+/* Whether the row is frit's own, in the table or not. A caller's copy of a listed one is not. */
+static inline bool friti_is_own(const frit_operation *operation)
+{
+    if (friti_operation_index(operation) >= 0) return true;
+    return operation->hints && operation->hints->is_unlisted;
+}
+
 static inline const friti_hints *friti_hints_of(const frit_operation *operation)
 {
     static const friti_hints none = {.kind = FRITI_WORK_UNKNOWN};
-    return friti_operation_index(operation) >= 0 ? operation->hints : &none;
+    return friti_is_own(operation) ? operation->hints : &none;
 }
 
 #endif

@@ -25,7 +25,7 @@ static bool source_mentions(const friti_writer *w, const char *word)
 static bool may_have_long_sums(const friti_problem *problem)
 {
     enum { LONGEST_SHORT_AXIS = 128 };
-    if (problem->exact || !friti_is_built_in(problem->operation)) return true;
+    if (problem->exact || !friti_is_own(problem->operation)) return true;
     for (int i = 0; i < problem->inputs + problem->outputs; i++) {
         frit_item_shape shape = problem->operand[i].shape;
         if ((int64_t)shape.count * friti_max(shape.rows, shape.cols) > LONGEST_SHORT_AXIS)
@@ -53,7 +53,7 @@ static void write_switches(const friti_writer *w)
     bool rounds =
         problem->precision != FRIT_FULL_PRECISION || source_mentions(w, "frit_with_precision");
     bool has_lone_lanes = source_mentions(w, "frit_lane") || source_mentions(w, "frit_thread") ||
-                          (placement->lanes == 1 && !friti_is_built_in(problem->operation));
+                          (placement->lanes == 1 && !friti_is_own(problem->operation));
     FRITI_LINE(w, "#define FRITI_IS_COLUMN(sides) %d", friti_has_one_side(problem));
     FRITI_LINE(w, "#define FRITI_WITH_FAST_BODIES %d", !problem->exact);
     FRITI_LINE(w, "#define FRITI_WITH_TENSOR_CORES %d",
@@ -66,7 +66,7 @@ static void write_switches(const friti_writer *w)
                placement->scratch || source_mentions(w, "frit_with_scratch"));
     FRITI_LINE(w, "#define FRITI_WITH_LONG_SUMS %d", may_have_long_sums(problem));
     FRITI_LINE(w, "#define FRITI_WITH_LOCAL_ARRAYS %d", has_lone_lanes);
-    FRITI_LINE(w, "#define FRITI_WITH_SHAPE_CHECKS %d", !friti_is_built_in(problem->operation));
+    FRITI_LINE(w, "#define FRITI_WITH_SHAPE_CHECKS %d", !friti_is_own(problem->operation));
     if (friti_hints_of(problem->operation)->basic) FRITI_LINE(w, "#define FRITI_BASICS_ONLY");
     if (has_fast_riccati(w)) FRITI_LINE(w, "#define FRITI_WITH_GENERAL_RICCATI 0");
     if (friti_is_cyclic(problem, placement)) FRITI_LINE(w, "#define FRITI_CYCLIC");
@@ -83,14 +83,12 @@ static void write_instance(const friti_writer *w, const char *body)
 /* frit's own operations need the routines in one precision only. */
 static void write_includes(const friti_writer *w)
 {
-    bool built_in = friti_is_built_in(w->problem->operation);
-    FRITI_LINE(w, "#include <frit/%s>", built_in ? "core/base.h" : "device.h");
+    bool is_own = friti_is_own(w->problem->operation);
+    FRITI_LINE(w, "#include <frit/%s>", is_own ? "core/base.h" : "device.h");
     FRITI_LINE(w, "#include <gpu/codegen/kernel.inc>");
     FRITI_LINE(w, "#define FRITI_BITS %d", w->bits);
-    if (built_in) {
-        write_instance(w, "frit/routines.inc");
-        write_instance(w, "operations/items.inc");
-    }
+    if (is_own) write_instance(w, "frit/routines.inc");
+    if (friti_is_built_in(w->problem->operation)) write_instance(w, "operations/items.inc");
     write_instance(w, "gpu/codegen/outputs.inc");
     FRITI_LINE(w, "#undef FRITI_BITS");
 }

@@ -366,6 +366,14 @@ static void add_searches(list *l)
         add(l, make(lanes, 0, DIRECT));
 }
 
+static void add_loops(list *l)
+{
+    friti_lane_range range = friti_hints_of(l->problem->operation)->lanes(l->problem);
+    for (int lanes = range.fewest; lanes <= range.most; lanes *= 2)
+        for (staging stage = DIRECT; stage <= STAGE_BOTH; stage++)
+            add(l, make(lanes, 0, stage));
+}
+
 /* The body streams its inputs, so none is staged. The gains are either staged with the other
  * outputs, or else go to the workspace if they are not wanted. */
 static void add_riccatis(list *l)
@@ -438,6 +446,7 @@ int friti_candidates(const friti_problem *problem, const friti_gpu *gpu,
     if (l.is.family == FRITI_SUBSTITUTION) add_substitutions(&l);
     if (l.is.family == FRITI_TREE) add_trees(&l);
     if (l.is.family == FRITI_SEARCH) add_searches(&l);
+    if (l.is.family == FRITI_LOOPS) add_loops(&l);
     if (l.is.family == FRITI_RICCATI) add_riccatis(&l);
     if (l.count == 0) add_any(&l);
     if (friti_hints_of(problem->operation)->cyclic) add_crowded_sweep(&l);

@@ -155,6 +155,18 @@ static preference for_search(const friti_problem *problem)
     return staged_if(false, range.fewest, range.most);
 }
 
+static preference for_loops(const friti_problem *problem)
+{
+    const friti_hints *hints = friti_hints_of(problem->operation);
+    friti_lane_range range = hints->lanes(problem);
+    return (preference){
+        .busy_lanes = range.fewest,
+        .idle_lanes = range.most,
+        .stage_inputs = hints->stages_inputs,
+        .stage_outputs = hints->large_outputs,
+    };
+}
+
 static preference for_general(const friti_traits *is)
 {
     double numbers = (double)is->matrix;
@@ -180,6 +192,7 @@ static preference preference_of(const friti_problem *problem, const friti_traits
     if (is->family == FRITI_MATMUL) return for_matmul(is);
     if (is->family == FRITI_TREE) return for_tree(problem, is);
     if (is->family == FRITI_SEARCH) return for_search(problem);
+    if (is->family == FRITI_LOOPS) return for_loops(problem);
     if (is->family == FRITI_RICCATI) return for_riccati(problem, is, gpu);
     if (is->family == FRITI_CHOLESKY) return for_cholesky(is);
     if (is->family == FRITI_SUBSTITUTION) return for_substitution(is);
@@ -221,6 +234,9 @@ static int preferred_block(const friti_problem *problem, const friti_traits *is,
 
     /* A block keeps its registers until its longest search has ended. */
     if (is->family == FRITI_SEARCH) return FRIT_WARP_SIZE;
+
+    /* Such a kernel is short too. */
+    if (is->family == FRITI_LOOPS) return USUAL_BLOCK;
 
     /* Blocks that share a workspace are few, so they must be large to fill a multiprocessor. */
     if (is->family == FRITI_RICCATI) return spare_lanes < 2 * lanes ? USUAL_BLOCK : FRIT_WARP_SIZE;

@@ -36,6 +36,7 @@ static friti_family family_of(const friti_problem *problem, const friti_traits *
 {
     const friti_hints *hints = friti_hints_of(problem->operation);
     if (hints->kind == FRITI_WORK_SEARCH) return FRITI_SEARCH;
+    if (hints->kind == FRITI_WORK_LOOPS) return FRITI_LOOPS;
     if (problem->exact || (hints->kind_needs && !is_set(problem, hints->kind_needs)))
         return FRITI_OTHER;
     if (hints->kind == FRITI_WORK_TREE) return FRITI_TREE;

@@ -18,6 +18,7 @@ typedef enum {
     FRITI_SUBSTITUTION, /* with one right-hand side */
     FRITI_TREE,         /* a lane to each body of a robot */
     FRITI_SEARCH,       /* its row says which teams it can use */
+    FRITI_LOOPS,        /* likewise, and whether to stage */
     FRITI_RICCATI,      /* a lane to one or two columns of a knot */
     FRITI_OTHER
 } friti_family;
