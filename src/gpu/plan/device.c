@@ -65,6 +65,7 @@ static const friti_backend backend = {
     .borrow = friti_cuda_borrow,
     .give_back = friti_cuda_give_back,
     .is_recording = friti_cuda_is_recording,
+    .stream_follow = friti_cuda_stream_follow,
     .alloc = friti_cuda_alloc,
     .free = friti_cuda_free,
     .copy = friti_cuda_copy,

@@ -26,6 +26,7 @@ frit_status friti_cuda_copy(friti_device *device, frit_stream stream, void *to, 
 frit_status friti_cuda_stream_create(friti_device *device, frit_stream *stream);
 void friti_cuda_stream_destroy(friti_device *device, frit_stream stream);
 frit_status friti_cuda_stream_wait(friti_device *device, frit_stream stream);
+frit_status friti_cuda_stream_follow(friti_device *device, frit_stream stream, frit_stream leader);
 bool friti_cuda_is_recording(friti_device *device, frit_stream stream);
 frit_status friti_cuda_record_begin(friti_device *device, frit_stream stream);
 frit_status friti_cuda_record_end(friti_device *device, frit_stream stream,

@@ -48,6 +48,21 @@ frit_status friti_cuda_stream_wait(friti_device *device, frit_stream stream)
     return friti_cu_check(result, "finish the stream's work");
 }
 
+frit_status friti_cuda_stream_follow(friti_device *device, frit_stream stream, frit_stream leader)
+{
+    friti_visit visit;
+    CUevent event;
+    FRITI_TRY(friti_visit_begin(device, &visit));
+    friti_cu_result result = friti_cu.event_create(&event, FRITI_CU_EVENT_DISABLE_TIMING);
+    if (!result) {
+        result = friti_cu.event_record(event, leader);
+        if (!result) result = friti_cu.stream_wait_event(stream, event, 0);
+        friti_cu.event_destroy(event);
+    }
+    friti_visit_end(&visit);
+    return friti_cu_check(result, "make one stream wait for another");
+}
+
 frit_status friti_cuda_record_begin(friti_device *device, frit_stream stream)
 {
     if (friti_cuda_is_recording(device, stream))

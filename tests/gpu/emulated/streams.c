@@ -7,7 +7,7 @@
 #include "gpu/codegen/generate.h"
 #include "stand_in.h"
 
-enum { CAPTURE_ACTIVE = 1, CAPTURE_INVALID, CAPTURE_MODE_GLOBAL = 0 };
+enum { CAPTURE_ACTIVE = 1, CAPTURE_INVALID, CAPTURE_MODE_GLOBAL = 0, CAPTURE_UNJOINED = 904 };
 
 typedef struct {
     enum { LAUNCH, COPY, FILL, RELEASE, STAMP } kind;
@@ -44,11 +44,13 @@ struct CUstream_st {
     CUgraph captured;
     unsigned capture_status, capture_mode;
     pthread_t capturer;
+    bool is_unjoined; /* it is a branch of another's capture, with work that nothing waits for */
 };
 
 struct CUevent_st {
     CUstream pending_in;
     double milliseconds;
+    CUstream captured_in;
 };
 
 static struct CUstream_st default_stream; /* and the head of the list of all */
@@ -70,6 +72,7 @@ static friti_cu_result queue(CUstream stream, const step *added)
 {
     stream = resolve(stream);
     if (stream->capture_status == CAPTURE_INVALID) return CAPTURE_INVALIDATED;
+    stream->is_unjoined = stream->captured != NULL;
     append(stream->captured ? &stream->captured->steps : &stream->pending, added);
     return 0;
 }
@@ -165,10 +168,25 @@ friti_cu_result cuStreamGetId(CUstream stream, unsigned long long *id)
     return resolve(stream)->captured ? invalidate(stream) : 0;
 }
 
+/* The stream becomes a branch of the leader's capture, or waits for a branch of its own. A graph
+ * runs its steps in the order in which they were queued. */
+static friti_cu_result follow_in_capture(CUstream stream, CUstream leader)
+{
+    if (stream->captured && stream->captured != leader->captured) return INVALID_VALUE;
+    stream->captured = leader->captured;
+    stream->capture_status = leader->capture_status;
+    stream->capture_mode = leader->capture_mode;
+    stream->capturer = leader->capturer;
+    leader->is_unjoined = false;
+    return 0;
+}
+
 friti_cu_result cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
     ENTER;
-    if (flags || resolve(stream)->captured) return INVALID_VALUE;
+    if (flags) return INVALID_VALUE;
+    if (event->captured_in) return follow_in_capture(resolve(stream), event->captured_in);
+    if (resolve(stream)->captured) return INVALID_VALUE;
     if (event->pending_in) finish(event->pending_in);
     return 0;
 }
@@ -323,12 +341,19 @@ friti_cu_result cuStreamEndCapture(CUstream stream, CUgraph *graph)
     ENTER;
     stream = resolve(stream);
     if (!stream->captured) return ILLEGAL_STATE;
-    bool invalid = stream->capture_status == CAPTURE_INVALID;
-    *graph = invalid ? NULL : stream->captured;
-    if (invalid) drop(stream->captured);
-    stream->captured = NULL;
-    stream->capture_status = FRITI_CU_STREAM_CAPTURE_STATUS_NONE;
-    return invalid ? CAPTURE_INVALIDATED : 0;
+    CUgraph captured = stream->captured;
+    friti_cu_result result = 0;
+    for (CUstream s = &default_stream; s; s = s->next) {
+        if (s->captured != captured) continue;
+        if (s != stream && s->is_unjoined && !result) result = CAPTURE_UNJOINED;
+        if (s->capture_status == CAPTURE_INVALID) result = CAPTURE_INVALIDATED;
+        s->captured = NULL;
+        s->capture_status = FRITI_CU_STREAM_CAPTURE_STATUS_NONE;
+        s->is_unjoined = false;
+    }
+    *graph = result ? NULL : captured;
+    if (result) drop(captured);
+    return result;
 }
 
 friti_cu_result cuGraphInstantiateWithFlags(CUgraphExec *runnable, CUgraph graph,
@@ -378,6 +403,7 @@ friti_cu_result cuEventRecord(CUevent event, CUstream stream)
 {
     ENTER;
     event->pending_in = resolve(stream);
+    event->captured_in = resolve(stream)->captured ? resolve(stream) : NULL;
     return queue(stream, &(step){STAMP, event});
 }
 
