@@ -1,7 +1,5 @@
 """frit.MPC: a batch of nonlinear model predictive controllers."""
 
-import ctypes
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
@@ -10,14 +8,14 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from .. import _call
 from .._robot import Robot
-from .._robot.calls import as_frames
-from .._robot.library import pack_model
 from .._table import Array
-from ..op._arrays import NUMPY, ArrayLibrary, Pointer, as_array, library_of, no_derivative, on_host
+from ..op._arrays import NUMPY, as_array, library_of, on_host
 from ..op._library import DTYPES, integer, open_device
-from . import functions, traced
+from . import traced
 from .library import Controller, Settings
+from .model import enter_model
 from .shapes import Layout
+from .transfers import Transfers
 
 __all__ = ["MPC"]
 
@@ -39,42 +37,6 @@ def _in_order(values: dict[str, Array]) -> list[tuple[str, Array]]:
             raise ValueError(f"MPC: a pose has 7 numbers, and the shape is {tuple(poses.shape)}")
         values |= {"position_targets": poses[..., :3], "orientation_targets": poses[..., 3:]}
     return sorted(values.items())
-
-
-def _enter_model(
-    settings: Settings,
-    model: Robot | Callable[..., Any],
-    frames: str | Sequence[str] | None,
-    residuals: Callable[..., Any] | None,
-) -> Any:
-    """Enters the model and the residuals in the settings. Returns what those then point to."""
-    packed = None
-    parameters: set[int] = set()
-    if isinstance(model, Robot):
-        packed = pack_model(model._model)
-        names = () if frames is None else as_frames(frames)
-        indices = [model._run.tables.find_frame(name) for name in names]
-        settings.robot = ctypes.addressof(packed)
-        settings.frame_count = len(indices)
-        settings.frames = (ctypes.c_int * len(indices))(*indices)
-        sizes: tuple[int, ...] = model.nq + model.nv, model.nv
-    else:
-        if frames is not None:
-            raise ValueError("MPC: only a robot has frames")
-        dynamics = functions.describe("dynamics", model)
-        if len(dynamics.inputs) < 2:
-            raise ValueError("MPC: the dynamics must take x, u and perhaps parameters")
-        settings.dynamics, sizes = dynamics.function, dynamics.inputs[:2]
-        settings.state_size, settings.control_size = sizes
-        parameters.update(dynamics.inputs[2:3])
-    if residuals is not None:
-        terms = functions.describe("residuals", residuals, sizes)
-        settings.residuals, settings.residual_size = terms.function, terms.values
-        parameters.update(terms.inputs[2:3])
-    if len(parameters) > 1:
-        raise ValueError("MPC: the dynamics and the residuals must take the same parameters")
-    settings.parameter_size = sum(parameters)
-    return packed
 
 
 class MPC:
@@ -114,16 +76,7 @@ class MPC:
         follows the spread of the rollouts' costs.
     """
 
-    __slots__ = (
-        "__weakref__",
-        "_controller",
-        "_kind",
-        "_layout",
-        "_lock",
-        "_nq",
-        "_queued",
-        "_weighted",
-    )
+    __slots__ = "__weakref__", "_controller", "_layout", "_lock", "_transfers", "_weighted"
 
     def __init__(
         self,
@@ -175,12 +128,11 @@ class MPC:
             temperature=temperature or 0,
             seed=integer(seed, 65),
         )
-        pointed_to = _enter_model(settings, model, frames, residuals)
+        pointed_to = enter_model(settings, model, frames, residuals)
         self._controller = Controller(open_device(str(device)), settings, pointed_to)
         self._layout = Layout(batch, knots, has_one_frame=isinstance(frames, str))
-        self._nq = model.nq if isinstance(model, Robot) else None
-        self._kind: tuple[ArrayLibrary, str] = NUMPY, "cpu"  # of the last state, and its place
-        self._queued: tuple[ArrayLibrary, str] | None = None  # of work that nothing waited for
+        nq = model.nq if isinstance(model, Robot) else None
+        self._transfers = Transfers(self._controller, self._layout, nq)
         self._weighted: set[str] = set()
         self._lock = traced.Turns()
         if noise is not None:
@@ -193,65 +145,6 @@ class MPC:
     def device(self) -> str:
         return self._controller.device.name
 
-    # ---- Moving numbers ----
-
-    def _stream(self) -> int | None:
-        return self._stream_of(*self._kind)
-
-    def _stream_of(self, library: ArrayLibrary, place: str) -> int | None:
-        """Arrays that have no stream must first wait for what was queued on another's."""
-        stream, queued = library.stream(place), self._queued
-        if stream is None and queued is not None:
-            self._controller.device.wait(queued[0].stream(queued[1]))
-        self._queued = None if stream is None else (library, place)
-        return stream
-
-    def _finish(self, stream: int | None) -> None:
-        """Waits, unless the caller's arrays are ordered by their stream."""
-        if stream is None and self.device != "cpu":
-            self._controller.device.wait(None)
-
-    def _pack(self, name: str, library: ArrayLibrary, x: Array, dtype: np.dtype[Any]) -> Pointer:
-        if library.is_traced(x):
-            raise no_derivative(f"MPC.{name}")
-        place = library.place_of(x)
-        if place not in ("cpu", self.device):
-            raise ValueError(f"MPC: an array is on {place}, and the controller on {self.device}")
-        return library.pack(library.convert(x, dtype, place).reshape(-1), place)
-
-    def _join_state(self, name: str, state: Array, v: Array) -> tuple[ArrayLibrary, Array]:
-        library, state = as_array(state)
-        field = self._controller.field("state")
-        if v is not None:
-            if self._nq is None:
-                raise TypeError(f"MPC.{name}: only a robot's state is given as q and v")
-            other, v = as_array(v)
-            if other is not library:
-                raise TypeError(f"MPC.{name}: q and v must be arrays of one kind")
-            self._layout.check_state("q", state.shape, self._nq)
-            self._layout.check_state("v", v.shape, field.shape[1] - self._nq)
-            state = library.xp.concatenate([state, v], axis=-1)
-        self._layout.check_state("the state", state.shape, field.shape[1])
-        return library, state
-
-    def _take_state(self, name: str, state: Array, v: Array) -> Pointer:
-        library, state = self._join_state(name, state, v)
-        packed = self._pack(name, library, state, self._controller.field("state").dtype)
-        self._kind = library, library.place_of(state)
-        return packed
-
-    def _room_for(self, name: str) -> Pointer:
-        library, place = self._kind
-        field = self._controller.field(name)
-        return library.empty((math.prod(field.shape),), field.dtype, place)
-
-    def _present(self, name: str, room: Pointer) -> Array:
-        library, place = self._kind
-        return self._shaped(name, library.result(room, self._controller.device, place))
-
-    def _shaped(self, name: str, numbers: Array) -> Array:
-        return self._layout.present(name, numbers.reshape(self._controller.field(name).shape))
-
     def get(self, name: str) -> Array:
         """A copy of one of the controller's arrays, of the same kind as the last state.
 
@@ -259,46 +152,7 @@ class MPC:
         "control_multipliers" and "qp_iterations".
         """
         with self._lock:
-            field, stream = self._controller.field(name), self._stream()
-            room, device = self._room_for(name), self._controller.device
-            size = math.prod(field.shape) * field.dtype.itemsize
-            device.call("memcpy", device.context, stream, room, field.address, size)
-            self._finish(stream)
-            return self._present(name, room)
-
-    def _arranged(self, name: str, values: Array) -> Array:
-        """The values with every axis. Raises whatever writing them would, and changes nothing."""
-        library, values = as_array(values)
-        field, place = self._controller.field(name), library.place_of(values)
-        if not self._layout.may_stay_on_device(name) and name not in traced.GUESSES:
-            raise ValueError(f"MPC: this controller has no {name} to set: that is a result")
-        if library.is_traced(values):
-            raise no_derivative("MPC.set")
-        if place not in ("cpu", self.device):
-            raise ValueError(f"MPC: an array is on {place}, and the controller on {self.device}")
-        is_weight = name.endswith("_weights") or name == "noise"
-        if is_weight and place == "cpu" and (on_host(values) < 0).any():
-            raise ValueError(f"MPC: {name} must not be negative")
-        return self._layout.arrange(name, library.xp, values, field.shape)
-
-    def _write(self, name: str, values: Array) -> None:
-        self._write_arranged(name, self._arranged(name, values))
-
-    def _write_arranged(self, name: str, values: Array) -> None:
-        library, field = library_of(values), self._controller.field(name)
-        place, device = library.place_of(values), self._controller.device
-
-        # The library notes a new plan, which it can do for the host's values.
-        if place == "cpu" or not self._layout.may_stay_on_device(name):
-            stream = self._stream()
-            self._controller.set(stream, name, on_host(values, "MPC.set"))
-        else:
-            stream = self._stream_of(library, place)
-            whole = library.xp.broadcast_to(values, field.shape)
-            size = math.prod(field.shape) * field.dtype.itemsize
-            packed = self._pack("set", library, whole, field.dtype)
-            device.call("memcpy", device.context, stream, field.address, packed, size)
-        self._finish(stream)
+            return self._transfers.read(name)
 
     def set(self, **values: Array) -> None:
         """Changes targets, weights, limits, parameters, the noise or the plan. Nothing is compiled.
@@ -313,10 +167,15 @@ class MPC:
         batch and one for the knots. Any axis may have the length 1. If one is refused, none is set.
         """
         with self._lock:
-            arranged = {name: self._arranged(name, given) for name, given in _in_order(values)}
+            arranged = {
+                name: self._transfers.arranged(name, given) for name, given in _in_order(values)
+            }
             for name, given in arranged.items():
-                self._write_arranged(name, given)
+                self._transfers.write(name, given)
                 self._note(name)
+
+    def _write(self, name: str, values: Array) -> None:
+        self._transfers.write(name, self._transfers.arranged(name, values))
 
     def _note(self, name: str) -> None:
         """Gives a term its first weights, if these are its targets."""
@@ -329,21 +188,13 @@ class MPC:
     def reset(self, items: Array = None) -> None:
         """Forgets the plans of all items, of those with these indices, or of those in a mask."""
         with self._lock:
-            stream = self._stream()
+            stream = self._transfers.stream()
             if items is not None:
                 items = self._layout.indices(on_host(items, "MPC.reset"))
             self._controller.reset(stream, items)
-            self._finish(stream)
+            self._transfers.finish(stream)
 
     # ---- Control ----
-
-    def _results(self, name: str, control: Pointer, info: bool, check: bool) -> Any:
-        results = [self._present("control", control)]
-        if info or check:
-            results.append(self.get("status"))
-        if check:
-            _call.raise_if_failed(f"MPC.{name}", on_host(results[-1]))
-        return tuple(results) if info else results[0]
 
     def step(
         self, state: Array, v: Array = None, /, *, info: bool = False, check: bool = False
@@ -355,20 +206,23 @@ class MPC:
         has failed. With arrays on the GPU, the step is queued on their stream and can be captured.
         """
         with self._lock:
-            packed = self._take_state("step", state, v)
-            control, stream = self._room_for("control"), self._stream()
-            self._controller.step(stream, packed, control)
-            self._finish(stream)
-            return self._results("step", control, info, check)
+            packed = self._transfers.take_state("step", state, v)
+            self._controller.step(self._transfers.stream(), packed)
+
+            # The room for the control is made while the device is at work.
+            control = self._transfers.read("control")
+            status = self._transfers.read("status") if info or check else None
+        if check:
+            _call.raise_if_failed("MPC.step", on_host(status))
+        return (control, status) if info else control
 
     def _spread(
         self, like: Array, state: Array, v: Array, values: dict[str, Array]
     ) -> dict[str, Array]:
         """A traced solve's inputs as whole flat arrays, of the same kind and place as `like`."""
         library = library_of(like)
-        place, dtype = library.place_of(like), self._controller.field("state").dtype
-        if place not in ("cpu", self.device):
-            raise ValueError(f"MPC: an array is on {place}, and the controller on {self.device}")
+        place = self._transfers.place_of(library, like)
+        dtype = self._controller.field("state").dtype
         if not library.holds(dtype):
             raise TypeError("MPC: a float64 controller cannot be traced without jax_enable_x64")
 
@@ -378,7 +232,9 @@ class MPC:
                 raise TypeError("MPC.solve: traced arrays cannot be mixed with another library's")
             return library.convert(x, dtype, place)
 
-        _, state = self._join_state("solve", converted(state), v if v is None else converted(v))
+        _, state = self._transfers.join_state(
+            "solve", converted(state), v if v is None else converted(v)
+        )
         arrays = {}
         with self._lock:
             for name, given in _in_order(values):
@@ -389,7 +245,7 @@ class MPC:
                 whole = self._layout.arrange(name, library.xp, converted(given), shape)
                 arrays[name] = library.xp.broadcast_to(whole, shape).reshape(-1)
                 self._note(name)
-            self._kind = library, place
+            self._transfers.kind = library, place
         return arrays | {"state": state.reshape(-1)}
 
     def solve(
@@ -420,12 +276,12 @@ class MPC:
             arrays = self._spread(followed[0], state, v, values)
             job = traced.Solve(self._controller, self._lock, tuple(arrays), tolerance, limit)
             flat = traced.bind(library_of(followed[0]), job, list(arrays.values()))
-            results = tuple(map(self._shaped, traced.Solve.RESULTS, flat))
+            results = tuple(map(self._transfers.shaped, traced.Solve.RESULTS, flat))
         else:
             with self._lock:
-                packed = self._take_state("solve", state, v)
+                packed = self._transfers.take_state("solve", state, v)
                 self.set(**values)
-                self._controller.solve(self._stream(), packed, tolerance, limit, None)
+                self._controller.solve(self._transfers.stream(), packed, tolerance, limit)
                 results = self.states, self.controls, self.status
         if check:
             traced.check(results[-1])

@@ -2,6 +2,7 @@
 
 import ctypes as c
 import functools
+import math
 import weakref
 from typing import Any, NamedTuple
 
@@ -113,19 +114,22 @@ class Controller:
             self._fields[name] = Field(array.data, _TYPES[array.dtype], shape)
         return self._fields[name]
 
+    def copy(self, stream: int | None, to: Any, source: Any, field: Field) -> None:
+        """Queues a copy of as many bytes as the field has."""
+        size = math.prod(field.shape) * field.dtype.itemsize
+        self.device.call("memcpy", self.device.context, stream, to, source, size)
+
     def set(self, stream: int | None, name: str, values: np.ndarray[Any, Any]) -> None:
         values = np.require(values, None if values.dtype in DTYPES else np.float64, "A")
         strides = tuple(stride // values.itemsize for stride in values.strides)
         array = _Array(values.ctypes.data, DTYPES[values.dtype], values.ndim, values.shape, strides)
         self._check(self._library.frit_mpc_set(self._handle, stream, name.encode(), c.byref(array)))
 
-    def step(self, stream: int | None, state: Any, control: Any) -> None:
-        self._check(self._library.frit_mpc_step(self._handle, stream, state, control, None))
+    def step(self, stream: int | None, state: Any) -> None:
+        self._check(self._library.frit_mpc_step(self._handle, stream, state, None, None))
 
-    def solve(
-        self, stream: int | None, state: Any, tolerance: float, max_iterations: int, control: Any
-    ) -> None:
-        arguments = self._handle, stream, state, tolerance, max_iterations, control, None
+    def solve(self, stream: int | None, state: Any, tolerance: float, max_iterations: int) -> None:
+        arguments = self._handle, stream, state, tolerance, max_iterations, None, None
         self._check(self._library.frit_mpc_solve(*arguments))
 
     def reset(self, stream: int | None, items: np.ndarray[Any, Any] | None) -> None:

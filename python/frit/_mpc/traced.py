@@ -8,7 +8,7 @@ import math
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -82,19 +82,15 @@ class Solve:
         saved = Result(self.controller.saved_size() // _WORD.itemsize, _WORD)
         return [*(_like(self.controller.field(name)) for name in self.RESULTS), saved]
 
-    def _copy(self, stream: int | None, to: Any, source: Any, field: Field) -> None:
-        device, size = self.controller.device, math.prod(field.shape) * field.dtype.itemsize
-        device.call("memcpy", device.context, stream, to, source, size)
-
     def _set(self, stream: int | None, name: str, values: Pointer) -> None:
         field = self.controller.field(name)
         if name in GUESSES:  # the library notes a new plan only when it comes from the host
             guess = np.empty(field.shape, field.dtype)
-            self._copy(stream, guess.ctypes.data, values, field)
+            self.controller.copy(stream, guess.ctypes.data, values, field)
             self.controller.device.wait(stream)
             self.controller.set(stream, name, guess)
         else:
-            self._copy(stream, field.address, values, field)
+            self.controller.copy(stream, field.address, values, field)
 
     def run(
         self, stream: int | None, inputs: Sequence[Pointer], outputs: Sequence[Pointer]
@@ -102,10 +98,10 @@ class Solve:
         with self.turns.inner:
             for name, values in zip(self.names, inputs, strict=True):
                 self._set(stream, name, values)
-            self.controller.solve(stream, None, self.tolerance, self.max_iterations, None)
+            self.controller.solve(stream, None, self.tolerance, self.max_iterations)
             for name, room in zip(self.RESULTS, outputs, strict=False):
                 field = self.controller.field(name)
-                self._copy(stream, room, field.address, field)
+                self.controller.copy(stream, room, field.address, field)
             self.controller.save(stream, outputs[-1])
             self.controller.device.wait(stream)
 
