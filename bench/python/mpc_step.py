@@ -1,4 +1,4 @@
-"""A step of frit.MPC, called from Python: the iiwa's tip follows a figure of eight. Prints a CSV.
+"""A step of frit.MPC, called from Python: the iiwa's tip follows a figure of eight. Prints CSVs.
 
 The problem has 32 knots of 0.01 s, in f32, with one iteration of SQP a step. The loop is closed by
 Runge-Kutta in f64 on the CPU. Every item is the same arm, so one simulation serves them all.
@@ -7,6 +7,8 @@ batches     has no limits. It times one lap at each batch.
 latency     has one arm with its limits, and times 17 laps, for the 99.9th percentile.
 first-call  is the time from the URDF's path to the first torques, with limits, in this process and
             with an empty kernel cache. That includes frit's opening of the device.
+
+Suites that are named together share their start-up and their kernels, and first-call runs first.
 
 A time runs from the call of `step` until the device is done, with the state and the targets already
 there. A GPU takes PyTorch's tensors. The first lap is not timed: the tip must stay within 1 mm of
@@ -23,6 +25,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import frit
 import numpy as np
@@ -116,8 +119,8 @@ def laps(
         approach = 0
 
 
-def measure(given: argparse.Namespace) -> Iterator[str]:
-    robot, limits = frit.Robot.from_urdf(given.urdf), given.suite == "latency"
+def measure(given: argparse.Namespace, limits: bool) -> Iterator[str]:
+    robot = frit.Robot.from_urdf(given.urdf)
     clock = time.process_time if given.cpu_time else time.perf_counter
     _, expected = next(laps(robot, clock, 1, limits=limits, device="cpu", dtype=np.float64))
     yield "batch,limits,steps,frit_us,tail_us,mean_error_mm,greatest_error_mm"
@@ -139,7 +142,7 @@ def first_call(given: argparse.Namespace) -> Iterator[str]:
         mpc.set(position_targets=window(0))
         return np.asarray(mpc.step(START[None], check=True))
 
-    with tempfile.TemporaryDirectory() as cache:
+    with tempfile.TemporaryDirectory() as cache, mock.patch.dict(os.environ):
         os.environ["FRIT_CACHE_DIR"] = cache
         os.environ["CUDA_CACHE_DISABLE"] = "1"  # NVRTC has a cache of its own
         os.environ.pop("FRIT_BUNDLE", None)
@@ -155,16 +158,31 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("suite", choices=["batches", "latency", "first-call"])
+    parser.add_argument("suites", nargs="+", choices=["batches", "latency", "first-call"])
     parser.add_argument("device", choices=["cpu", "cuda"])
     parser.add_argument("urdf", type=Path, help="the KUKA iiwa 14's")
     parser.add_argument("--batches", type=int, nargs="+", default=[1, 16, 128, 1024])
     parser.add_argument("--cpu-time", action="store_true", help="for a CPU that is busy")
+    parser.add_argument(
+        "--prefix", help="also write PREFIX.csv, PREFIX-latency.csv and PREFIX-first-call.csv"
+    )
     given = parser.parse_args()
     if given.cpu_time and given.device != "cpu":
         parser.error("--cpu-time is only for the CPU")
-    for line in first_call(given) if given.suite == "first-call" else measure(given):
-        print(line, flush=True)
+    suites = {
+        "first-call": first_call(given),
+        "batches": measure(given, limits=False),
+        "latency": measure(given, limits=True),
+    }
+    for suite, lines in suites.items():
+        if suite not in given.suites:
+            continue
+        text = "".join(f"{line}\n" for line in lines)
+        print(text, end="", flush=True)
+        if given.prefix:
+            Path(given.prefix + ("" if suite == "batches" else f"-{suite}") + ".csv").write_text(
+                text
+            )
 
 
 if __name__ == "__main__":
