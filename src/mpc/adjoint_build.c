@@ -5,6 +5,7 @@
 #include "adjoint.h"
 #include "adjoint_rows.h"
 #include "batch/shapes.h"
+#include "model.h"
 #include "rows.h"
 
 #define GRADIENT_NAME "in_%s"

@@ -30,12 +30,21 @@ typedef struct {
     frit_array infos;
 } friti_mpc_call;
 
+/* The calls between two of the trunk may form two branches, which a GPU runs side by side. Neither
+ * may write what the other reads or writes. */
+typedef enum { FRITI_TRUNK, FRITI_MAIN_BRANCH, FRITI_SIDE_BRANCH } friti_branch;
+
 /* All zeros is an empty one. */
 typedef struct {
     struct friti_mpc_planned_call *first, *last;
+    friti_branch branch; /* of the calls that are added next */
 } friti_call_list;
 
 void friti_mpc_add(frit_mpc *mpc, friti_call_list *list, friti_mpc_call call);
+
+/* Adds a call to `iterate` whose batch has an axis for the knots. */
+void friti_mpc_add_by_knot(frit_mpc *mpc, const frit_operation *row, const friti_binding *bindings,
+                           const frit_options *options);
 
 /* Options whose parameters are these. */
 frit_options friti_mpc_parameters(double first, double second, double third);
@@ -44,6 +53,11 @@ frit_options friti_mpc_parameters(double first, double second, double third);
 frit_status friti_mpc_plan(frit_mpc *mpc);
 void friti_mpc_destroy_plans(frit_mpc *mpc);
 
+/* Queues all the calls in turn. */
 frit_status friti_mpc_queue(const frit_mpc *mpc, const friti_call_list *list, frit_stream stream);
+
+/* The same, with the side branches on a stream of their own. */
+frit_status friti_mpc_queue_branches(const frit_mpc *mpc, const friti_call_list *list,
+                                     frit_stream stream, frit_stream side);
 
 #endif

@@ -12,36 +12,40 @@ bool friti_mpc_is_recording(const frit_mpc *mpc, frit_stream stream)
     return device->backend->is_recording(device, stream);
 }
 
-static frit_status queue_step(const frit_mpc *mpc, frit_stream stream)
+static frit_status queue_step(const frit_mpc *mpc, frit_stream stream, frit_stream side)
 {
-    FRITI_TRY(friti_mpc_queue(mpc, &mpc->advance, stream));
+    FRITI_TRY(friti_mpc_queue_branches(mpc, &mpc->advance, stream, side));
     for (int i = 0; i < mpc->settings.iterations; i++)
-        FRITI_TRY(friti_mpc_queue(mpc, &mpc->iterate, stream));
-    return friti_mpc_queue(mpc, &mpc->finish, stream);
+        FRITI_TRY(friti_mpc_queue_branches(mpc, &mpc->iterate, stream, side));
+    return friti_mpc_queue_branches(mpc, &mpc->finish, stream, side);
 }
 
 /* ---- Making one ---- */
 
-/* The calls that start from a new state, `shift` knots after the last. */
+/* The call that starts from a new state, `shift` knots after the last. */
 static void add_start(frit_mpc *mpc, friti_call_list *list, double shift, double gain)
 {
-    if (mpc->settings.robot) {
-        frit_array no_acceleration = friti_mpc_reals(mpc, FRITI_SHAPE(mpc->controls));
-        friti_mpc_add_efforts(mpc, list, friti_mpc_get(mpc, "state"), no_acceleration,
-                              friti_mpc_get(mpc, "holding_control"));
-    }
     frit_options options = friti_mpc_parameters(shift, gain, mpc->settings.dt);
     friti_mpc_add(mpc, list, (friti_mpc_call){&friti_mpc_begin, .options = &options});
+}
+
+static frit_status record_branches(frit_mpc *mpc, frit_stream side)
+{
+    FRITI_TRY(frit_record_begin(mpc->context, mpc->stream));
+    frit_status queued = queue_step(mpc, mpc->stream, side);
+    frit_status ended = frit_record_end(mpc->context, mpc->stream, &mpc->recorded_step);
+    return queued != FRIT_OK ? queued : ended;
 }
 
 /* A graph costs the host one launch in place of a dozen. The CPU gains nothing by one. */
 static frit_status record_step(frit_mpc *mpc)
 {
-    if (strcmp(frit_context_device(mpc->context), "cpu") == 0) return FRIT_OK;
-    FRITI_TRY(frit_record_begin(mpc->context, mpc->stream));
-    frit_status queued = queue_step(mpc, mpc->stream);
-    frit_status ended = frit_record_end(mpc->context, mpc->stream, &mpc->recorded_step);
-    return queued != FRIT_OK ? queued : ended;
+    if (!friti_context_device(mpc->context)->backend->stream_follow) return FRIT_OK;
+    frit_stream side;
+    FRITI_TRY(frit_stream_create(mpc->context, &side));
+    frit_status status = record_branches(mpc, side);
+    frit_stream_destroy(mpc->context, side);
+    return status;
 }
 
 frit_status friti_mpc_open(frit_mpc *mpc)
@@ -62,17 +66,18 @@ static frit_status build(frit_mpc *mpc)
 {
     const frit_mpc_settings *settings = &mpc->settings;
     FRITI_TRY(friti_mpc_open(mpc));
-    mpc->host_progress =
-        friti_arena_array(&mpc->memory, settings->batch, sizeof(int32_t[FRITI_MPC_PROGRESS]));
-    FRITI_TRY(friti_arena_status(&mpc->memory));
 
     double shift = settings->period > 0 ? settings->period / settings->dt : 1;
     add_start(mpc, &mpc->advance, shift, settings->disturbance_gain);
-    add_start(mpc, &mpc->restart, 0, 0);
-    if (settings->method == FRIT_MPC_SQP)
+    if (settings->method == FRIT_MPC_SQP) {
+        add_start(mpc, &mpc->restart, 0, 0);
         friti_mpc_add_sqp(mpc);
-    else
+        mpc->host_progress =
+            friti_arena_array(&mpc->memory, settings->batch, sizeof(int32_t[FRITI_MPC_PROGRESS]));
+        FRITI_TRY(friti_arena_status(&mpc->memory));
+    } else {
         friti_mpc_add_mppi(mpc);
+    }
     if (settings->robot && !settings->robot->floating_base && !settings->no_limits)
         friti_mpc_add_guard(mpc, shift < 1 ? shift : 1);
     FRITI_TRY(mpc->status);
@@ -141,7 +146,7 @@ frit_status frit_mpc_step(frit_mpc *mpc, frit_stream stream, const void *state, 
     FRITI_REQUIRE(mpc);
     FRITI_TRY(take_state(mpc, stream, state));
     bool replays = mpc->recorded_step && !friti_mpc_is_recording(mpc, stream);
-    FRITI_TRY(replays ? frit_replay(mpc->recorded_step, stream) : queue_step(mpc, stream));
+    FRITI_TRY(replays ? frit_replay(mpc->recorded_step, stream) : queue_step(mpc, stream, stream));
     FRITI_TRY(give(mpc, stream, "control", control));
     return give(mpc, stream, "status", status);
 }

@@ -44,8 +44,7 @@ struct frit_mpc {
      * `iterate` until it has converged. */
     friti_call_list advance, restart, iterate, finish;
     frit_recording *recorded_step; /* on a GPU */
-    void *workspace;
-    int32_t *host_progress;
+    int32_t *host_progress;        /* for a solve */
 
     frit_status status;
     frit_stream stream; /* for building */
@@ -73,62 +72,11 @@ frit_array friti_mpc_get(const frit_mpc *mpc, const char *operand);
 /* Queues the setting of every element of a packed array. */
 frit_status friti_mpc_fill(frit_mpc *mpc, frit_stream stream, frit_array array, double value);
 
-/* model.c. Each of these adds calls to `iterate`, for the states x (..., batch, knots, states) and
- * the controls u of some trajectories. */
-
-/* Where the dynamics takes each knot, at the place of the next. */
-frit_array friti_mpc_add_arrivals(frit_mpc *mpc, frit_array x, frit_array u);
-
-/* Writes the knots of x after the first, which holds the items' `start` already. */
-void friti_mpc_add_rollout(frit_mpc *mpc, frit_array start, frit_array x, frit_array u);
-
-/* (..., batch, knots, FRITI_MPC_COST_NUMBERS). */
-frit_array friti_mpc_add_costs(frit_mpc *mpc, frit_array x, frit_array u);
-
-/* What the merit of a trial needs beside the costates. Each may be left out. */
-typedef struct {
-    frit_array arrivals;
-    frit_array multipliers, prices; /* of the states' limits, if there are any */
-    frit_array step_infos;          /* (batch, 1), which tell whether the multipliers are right */
-    frit_array unclipped;           /* controls that may pass their limits */
-} friti_mpc_merit;
-
-/* (..., batch, knots, FRITI_MPC_INFEASIBILITY_NUMBERS). */
-frit_array friti_mpc_add_infeasibilities(frit_mpc *mpc, frit_array x, friti_mpc_merit merit);
-
-/* The linear-quadratic problem in the steps, as frit_batch_lqr_constrained takes it. */
-typedef struct {
-    frit_array A, B, Q, R, S, q, r, d;
-    frit_array poses, frame_jacobians, residuals, residuals_dx, residuals_du; /* its sources */
-} friti_mpc_expansion;
-
-friti_mpc_expansion friti_mpc_add_expansion(frit_mpc *mpc, frit_array x, frit_array u);
-
-/* tau = the efforts that give a robot the accelerations a at the states x. It is added to any list.
- */
-void friti_mpc_add_efforts(frit_mpc *mpc, friti_call_list *list, frit_array x, frit_array a,
-                           frit_array tau);
-
-/* Fills `finish` with kernels/guard.inc, for a fixed base and a period of `shift` knots. */
-void friti_mpc_add_guard(frit_mpc *mpc, double shift);
-
-/* SQP's step, by which convergence is judged. */
-typedef struct {
-    frit_array infos, dx, du, Q, R;
-} friti_mpc_step;
-
-/* The trials from which each item takes its plan, each (trials, batch, knots, ...). */
-typedef struct {
-    frit_array x, u, costs, infeasibilities;
-    frit_array arrivals; /* which for a rollout are x */
-} friti_mpc_trials;
-
-/* Ends an iteration. MPPI's step is all zeros. */
-void friti_mpc_add_acceptance(frit_mpc *mpc, const friti_mpc_trials *trials,
-                              const friti_mpc_step *step);
-
 /* sqp.c and mppi.c fill `iterate`. */
 void friti_mpc_add_sqp(frit_mpc *mpc);
 void friti_mpc_add_mppi(frit_mpc *mpc);
+
+/* guard.c fills `finish`, for a fixed base and a period of `shift` knots. */
+void friti_mpc_add_guard(frit_mpc *mpc, double shift);
 
 #endif

@@ -4,8 +4,9 @@
  * The inputs are the controls, but for a robot with a fixed base. Efforts that stir its shoulder
  * would send its wrist spinning, and a plan of efforts alone is unstable. So its inputs are its
  * accelerations, and the efforts follow by inverse dynamics, at all knots at once. */
-#include "controller.h"
+#include "model.h"
 #include "rows.h"
+#include "trials.h"
 
 static bool draws_accelerations(const frit_mpc *mpc)
 {
@@ -19,18 +20,16 @@ static frit_array limit_of_inputs(const frit_mpc *mpc, const char *of_controls)
 
 static friti_mpc_trials new_rollouts(frit_mpc *mpc, int count)
 {
-    int batch = mpc->settings.batch, knots = mpc->settings.knots;
-    friti_mpc_trials r = {0};
-    r.x = r.arrivals = friti_mpc_reals(mpc, FRITI_SHAPE(count, batch, knots, mpc->states));
-    r.u = friti_mpc_reals(mpc, FRITI_SHAPE(count, batch, knots, mpc->controls));
+    friti_mpc_trials r = friti_mpc_new_trials(mpc, count);
+    r.arrivals = r.x;
     return r;
 }
 
 /* From their inputs and their first states. */
-static void add_evaluation(frit_mpc *mpc, frit_array inputs, friti_mpc_trials *r)
+static void add_evaluation(frit_mpc *mpc, frit_array inputs, const friti_mpc_trials *r)
 {
     frit_array start = friti_pick(friti_mpc_get(mpc, "states"), 1, 0);
-    friti_mpc_merit merit = {0};
+    friti_mpc_constraints constraints = {0};
     if (draws_accelerations(mpc)) {
         int stages = mpc->settings.knots - 1;
         frit_array a = friti_slice(inputs, -2, 0, stages);
@@ -41,12 +40,12 @@ static void add_evaluation(frit_mpc *mpc, frit_array inputs, friti_mpc_trials *r
                       (friti_mpc_call){&friti_mpc_accelerate, bindings, .options = &options});
         friti_mpc_add_efforts(mpc, &mpc->iterate, friti_slice(r->x, -2, 0, stages), a,
                               friti_slice(r->u, -2, 0, stages));
-        merit.unclipped = r->u;
+        constraints.unclipped = r->u;
     } else {
         friti_mpc_add_rollout(mpc, start, r->x, r->u);
     }
-    r->costs = friti_mpc_add_costs(mpc, r->x, r->u);
-    r->infeasibilities = friti_mpc_add_infeasibilities(mpc, r->x, merit);
+    friti_mpc_add_trial_costs(mpc, r);
+    friti_mpc_add_infeasibilities(mpc, r, constraints);
 }
 
 static frit_array new_integers(frit_mpc *mpc, const int32_t *values, int count)
@@ -90,13 +89,11 @@ static void add_sampling(frit_mpc *mpc, frit_array nominal, frit_array inputs,
 static void add_average(frit_mpc *mpc, frit_array inputs, const friti_mpc_trials *samples,
                         frit_array mean, frit_array start)
 {
-    frit_array costs = friti_pick(samples->costs, -1, FRITI_MPC_COST);
-    frit_array breaches = friti_pick(samples->infeasibilities, -1, FRITI_MPC_PENALTY);
+    frit_array costs = friti_pick(samples->merits, -1, FRITI_MPC_COST);
+    frit_array breaches = friti_pick(samples->merits, -1, FRITI_MPC_PENALTY);
     const friti_binding *bindings = FRITI_BIND(
         {"samples", friti_move_first_axis(inputs, 1)}, {"costs", friti_move_first_axis(costs, 1)},
-        {"breaches", friti_move_first_axis(breaches, 1)},
-        {"lower", limit_of_inputs(mpc, "control_lower")},
-        {"upper", limit_of_inputs(mpc, "control_upper")}, {"mean", mean}, {"start", start});
+        {"breaches", friti_move_first_axis(breaches, 1)}, {"mean", mean}, {"start", start});
     frit_options options = friti_mpc_parameters(mpc->settings.temperature, 0, 0);
     friti_mpc_add(mpc, &mpc->iterate,
                   (friti_mpc_call){&friti_mpc_average, bindings, .options = &options});

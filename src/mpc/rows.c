@@ -4,6 +4,8 @@
 
 #include <frit/device.h>
 
+#include "batch/hints.h"
+#include "batch/problem.h"
 #include "row_parts.h"
 
 #define FRITI_BODY "mpc/kernels/all.inc"
@@ -20,6 +22,45 @@ static const char source[] = "#include <mpc/kernels/operands.h>\n"
                              "#include <frit/core/instantiate.inc>\n"
                              "#undef FRITI_BITS\n"
                              "#undef FRITI_BODY\n";
+
+/* ---- Their teams on a GPU ---- */
+
+static int64_t numbers_of(const friti_problem *problem, int input)
+{
+    frit_item_shape shape = problem->operand[input].shape;
+    return (int64_t)shape.rows * shape.cols;
+}
+
+/* For a row whose input 0 is a trajectory. A small batch has a lane for each of its numbers. */
+static friti_lane_range for_a_trajectory(const friti_problem *problem)
+{
+    enum { MOST_LANES = 512, IDLE_TO_BUSY = 4 };
+    int most = 2 * FRIT_WARP_SIZE;
+    while (most < MOST_LANES && most < numbers_of(problem, 0))
+        most *= 2;
+    return (friti_lane_range){friti_max(FRIT_WARP_SIZE, most / IDLE_TO_BUSY), most};
+}
+
+/* For a row whose input 0 is the state at a knot, and whose work is on vectors. */
+static friti_lane_range for_vectors(const friti_problem *problem)
+{
+    enum { IDLE_TO_BUSY = 8 };
+    int most = friti_tile_for((int)numbers_of(problem, 0));
+    return (friti_lane_range){friti_max(1, most / IDLE_TO_BUSY), most};
+}
+
+/* The same, with work on matrices of that order. */
+static friti_lane_range for_matrices(const friti_problem *problem)
+{
+    int rows = for_vectors(problem).most;
+    return (friti_lane_range){rows, friti_max(rows, friti_min(rows * rows, FRIT_WARP_SIZE))};
+}
+
+#define TEAMS(lanes_, ...)                                                                         \
+    .hints =                                                                                       \
+        FRITI_HINTS(.kind = FRITI_WORK_LOOPS, .is_unlisted = true, .lanes = (lanes_), __VA_ARGS__)
+
+/* ---- The rows ---- */
 
 /* The fields that follow from a kernel's name. */
 #define KERNEL(name_)                                                                              \
@@ -51,24 +92,39 @@ static const char source[] = "#include <mpc/kernels/operands.h>\n"
                 [FRITI_BEGIN_FAILURES] = KEPT("failures", "", INTEGER),                            \
                 [FRITI_BEGIN_DAMPING] = KEPT("damping", "", 0)
 
+static size_t begin_work(const frit_item_shape *inputs)
+{
+    size_t knots = (size_t)inputs[FRITI_MPC_STATES].rows, p = (size_t)inputs[FRITI_MPC_STATES].cols;
+    size_t n = (size_t)inputs[FRITI_BEGIN_DISTURBANCE].rows;
+    size_t m = (size_t)inputs[FRITI_MPC_CONTROLS].cols;
+    size_t bodies = (size_t)inputs[FRITI_BEGIN_JOINTS].cols, most_mimics = bodies;
+    return knots * (p + n + 2 * m) + m + 2 * n + FRIT_INVERSE_DYNAMICS_WORK(bodies, m, most_mimics);
+}
+
 const frit_operation friti_mpc_begin = {
     KERNEL(friti_mpc_begin),
+    TEAMS(for_a_trajectory, .stages_inputs = true),
     .inputs = {KEPT_BY_BEGIN(KEPT_INPUT), [FRITI_BEGIN_STATE] = {"state", "p"},
-               [FRITI_BEGIN_HOLDING_CONTROL] = {"holding_control", "m", OPTIONAL},
                [FRITI_BEGIN_PREDICTION] = {"prediction", "p"},
                [FRITI_BEGIN_STATE_LOWER] = {"state_lower", "p"},
                [FRITI_BEGIN_STATE_UPPER] = {"state_upper", "p"},
                [FRITI_BEGIN_CONTROL_LOWER] = {"control_lower", "m"},
-               [FRITI_BEGIN_CONTROL_UPPER] = {"control_upper", "m"}},
+               [FRITI_BEGIN_CONTROL_UPPER] = {"control_upper", "m"},
+               [FRITI_BEGIN_TREE] = {"tree", "t", INTEGER | FRIT_OPERAND_CONSTANT | OPTIONAL},
+               [FRITI_BEGIN_JOINTS] = {"joints", "12,b", OPTIONAL},
+               [FRITI_BEGIN_INERTIAS] = {"inertias", "b,10", OPTIONAL},
+               [FRITI_BEGIN_DRIVES] = {"drives", "2,m", OPTIONAL},
+               [FRITI_BEGIN_GRAVITY] = {"gravity", "3", OPTIONAL}},
     .outputs = {KEPT_BY_BEGIN(KEPT_OUTPUT), [FRITI_BEGIN_OUT_CONTROL] = {"control", "m"}},
     .options = {[FRITI_BEGIN_SHIFT] = OPTION("shift", FRIT_OPTION_REAL, FRITI_BEGIN_SHIFT),
                 [FRITI_BEGIN_GAIN] = OPTION("gain", FRIT_OPTION_REAL, FRITI_BEGIN_GAIN),
                 [FRITI_BEGIN_DT] = OPTION("dt", FRIT_OPTION_REAL, FRITI_BEGIN_DT)},
-    .workspace = "2*n",
+    .work = begin_work,
 };
 
 #define KEPT_BY_ACCEPT(KEPT)                                                                       \
     PLAN(KEPT), [FRITI_ACCEPT_KNOWN] = KEPT("known", "", INTEGER),                                 \
+                [FRITI_ACCEPT_CONTROL] = KEPT("control", "m", 0),                                  \
                 [FRITI_ACCEPT_PREDICTION] = KEPT("prediction", "p", 0),                            \
                 [FRITI_ACCEPT_COST] = KEPT("cost", "", 0),                                         \
                 [FRITI_ACCEPT_DEFECT] = KEPT("defect", "", 0),                                     \
@@ -77,10 +133,10 @@ const frit_operation friti_mpc_begin = {
 
 const frit_operation friti_mpc_accept = {
     KERNEL(friti_mpc_accept),
+    TEAMS(for_a_trajectory, .stages_inputs = false),
     .inputs = {KEPT_BY_ACCEPT(KEPT_INPUT), [FRITI_ACCEPT_TRIAL_STATES] = {"trial_states", "L,K,p"},
                [FRITI_ACCEPT_TRIAL_CONTROLS] = {"trial_controls", "L,K,m"},
-               [FRITI_ACCEPT_TRIAL_COSTS] = {"trial_costs", "L,K,2"},
-               [FRITI_ACCEPT_TRIAL_INFEASIBILITIES] = {"trial_infeasibilities", "L,K,4"},
+               [FRITI_ACCEPT_TRIAL_MERITS] = {"trial_merits", "L,K,6"},
                [FRITI_ACCEPT_TRIAL_PREDICTIONS] = {"trial_predictions", "L,p"},
                [FRITI_ACCEPT_STEP_INFO] = {"step_info", "", INTEGER | OPTIONAL},
                [FRITI_ACCEPT_STATE_STEPS] = {"state_steps", "K,n", OPTIONAL},
@@ -90,8 +146,9 @@ const frit_operation friti_mpc_accept = {
                [FRITI_ACCEPT_TOLERANCE] = {"tolerance", ""},
                [FRITI_ACCEPT_CONTROL_LOWER] = {"control_lower", "m"},
                [FRITI_ACCEPT_CONTROL_UPPER] = {"control_upper", "m"}},
-    .outputs = {KEPT_BY_ACCEPT(KEPT_OUTPUT), [FRITI_ACCEPT_OUT_CONTROL] = {"control", "m"}},
+    .outputs = {KEPT_BY_ACCEPT(KEPT_OUTPUT)},
     .options = {OPTION("floats", FRIT_OPTION_FLAG, 0)},
+    .workspace = "6*L",
 };
 
 static size_t cost_work(const frit_item_shape *inputs)
@@ -107,39 +164,50 @@ static size_t expand_work(const frit_item_shape *inputs)
 }
 
 const frit_operation friti_mpc_cost = {
-    KERNEL(friti_mpc_cost),
-    .inputs = {KNOT},
-    .outputs = {{"costs", "2"}},
+    KERNEL(friti_mpc_cost), TEAMS(for_vectors, .stages_inputs = false),
+    .inputs = {KNOT},       .outputs = {{"costs", "2"}},
     .work = cost_work,
 };
 
 const frit_operation friti_mpc_expand = {
     KERNEL(friti_mpc_expand),
-    .inputs = {KNOT, [FRITI_EXPAND_ARRIVAL] = {"arrival", "p"},
-               [FRITI_EXPAND_DISTURBANCE] = {"disturbance", "n"},
+    TEAMS(for_matrices, .large_outputs = true),
+    .inputs = {KNOT,
                [FRITI_EXPAND_FRAME_JACOBIANS] = {"frame_jacobians", "F,6,v", OPTIONAL},
                [FRITI_EXPAND_RESIDUALS_DX] = {"residuals_dx", "e,n", OPTIONAL},
                [FRITI_EXPAND_RESIDUALS_DU] = {"residuals_du", "e,m", OPTIONAL},
-               [FRITI_EXPAND_DAMPING] = {"damping", ""}},
-    .outputs =
-        {{"Q", "n,n"}, {"R", "m,m"}, {"S", "m,n", OPTIONAL}, {"q", "n"}, {"r", "m"}, {"d", "n"}},
+               [FRITI_EXPAND_DAMPING] = {"damping", ""},
+               {"disturbance", "n"} /* which only tells the size */},
+    .outputs = {{"Q", "n,n"}, {"R", "m,m"}, {"S", "m,n", OPTIONAL}, {"q", "n"}, {"r", "m"}},
     .work = expand_work,
 };
 
 const frit_operation friti_mpc_euler = {
     KERNEL(friti_mpc_euler),
+    TEAMS(for_matrices, .large_outputs = true),
     .inputs = {{"q", "c"},
                {"v", "v"},
                {"a", "v"},
                {"da_dq", "v,v"},
                {"da_dv", "v,v"},
-               {"da_dtau", "v,v"}},
-    .outputs = {{"next", "c+v"}, {"A", "2*v,2*v"}, {"B", "2*v,v"}},
+               {"da_dtau", "v,v"},
+               {"following", "c+v"},
+               {"disturbance", "2*v"}},
+    .outputs = {{"A", "2*v,2*v"}, {"B", "2*v,v"}, {"d", "2*v"}},
     .options = {OPTION("dt", FRIT_OPTION_REAL, 0)},
+    .workspace = "c+v",
+};
+
+const frit_operation friti_mpc_defect = {
+    KERNEL(friti_mpc_defect),
+    TEAMS(for_vectors, .stages_inputs = false),
+    .inputs = {{"x", "p"}, {"arrival", "p"}, {"disturbance", "n"}},
+    .outputs = {{"d", "n"}},
 };
 
 const frit_operation friti_mpc_perturb = {
     KERNEL(friti_mpc_perturb),
+    TEAMS(for_vectors, .stages_inputs = false),
     .inputs = {{"x", "p"}, {"u", "m"}, {"direction", "c"}},
     .outputs = {{"moved_x", "p"}, {"moved_u", "m"}},
     .workspace = "c",
@@ -147,12 +215,14 @@ const frit_operation friti_mpc_perturb = {
 
 const frit_operation friti_mpc_slopes = {
     KERNEL(friti_mpc_slopes),
+    TEAMS(for_matrices, .large_outputs = true),
     .inputs = {{"x", "p"}, {"u", "m"}, {"ahead", "c,e"}, {"behind", "c,e"}},
     .outputs = {{"in_x", "e,c-m"}, {"in_u", "e,m"}},
 };
 
 const frit_operation friti_mpc_bounds = {
     KERNEL(friti_mpc_bounds),
+    TEAMS(for_a_trajectory, .stages_inputs = true),
     .inputs = {[FRITI_BOUNDS_STATES] = {"states", "K,p"},
                [FRITI_BOUNDS_CONTROLS] = {"controls", "K,m"},
                [FRITI_BOUNDS_STATE_LOWER] = {"state_lower", "p"},
@@ -175,6 +245,7 @@ const frit_operation friti_mpc_bounds = {
 
 const frit_operation friti_mpc_guard = {
     KERNEL(friti_mpc_guard),
+    TEAMS(for_matrices, .stages_inputs = true),
     .inputs = {[FRITI_GUARD_CONTROL] = {"control", "m"},
                [FRITI_GUARD_PREDICTION] = {"prediction", "p"},
                [FRITI_GUARD_STATE] = {"state", "p"},
@@ -195,6 +266,7 @@ const frit_operation friti_mpc_guard = {
 
 const frit_operation friti_mpc_trial = {
     KERNEL(friti_mpc_trial),
+    TEAMS(for_vectors, .stages_inputs = false),
     .inputs = {{"states", "p"},
                {"controls", "m"},
                {"dx", "n"},
@@ -208,6 +280,7 @@ const frit_operation friti_mpc_trial = {
 
 const frit_operation friti_mpc_infeasibility = {
     KERNEL(friti_mpc_infeasibility),
+    TEAMS(for_vectors, .stages_inputs = false),
     .inputs = {[FRITI_INFEASIBILITY_X] = {"x", "p"},
                [FRITI_INFEASIBILITY_ENDS] = {"ends", "2"},
                [FRITI_INFEASIBILITY_DISTURBANCE] = {"disturbance", "n"},
@@ -250,12 +323,7 @@ const frit_operation friti_mpc_accelerate = {
 
 const frit_operation friti_mpc_average = {
     KERNEL(friti_mpc_average),
-    .inputs = {{"states", "K,p"},
-               {"samples", "L,K,m"},
-               {"costs", "L,K"},
-               {"breaches", "L,K"},
-               {"lower", "m", OPTIONAL},
-               {"upper", "m", OPTIONAL}},
+    .inputs = {{"states", "K,p"}, {"samples", "L,K,m"}, {"costs", "L,K"}, {"breaches", "L,K"}},
     .outputs = {{"mean", "K,m"}, {"start", "p"}},
     .options = {OPTION("temperature", FRIT_OPTION_REAL, 0)},
     .workspace = "2*L",

@@ -11,7 +11,7 @@ extern const frit_operation friti_mpc_begin, friti_mpc_bounds, friti_mpc_accept,
     friti_mpc_sample, friti_mpc_accelerate, friti_mpc_average;
 
 /* A team has one knot. */
-extern const frit_operation friti_mpc_cost, friti_mpc_expand, friti_mpc_euler, friti_mpc_perturb,
-    friti_mpc_slopes, friti_mpc_trial, friti_mpc_infeasibility;
+extern const frit_operation friti_mpc_cost, friti_mpc_expand, friti_mpc_euler, friti_mpc_defect,
+    friti_mpc_perturb, friti_mpc_slopes, friti_mpc_trial, friti_mpc_infeasibility;
 
 #endif

@@ -1,8 +1,9 @@
 /* One iteration of SQP with multiple shooting (Bock and Plitt, 1984), which in real time is all
  * that a step takes (Diehl, Bock and Schloeder, 2005): expand the problem at every knot, solve for
  * the step by the Riccati recursion, try several of its lengths at once, and take one. */
-#include "controller.h"
+#include "model.h"
 #include "rows.h"
+#include "trials.h"
 
 /* The last is the plan as it stands, whose merit is so rounded as the others' are. */
 static const double step_lengths[] = {1, 0.5, 0.2, 0.04, 0.004, 0};
@@ -53,7 +54,7 @@ static frit_array add_step(frit_mpc *mpc, const friti_mpc_expansion *lq, const b
         {"x_multipliers0", x_multipliers}, {"x_multipliers", x_multipliers},
         {"u_multipliers0", u_multipliers}, {"u_multipliers", u_multipliers}, {"x", dx},
         {"u", stages_of(mpc, du)}, {"gains", stages_of(mpc, friti_mpc_get(mpc, "gains"))},
-        {"iterations", friti_mpc_get(mpc, "qp_iterations")});
+        {"iterations", friti_mpc_get(mpc, "qp_iterations")}, {"cost", {0}});
     frit_options options = FRIT_OPTIONS_INIT;
     options.keep_failed = true;
 
@@ -61,12 +62,11 @@ static frit_array add_step(frit_mpc *mpc, const friti_mpc_expansion *lq, const b
      * search can use. */
     const int usual_iterations = 100;
     int most = mpc->settings.max_qp_iterations;
-    options.max_iterations = most > 0 ? most : usual_iterations;
+    if (!mpc->settings.no_limits) options.max_iterations = most > 0 ? most : usual_iterations;
     frit_array infos = friti_mpc_integers(mpc, FRITI_SHAPE(mpc->settings.batch));
 
-    /* Also without limits. An arm's light weights on its efforts send lqr down its careful route,
-     * where this takes one plain pass and checks the answer. */
-    const frit_operation *row = frit_operation_find("lqr_constrained");
+    const frit_operation *row =
+        frit_operation_find(mpc->settings.no_limits ? "lqr_full" : "lqr_constrained");
     friti_mpc_add(mpc, &mpc->iterate,
                   (friti_mpc_call){row, bindings, .options = &options, .infos = infos});
     return infos;
@@ -90,19 +90,22 @@ void friti_mpc_add_sqp(frit_mpc *mpc)
     frit_array du = friti_mpc_reals(mpc, FRITI_SHAPE(batch, knots, mpc->controls));
     frit_array infos = add_step(mpc, &lq, &b, dx, du);
 
-    frit_array x = friti_mpc_reals(mpc, FRITI_SHAPE(TRIALS, batch, knots, mpc->states));
-    frit_array u = friti_mpc_reals(mpc, FRITI_SHAPE(TRIALS, batch, knots, mpc->controls));
+    friti_mpc_trials trials = friti_mpc_new_trials(mpc, TRIALS);
     const friti_binding *of_trial =
-        FRITI_BIND({"dx", dx}, {"du", du}, {"length", new_step_lengths(mpc)}, {"x", x}, {"u", u});
-    friti_mpc_add(mpc, &mpc->iterate,
-                  (friti_mpc_call){&friti_mpc_trial, of_trial, .is_by_knot = true});
+        FRITI_BIND({"dx", dx}, {"du", du}, {"length", new_step_lengths(mpc)}, {"x", trials.x},
+                   {"u", trials.u});
+    friti_mpc_add_by_knot(mpc, &friti_mpc_trial, of_trial, NULL);
 
-    friti_mpc_merit merit = {.arrivals = friti_mpc_add_arrivals(mpc, x, u), .prices = b.x_penalty};
-    if (merit.prices.data) merit.multipliers = friti_mpc_get(mpc, "state_multipliers");
-    merit.step_infos = friti_with_axis(infos, 1);
-    friti_mpc_trials trials = {.x = x, .u = u, .arrivals = merit.arrivals};
-    trials.costs = friti_mpc_add_costs(mpc, x, u);
-    trials.infeasibilities = friti_mpc_add_infeasibilities(mpc, x, merit);
+    mpc->iterate.branch = FRITI_MAIN_BRANCH;
+    trials.arrivals = friti_mpc_add_arrivals(mpc, trials.x, trials.u);
+    friti_mpc_constraints constraints = {.arrivals = trials.arrivals,
+                                         .prices = b.x_penalty,
+                                         .step_infos = friti_with_axis(infos, 1)};
+    if (b.x_penalty.data) constraints.multipliers = friti_mpc_get(mpc, "state_multipliers");
+    friti_mpc_add_infeasibilities(mpc, &trials, constraints);
+    mpc->iterate.branch = FRITI_SIDE_BRANCH;
+    friti_mpc_add_trial_costs(mpc, &trials);
+    mpc->iterate.branch = FRITI_TRUNK;
     friti_mpc_add_acceptance(mpc, &trials,
                              &(friti_mpc_step){infos, dx, stages_of(mpc, du), lq.Q, lq.R});
 }

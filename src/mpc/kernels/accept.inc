@@ -3,33 +3,31 @@
  * SQP's trials go from the full step down to none at all. MPPI has one, which it takes if it is
  * finite. */
 
-/* The sum over the knots of one of a trial's numbers. */
-FRIT_FN Real PRIV(mpc_total)(frit_team t, Stack numbers, int trial, int which)
+/* totals (trials x FRITI_MPC_MERIT_NUMBERS) = the sums over the knots, or for the defect and the
+ * violation the greatest. */
+FRIT_FN void PRIV(mpc_sum_knots)(frit_team t, Stack merits, View totals)
 {
-    Real sum = 0;
-    FRIT_FOR (t, k, numbers.first.rows)
-        sum += FRIT_AT(FN(stack_at)(numbers, trial), k, which);
-    return FN(team_sum)(t, sum);
-}
-
-FRIT_FN Real PRIV(mpc_greatest)(frit_team t, Stack numbers, int trial, int which)
-{
-    Real greatest = 0;
-    FRIT_FOR (t, k, numbers.first.rows)
-        greatest = PRIV(max)(greatest, FRIT_AT(FN(stack_at)(numbers, trial), k, which));
-    return FN(team_max)(t, greatest);
+    FRIT_FOR_2D (t, which, trial, totals.cols, totals.rows) {
+        Real sum = 0, greatest = 0;
+        for (int k = 0; k < merits.first.rows; k++) {
+            Real number = FRIT_AT(FN(stack_at)(merits, trial), k, which);
+            sum += number;
+            greatest = PRIV(max)(greatest, number);
+        }
+        FRIT_AT(totals, trial, which) = which < FRITI_MPC_DEFECT ? sum : greatest;
+    }
+    frit_sync(t);
 }
 
 /* Infinite for a trial that failed, or that has left the region where the linearisation holds.
  * Where the controls cannot hold an unstable system, the linear model's plan grows without bound,
  * and the merit would follow it (compare the bound of Waechter and Biegler's filter, 2006). */
-FRIT_FN Real PRIV(mpc_merit)(frit_team t, Stack costs, Stack infeasibilities, int trial)
+FRIT_FN Real PRIV(mpc_merit)(View totals, int trial)
 {
-    Real merit = PRIV(mpc_total)(t, costs, trial, FRITI_MPC_COST) +
-                 PRIV(mpc_total)(t, infeasibilities, trial, FRITI_MPC_PENALTY);
+    Real merit = FRIT_AT(totals, trial, FRITI_MPC_COST) + FRIT_AT(totals, trial, FRITI_MPC_PENALTY);
     const Scalar trusted_defect = 2; /* the error of linearising is then as large as the state */
-    Real defect = PRIV(mpc_greatest)(t, infeasibilities, trial, FRITI_MPC_DEFECT);
-    Real present = PRIV(mpc_greatest)(t, infeasibilities, costs.count - 1, FRITI_MPC_DEFECT);
+    Real defect = FRIT_AT(totals, trial, FRITI_MPC_DEFECT);
+    Real present = FRIT_AT(totals, totals.rows - 1, FRITI_MPC_DEFECT);
     bool is_trusted = defect <= PRIV(max)(trusted_defect, present);
     return PRIV(is_finite)(merit) && is_trusted ? merit : PRIV(infinity)();
 }
@@ -45,28 +43,27 @@ typedef struct {
  * Gauss-Newton steps are too long where errors stay large, as when a target is out of reach. So the
  * damping rises if half the step is better than the whole, and falls if it is worse. Near the
  * optimum rounding hides which, and the damping that led there stays. */
-FRIT_FN PRIV(mpc_verdict) PRIV(mpc_judge)(frit_team t, Stack costs, Stack infeasibilities)
+FRIT_FN PRIV(mpc_verdict) PRIV(mpc_judge)(View totals)
 {
     const Scalar fair_part = (Scalar)0.1; /* small, since only a full step closes the defects */
     const Scalar roundings = 8;           /* of each number on its way into the merit */
     const Scalar rise = 3, fall = (Scalar)0.5;
-    int last = costs.count - 1;
-    Real present = PRIV(mpc_merit)(t, costs, infeasibilities, last), best = present;
+    int last = totals.rows - 1;
+    Real present = PRIV(mpc_merit)(totals, last), best = present;
     PRIV(mpc_verdict) verdict = {PRIV(is_finite)(present) ? 0 : -1, 1};
     if (verdict.trial < 0 || last == 0) return verdict;
     for (int trial = 0; trial < last; trial++)
-        best = PRIV(min)(best, PRIV(mpc_merit)(t, costs, infeasibilities, trial));
+        best = PRIV(min)(best, PRIV(mpc_merit)(totals, trial));
 
     Real noise = roundings * EPSILON *
-                 (PRIV(mpc_total)(t, costs, last, FRITI_MPC_COST_SIZE) +
-                  PRIV(mpc_total)(t, infeasibilities, last, FRITI_MPC_PENALTY_SIZE));
+                 (FRIT_AT(totals, last, FRITI_MPC_COST_SIZE) +
+                  FRIT_AT(totals, last, FRITI_MPC_PENALTY_SIZE));
     Real enough = present - fair_part * (present - best) + noise;
-    while (verdict.trial < last &&
-           PRIV(mpc_merit)(t, costs, infeasibilities, verdict.trial) > enough)
+    while (verdict.trial < last && PRIV(mpc_merit)(totals, verdict.trial) > enough)
         verdict.trial++;
 
-    Real whole = PRIV(mpc_merit)(t, costs, infeasibilities, 0);
-    Real half = PRIV(mpc_merit)(t, costs, infeasibilities, 1);
+    Real whole = PRIV(mpc_merit)(totals, 0);
+    Real half = PRIV(mpc_merit)(totals, 1);
     if (verdict.trial > 0 || whole > half + noise / roundings)
         verdict.damping_ratio = rise * (Real)friti_max(1, verdict.trial);
     else if (whole < half - noise)
@@ -117,22 +114,22 @@ FRIT_FN void PRIV(mpc_adopt_controls)(frit_team t, const FN(item) * item, int tr
     View lower = FN(input)(item, FRITI_ACCEPT_CONTROL_LOWER),
          upper = FN(input)(item, FRITI_ACCEPT_CONTROL_UPPER);
     int undriven = FN(option_value)(item, 0) != 0 ? PRIV(BASE_COORDINATES) : 0;
-    FRIT_FOR_2D (t, j, k, tried.cols, tried.rows - 1)
-        if (j >= undriven)
-            FRIT_AT(FN(output)(item, FRITI_MPC_CONTROLS), k, j) =
-                PRIV(mpc_clip)(FRIT_AT(lower, j, 0), FRIT_AT(upper, j, 0), FRIT_AT(tried, k, j));
+    FRIT_FOR_2D (t, j, k, tried.cols, tried.rows - 1) {
+        if (j < undriven) continue;
+        Real u = PRIV(mpc_clip)(FRIT_AT(lower, j, 0), FRIT_AT(upper, j, 0), FRIT_AT(tried, k, j));
+        FRIT_AT(FN(output)(item, FRITI_MPC_CONTROLS), k, j) = u;
+        if (k == 0) FRIT_AT(FN(output)(item, FRITI_ACCEPT_CONTROL), j, 0) = u;
+    }
     frit_sync(t);
 }
 
 /* Makes a trial the plan. Returns its status, and sets *has_converged. */
-FRIT_FN int PRIV(mpc_adopt)(frit_team t, const FN(item) * item, int trial, int step_info,
-                            bool *has_converged)
+FRIT_FN int PRIV(mpc_adopt)(frit_team t, const FN(item) * item, View totals, int trial,
+                            int step_info, bool *has_converged)
 {
-    Stack infeasibilities = FN(input_stack)(item, FRITI_ACCEPT_TRIAL_INFEASIBILITIES);
-    Real cost =
-        PRIV(mpc_total)(t, FN(input_stack)(item, FRITI_ACCEPT_TRIAL_COSTS), trial, FRITI_MPC_COST);
-    Real defect = PRIV(mpc_greatest)(t, infeasibilities, trial, FRITI_MPC_DEFECT);
-    Real violation = PRIV(mpc_greatest)(t, infeasibilities, trial, FRITI_MPC_VIOLATION);
+    Real cost = FRIT_AT(totals, trial, FRITI_MPC_COST);
+    Real defect = FRIT_AT(totals, trial, FRITI_MPC_DEFECT);
+    Real violation = FRIT_AT(totals, trial, FRITI_MPC_VIOLATION);
     if (frit_rank(t) == 0) {
         FRIT_AT(FN(output)(item, FRITI_ACCEPT_COST), 0, 0) = cost;
         FRIT_AT(FN(output)(item, FRITI_ACCEPT_DEFECT), 0, 0) = defect;
@@ -140,7 +137,7 @@ FRIT_FN int PRIV(mpc_adopt)(frit_team t, const FN(item) * item, int trial, int s
     }
     View states = FN(stack_at)(FN(input_stack)(item, FRITI_ACCEPT_TRIAL_STATES), trial);
     View prediction = FN(row)(FN(input)(item, FRITI_ACCEPT_TRIAL_PREDICTIONS), trial);
-    FN(copy)(frit_nosync(t), states, FN(output)(item, FRITI_MPC_STATES));
+    PRIV(mpc_copy_knots)(t, states, FN(output)(item, FRITI_MPC_STATES));
     FN(copy)(frit_nosync(t), prediction, FN(output)(item, FRITI_ACCEPT_PREDICTION));
     PRIV(mpc_adopt_controls)(t, item, trial);
 
@@ -156,12 +153,13 @@ FRIT_FN int PRIV(mpc_adopt)(frit_team t, const FN(item) * item, int trial, int s
     return violation > negligible_violation ? FRIT_LIMITS_YIELDED : step_info;
 }
 
+/* work holds the totals of the trials. */
 FRIT_FN int PRIV(mpc_accept)(frit_team t, const FN(item) * item)
 {
     t = frit_synced(t);
     PRIV(mpc_kept)(t, item, FRITI_MPC_STATES);
-    View controls = PRIV(mpc_kept)(t, item, FRITI_MPC_CONTROLS);
-    FRITI_UNROLLED (i, FRITI_ACCEPT_PREDICTION, FRITI_ACCEPT_DAMPING + 1)
+    PRIV(mpc_kept)(t, item, FRITI_MPC_CONTROLS);
+    FRITI_UNROLLED (i, FRITI_ACCEPT_CONTROL, FRITI_ACCEPT_DAMPING + 1)
         PRIV(mpc_kept)(t, item, i);
     const int *progress = FN(input_integers)(item, FRITI_MPC_ITEM_PROGRESS);
     bool is_finished = progress[FRITI_MPC_IS_FINISHED];
@@ -169,16 +167,16 @@ FRIT_FN int PRIV(mpc_accept)(frit_team t, const FN(item) * item)
     int status = FN(input_integers)(item, FRITI_MPC_STATUS)[0];
     int iterations = FN(input_integers)(item, FRITI_MPC_ITERATIONS)[0] + !is_finished;
     int known = FN(input_integers)(item, FRITI_ACCEPT_KNOWN)[0];
-    frit_sync(t);
-
     View kept_damping = FN(output)(item, FRITI_ACCEPT_DAMPING);
     Real damping = FRIT_AT(kept_damping, 0, 0);
+
+    Stack merits = FN(input_stack)(item, FRITI_ACCEPT_TRIAL_MERITS);
+    bool is_sqp = merits.count > 1;
+    int step_info = is_sqp ? FN(input_integers)(item, FRITI_ACCEPT_STEP_INFO)[0] : 0;
+    View totals = FN(mat_like)(FN(work)(item), merits.count, merits.first.cols, merits.first);
+    PRIV(mpc_sum_knots)(t, merits, totals);
     if (!is_finished) {
-        Stack costs = FN(input_stack)(item, FRITI_ACCEPT_TRIAL_COSTS);
-        bool is_sqp = costs.count > 1;
-        int step_info = is_sqp ? FN(input_integers)(item, FRITI_ACCEPT_STEP_INFO)[0] : 0;
-        Stack infeasibilities = FN(input_stack)(item, FRITI_ACCEPT_TRIAL_INFEASIBILITIES);
-        PRIV(mpc_verdict) verdict = PRIV(mpc_judge)(t, costs, infeasibilities);
+        PRIV(mpc_verdict) verdict = PRIV(mpc_judge)(totals);
         int trial = verdict.trial;
         if (step_info > 0) {
             /* A bad pivot means that some control has no effect on the cost. */
@@ -187,10 +185,10 @@ FRIT_FN int PRIV(mpc_accept)(frit_team t, const FN(item) * item)
         } else if (trial < 0) {
             status = FRIT_NOT_FINITE;
             is_finished = true;
-        } else if (is_sqp && trial == costs.count - 1) {
+        } else if (is_sqp && trial == merits.count - 1) {
             status = FRIT_NOT_CONVERGED;
         } else {
-            status = PRIV(mpc_adopt)(t, item, trial, step_info, &is_finished);
+            status = PRIV(mpc_adopt)(t, item, totals, trial, step_info, &is_finished);
             bool is_solve = FRIT_AT(FN(input)(item, FRITI_ACCEPT_TOLERANCE), 0, 0) > 0;
             known = is_solve ? FRITI_MPC_KNOWS_PLAN : FRITI_MPC_KNOWS_MOTION;
         }
@@ -202,7 +200,6 @@ FRIT_FN int PRIV(mpc_accept)(frit_team t, const FN(item) * item)
     }
     frit_sync(t);
 
-    FN(copy)(frit_nosync(t), FN(row)(controls, 0), FN(output)(item, FRITI_ACCEPT_OUT_CONTROL));
     if (frit_rank(t) == 0) {
         FRIT_AT(kept_damping, 0, 0) = damping;
         FN(output_integers)(item, FRITI_MPC_STATUS)[0] = status;

@@ -1,17 +1,54 @@
 /* The start of a step: one item's plan is moved on in time, and starts from the measured state. */
 
-/* Moves a trajectory `shift` knots earlier, by linear interpolation. The last knot stands for all
- * after it. A lane has a column, so that each number is read before it is written. No barrier. */
-FRIT_FN void PRIV(mpc_advance)(frit_team t, Real shift, int knots, View trajectory)
+/* The plan as the last step left it, and room for the rest, all in the workspace. */
+typedef struct {
+    View states, controls, state_multipliers, warm_start;
+    View holding; /* the efforts that keep a robot's velocity */
+    Real *rest;
+} PRIV(mpc_last_plan);
+
+/* A copy of a trajectory at *next, which is moved past it. No barrier. */
+FRIT_FN View PRIV(mpc_set_aside)(frit_team t, View trajectory, Real **next)
+{
+    View copy = FN(trans)(FN(mat_like)(*next, trajectory.cols, trajectory.rows, trajectory));
+    *next += trajectory.rows * trajectory.cols;
+    PRIV(mpc_copy_knots)(t, trajectory, copy);
+    return copy;
+}
+
+/* No barrier. */
+FRIT_FN PRIV(mpc_last_plan) PRIV(mpc_last_plan_of)(frit_team t, const FN(item) * item)
+{
+    PRIV(mpc_last_plan) last;
+    Real *next = FN(work)(item);
+    last.states = PRIV(mpc_set_aside)(t, FN(input)(item, FRITI_MPC_STATES), &next);
+    last.controls = PRIV(mpc_set_aside)(t, FN(input)(item, FRITI_MPC_CONTROLS), &next);
+    last.state_multipliers =
+        PRIV(mpc_set_aside)(t, FN(input)(item, FRITI_BEGIN_STATE_MULTIPLIERS), &next);
+    last.warm_start = PRIV(mpc_set_aside)(t, FN(input)(item, FRITI_BEGIN_WARM_START), &next);
+    last.holding = FN(mat_like)(next, FN(input)(item, FRITI_BEGIN_DRIVES).cols, 1, last.states);
+    last.rest = next + last.holding.rows;
+    return last;
+}
+
+/* Column j of a trajectory, `shift` knots after knot k, by linear interpolation. The last of its
+ * knots stands for all after it. */
+FRIT_FN Real PRIV(mpc_later)(View trajectory, int knots, Real shift, int k, int j)
 {
     int whole = (int)shift;
-    Real part = shift - (Real)whole;
-    FRIT_FOR (t, j, trajectory.cols)
-        for (int k = 0; k < knots; k++) {
-            Real before = FRIT_AT(trajectory, friti_min(k + whole, knots - 1), j);
-            Real after = FRIT_AT(trajectory, friti_min(k + whole + 1, knots - 1), j);
-            FRIT_AT(trajectory, k, j) = before + part * (after - before);
-        }
+    Real before = FRIT_AT(trajectory, friti_min(k + whole, knots - 1), j);
+    Real after = FRIT_AT(trajectory, friti_min(k + whole + 1, knots - 1), j);
+    return before + (shift - (Real)whole) * (after - before);
+}
+
+/* The first `knots` of the next multipliers are the last, moved on, if those are of use. All others
+ * are 0. No barrier. */
+FRIT_FN void PRIV(mpc_start_multipliers)(frit_team t, View last, int knots, Real shift,
+                                         bool are_of_use, View next)
+{
+    FRIT_FOR_2D (t, j, k, next.cols, next.rows)
+        FRIT_AT(next, k, j) =
+            are_of_use && k < knots ? PRIV(mpc_later)(last, knots, shift, k, j) : 0;
 }
 
 /* Interpolation shortens a base's quaternions. No barrier. */
@@ -31,18 +68,19 @@ FRIT_FN void PRIV(mpc_normalize_bases)(frit_team t, View states)
  * state from one knot to the next. That step started from `start`, and lasted `shift` knots. A
  * robot is disturbed in its velocities, and semi-implicit Euler passes dt times that to its
  * positions. work holds two tangents. */
-FRIT_FN void PRIV(mpc_estimate)(frit_team t, const FN(item) * item, View start, View disturbance)
+FRIT_FN void PRIV(mpc_estimate)(frit_team t, const FN(item) * item, View start, View disturbance,
+                                Real *work)
 {
     int n = disturbance.rows;
     Real shift = FN(option_value)(item, FRITI_BEGIN_SHIFT);
     Real gain = FN(option_value)(item, FRITI_BEGIN_GAIN);
     Real dt = FN(option_value)(item, FRITI_BEGIN_DT);
-    View measured = FN(mat_like)(FN(work)(item), n, 1, disturbance);
-    View predicted = FN(mat_like)(FN(work)(item) + n, n, 1, disturbance);
+    View measured = FN(mat_like)(work, n, 1, disturbance);
+    View predicted = FN(mat_like)(work + n, n, 1, disturbance);
     FN(configuration_difference)(t, start, FN(input)(item, FRITI_BEGIN_STATE), measured);
     FN(configuration_difference)(t, start, FN(input)(item, FRITI_BEGIN_PREDICTION), predicted);
 
-    int positions = FN(input)(item, FRITI_BEGIN_HOLDING_CONTROL).rows;
+    int positions = FN(input)(item, FRITI_BEGIN_DRIVES).cols;
     FRIT_FOR (t, j, n - positions) {
         int i = positions + j;
         Real seen = FRIT_AT(measured, i, 0) / shift - FRIT_AT(predicted, i, 0);
@@ -79,25 +117,41 @@ FRIT_FN int PRIV(mpc_fault)(frit_team t, const FN(item) * item, bool floats)
     return frit_any(t, is_empty) ? FRIT_INFEASIBLE : 0;
 }
 
-/* Brings the controls within their limits, and gives the first. Without a plan, they are those that
- * hold a robot's velocity, or else zeros. No barrier. */
-FRIT_FN void PRIV(mpc_start_controls)(frit_team t, const FN(item) * item, bool floats,
-                                      bool has_controls, View controls)
+/* Writes the efforts that keep a robot's velocity at the measured state. */
+FRIT_FN void PRIV(mpc_find_holding)(frit_team t, const FN(item) * item, View holding, Real *work)
 {
-    View holding = FN(input)(item, FRITI_BEGIN_HOLDING_CONTROL);
-    FRIT_FOR (t, j, controls.cols) {
+    FN(multibody)
+    model = {FN(input_constants)(item, FRITI_BEGIN_TREE), FN(input)(item, FRITI_BEGIN_JOINTS),
+             FN(input)(item, FRITI_BEGIN_INERTIAS), FN(input)(item, FRITI_BEGIN_DRIVES),
+             FN(input)(item, FRITI_BEGIN_GRAVITY)};
+    View state = FN(input)(item, FRITI_BEGIN_STATE), no_acceleration = FN(mat)(NULL, 0, 0);
+    int nv = holding.rows, nq = state.rows - nv;
+    View q = PRIV(block)(state, 0, 0, nq, 1), v = PRIV(block)(state, nq, 0, nv, 1);
+    FN(inverse_dynamics)(t, model, q, v, no_acceleration, FN(no_wrenches)(), holding, work);
+}
+
+/* Moves the controls on, brings them within their limits, and gives the first. Without a plan, they
+ * are those that hold a robot's velocity, or else zeros. No barrier. */
+FRIT_FN void PRIV(mpc_start_controls)(frit_team t, const FN(item) * item, PRIV(mpc_last_plan) last,
+                                      bool has_controls)
+{
+    View controls = FN(output)(item, FRITI_MPC_CONTROLS);
+    bool is_robot = last.holding.rows > 0, floats = last.states.cols > last.state_multipliers.cols;
+    int stages = controls.rows - 1;
+    Real shift = FN(option_value)(item, FRITI_BEGIN_SHIFT);
+    if (is_robot && FRITI_SELDOM(!has_controls))
+        PRIV(mpc_find_holding)(t, item, last.holding, last.rest);
+    FRIT_FOR_2D (t, j, k, controls.cols, controls.rows) {
         Real lower = FRIT_AT(FN(input)(item, FRITI_BEGIN_CONTROL_LOWER), j, 0);
         Real upper = FRIT_AT(FN(input)(item, FRITI_BEGIN_CONTROL_UPPER), j, 0);
-        bool is_driven = !floats || j >= PRIV(BASE_COORDINATES);
-        for (int k = 0; k < controls.rows - 1; k++) {
-            Real u = has_controls   ? FRIT_AT(controls, k, j)
-                     : holding.rows ? FRIT_AT(holding, j, 0)
-                                    : 0;
-            u = PRIV(mpc_clip)(lower, upper, PRIV(is_finite)(u) ? u : 0);
-            FRIT_AT(controls, k, j) = is_driven && PRIV(is_finite)(u) ? u : 0;
-        }
-        FRIT_AT(controls, controls.rows - 1, j) = 0;
-        FRIT_AT(FN(output)(item, FRITI_BEGIN_OUT_CONTROL), j, 0) = FRIT_AT(controls, 0, j);
+        bool is_driven = k < stages && (!floats || j >= PRIV(BASE_COORDINATES));
+        Real u = has_controls ? PRIV(mpc_later)(last.controls, stages, shift, k, j)
+                 : is_robot   ? FRIT_AT(last.holding, j, 0)
+                              : 0;
+        u = PRIV(mpc_clip)(lower, upper, PRIV(is_finite)(u) ? u : 0);
+        if (!is_driven || !PRIV(is_finite)(u)) u = 0;
+        FRIT_AT(controls, k, j) = u;
+        if (k == 0) FRIT_AT(FN(output)(item, FRITI_BEGIN_OUT_CONTROL), j, 0) = u;
     }
 }
 
@@ -113,14 +167,13 @@ FRIT_FN int PRIV(mpc_still_known)(int known, int failures, Real shift, int knots
     return is_used_up ? FRITI_MPC_KNOWS_NOTHING : FRITI_MPC_KNOWS_CONTROLS;
 }
 
+/* work holds the last plan, a control, and what a robot's inverse dynamics or two tangents need. */
 FRIT_FN int PRIV(mpc_begin)(frit_team t, const FN(item) * item)
 {
     t = frit_synced(t);
-    View states = PRIV(mpc_kept)(t, item, FRITI_MPC_STATES);
-    View controls = PRIV(mpc_kept)(t, item, FRITI_MPC_CONTROLS);
+    PRIV(mpc_last_plan) last = PRIV(mpc_last_plan_of)(t, item);
+    View states = FN(output)(item, FRITI_MPC_STATES);
     View disturbance = PRIV(mpc_kept)(t, item, FRITI_BEGIN_DISTURBANCE);
-    View state_multipliers = PRIV(mpc_kept)(t, item, FRITI_BEGIN_STATE_MULTIPLIERS);
-    View warm_start = PRIV(mpc_kept)(t, item, FRITI_BEGIN_WARM_START);
     View damping = PRIV(mpc_kept)(t, item, FRITI_BEGIN_DAMPING);
     View state = FN(input)(item, FRITI_BEGIN_STATE);
     bool floats = state.rows > disturbance.rows;
@@ -139,30 +192,30 @@ FRIT_FN int PRIV(mpc_begin)(frit_team t, const FN(item) * item)
     frit_sync(t);
 
     /* A wild measurement may be what made the item fail, and must not outlast that step. */
-    if (!is_own_plan || has_failed) {
+    bool is_warm = is_own_plan && !has_failed;
+    bool estimates =
+        FN(option_value)(item, FRITI_BEGIN_GAIN) > 0 && known == FRITI_MPC_KNOWS_MOTION;
+    if (!is_warm)
         FN(fill)(frit_nosync(t), 0, disturbance);
-        FN(fill)(frit_nosync(t), 0, state_multipliers);
-        FN(fill)(frit_nosync(t), 0, warm_start);
-    } else if (!fault && known == FRITI_MPC_KNOWS_MOTION &&
-               FN(option_value)(item, FRITI_BEGIN_GAIN) > 0) {
-        PRIV(mpc_estimate)(t, item, FN(row)(states, 0), disturbance);
-    }
+    else if (estimates && !fault)
+        PRIV(mpc_estimate)(t, item, FN(row)(last.states, 0), disturbance, last.rest);
     if (!is_own_plan) FN(fill)(frit_nosync(t), 0, damping);
-    frit_sync(t);
+    PRIV(mpc_start_multipliers)
+    (t, last.state_multipliers, knots, shift, is_warm,
+     FN(output)(item, FRITI_BEGIN_STATE_MULTIPLIERS));
+    PRIV(mpc_start_multipliers)
+    (t, last.warm_start, knots - 1, shift, is_warm, FN(output)(item, FRITI_BEGIN_WARM_START));
 
-    PRIV(mpc_advance)(t, shift, knots, states);
-    PRIV(mpc_advance)(t, shift, knots - 1, controls);
-    PRIV(mpc_advance)(t, shift, knots, state_multipliers);
-    PRIV(mpc_advance)(t, shift, knots - 1, warm_start);
-    frit_sync(t);
-
-    PRIV(mpc_start_controls)(t, item, floats, usable >= FRITI_MPC_KNOWS_CONTROLS, controls);
-    if (!fault) {
-        FRIT_FOR_2D (t, k, i, knots, state.rows)
-            if (k == 0 || !has_states) FRIT_AT(states, k, i) = FRIT_AT(state, i, 0);
+    PRIV(mpc_start_controls)(t, item, last, usable >= FRITI_MPC_KNOWS_CONTROLS);
+    FRIT_FOR_2D (t, i, k, state.rows, knots) {
+        bool is_measured = !fault && (k == 0 || !has_states);
+        FRIT_AT(states, k, i) =
+            is_measured ? FRIT_AT(state, i, 0) : PRIV(mpc_later)(last.states, knots, shift, k, i);
     }
-    frit_sync(t);
-    if (floats && (has_states || !fault)) PRIV(mpc_normalize_bases)(t, states);
+    if (floats && (has_states || !fault)) {
+        frit_sync(t);
+        PRIV(mpc_normalize_bases)(t, states);
+    }
 
     /* A caller's guess becomes the plan once it has states, and a prediction serves once. */
     if (has_states || (!fault && known > FRITI_MPC_KNOWS_NOTHING)) known = FRITI_MPC_KNOWS_PLAN;

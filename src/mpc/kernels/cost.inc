@@ -164,13 +164,13 @@ FRIT_FN void PRIV(mpc_damp)(frit_team t, Real damping, int coordinates, View Q)
 }
 
 /* The Gauss-Newton model of a knot, in the steps of its state and its control: the Hessian J'W J
- * in Q, R and S, the gradient in q and r, and the defect d. The workspace holds the frames' errors
+ * in Q, R and S, and the gradient in q and r. The workspace holds the frames' errors
  * and weights, their Jacobian, and the errors of the residuals. */
 FRIT_FN int PRIV(mpc_expand)(frit_team t, const FN(item) * item)
 {
     t = frit_synced(t);
     View Q = FN(output)(item, 0), R = FN(output)(item, 1), S = FN(output)(item, 2);
-    View q = FN(output)(item, 3), r = FN(output)(item, 4), d = FN(output)(item, 5);
+    View q = FN(output)(item, 3), r = FN(output)(item, 4);
     View x = FN(input)(item, FRITI_KNOT_X);
     PRIV(mpc_terms) terms = PRIV(mpc_terms_of)(t, item);
     int n = q.rows, m = r.rows, frame_rows = terms.frame_errors.rows;
@@ -222,9 +222,6 @@ FRIT_FN int PRIV(mpc_expand)(frit_team t, const FN(item) * item)
     int positions = n - terms.state.targets.rows;
     Real damping = FRIT_AT(FN(input)(item, FRITI_EXPAND_DAMPING), 0, 0);
     PRIV(mpc_damp)(t, damping, positions > 0 ? positions : n, Q);
-
-    View arrival = FN(input)(item, FRITI_EXPAND_ARRIVAL);
-    View disturbance = FN(input)(item, FRITI_EXPAND_DISTURBANCE);
-    PRIV(mpc_defect)(t, x, arrival, disturbance, FN(input)(item, FRITI_KNOT_ENDS), d);
+    frit_sync(t);
     return 0;
 }

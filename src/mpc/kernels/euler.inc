@@ -1,4 +1,4 @@
-/* The step of semi-implicit Euler from one knot of a robot, and its Jacobians:
+/* The step of semi-implicit Euler from one knot of a robot, its Jacobians and its defect:
  *
  *     v+ = v + dt a,   q+ = q moved by dt v+,
  *     dv+ = dv + dt (da/dq dq + da/dv dv + da/dtau du),   dq+ = dq + dt dv+.
@@ -23,12 +23,15 @@ FRIT_FN void PRIV(mpc_base_column)(View next_v, Real dt, View A_or_B, int j, boo
     }
 }
 
+/* work holds a state. */
 FRIT_FN int PRIV(mpc_euler)(frit_team t, const FN(item) * item)
 {
     t = frit_synced(t);
     View q = FN(input)(item, 0), v = FN(input)(item, 1), a = FN(input)(item, 2);
     View da_dq = FN(input)(item, 3), da_dv = FN(input)(item, 4), da_dtau = FN(input)(item, 5);
-    View next = FN(output)(item, 0), A = FN(output)(item, 1), B = FN(output)(item, 2);
+    View following = FN(input)(item, 6), disturbance = FN(input)(item, 7);
+    View A = FN(output)(item, 0), B = FN(output)(item, 1), defect = FN(output)(item, 2);
+    View next = FN(mat_like)(FN(work)(item), following.rows, 1, following);
     Real dt = FN(option_value)(item, 0);
     int nv = v.rows, undriven = q.rows > nv ? PRIV(BASE_COORDINATES) : 0;
 
@@ -56,5 +59,14 @@ FRIT_FN int PRIV(mpc_euler)(frit_team t, const FN(item) * item)
             PRIV(mpc_base_column)(next_v, dt, B, j, false);
     }
     frit_sync(t);
+    PRIV(mpc_find_defect)(t, following, next, disturbance, defect);
+    return 0;
+}
+
+/* The defect alone, for a caller's dynamics. */
+FRIT_FN int PRIV(mpc_defect)(frit_team t, const FN(item) * item)
+{
+    View x = FN(input)(item, 0), arrival = FN(input)(item, 1), disturbance = FN(input)(item, 2);
+    PRIV(mpc_find_defect)(t, x, arrival, disturbance, FN(output)(item, 0));
     return 0;
 }

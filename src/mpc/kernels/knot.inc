@@ -41,21 +41,26 @@ FRIT_FN Real PRIV(mpc_clip)(Real lower, Real upper, Real value)
 }
 
 /* defect = the tangent from a knot's state x to where the dynamics and the disturbance take the
- * knot before. The first knot has none. A state that is not finite makes it NaN. */
-FRIT_FN void PRIV(mpc_defect)(frit_team t, View x, View arrival, View disturbance, View ends,
-                              View defect)
+ * knot before. A state that is not finite makes it NaN. */
+FRIT_FN void PRIV(mpc_find_defect)(frit_team t, View x, View arrival, View disturbance, View defect)
 {
-    bool is_first = FRIT_AT(ends, FRITI_MPC_IS_FIRST, 0) != 0;
     FN(configuration_difference)(frit_synced(t), x, arrival, defect);
     FRIT_FOR (t, i, defect.rows)
-        FRIT_AT(defect, i, 0) = is_first ? 0 : FRIT_AT(defect, i, 0) + FRIT_AT(disturbance, i, 0);
+        FRIT_AT(defect, i, 0) += FRIT_AT(disturbance, i, 0);
     frit_sync(t);
 }
 
-/* Starts output i of a kernel that updates an array in place. No barrier. */
+/* Starts output i of a kernel that updates an array in place. Unless just one of the two is staged,
+ * it is its input already. */
 FRIT_FN View PRIV(mpc_kept)(frit_team t, const FN(item) * item, int i)
 {
     View output = FN(output)(item, i);
-    FN(copy)(frit_nosync(t), FN(input)(item, i), output);
+    PRIV(adopt)(t, FN(input)(item, i), output);
     return output;
+}
+
+/* Y = X, for trajectories, which have a row for each knot. No barrier. */
+FRIT_FN void PRIV(mpc_copy_knots)(frit_team t, View X, View Y)
+{
+    FN(copy)(frit_nosync(t), FN(trans)(X), FN(trans)(Y));
 }

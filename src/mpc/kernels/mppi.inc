@@ -123,7 +123,7 @@ FRIT_FN int PRIV(mpc_average)(frit_team t, const FN(item) * item)
     t = frit_synced(t);
     View states = FN(input)(item, 0), costs = FN(input)(item, 2), breaches = FN(input)(item, 3);
     Stack samples = FN(input_stack)(item, 1);
-    View lower = FN(input)(item, 4), upper = FN(input)(item, 5), mean = FN(output)(item, 0);
+    View mean = FN(output)(item, 0);
     Real temperature = FN(option_value)(item, 0);
     View totals = FN(mat_like)(FN(work)(item), samples.count, 1, costs);
     View weights = FN(mat_like)(totals.data + samples.count, samples.count, 1, costs);
@@ -158,9 +158,7 @@ FRIT_FN int PRIV(mpc_average)(frit_team t, const FN(item) * item)
         Real sum = 0;
         for (int s = 0; s < samples.count; s++)
             sum += FRIT_AT(weights, s, 0) * FRIT_AT(FN(stack_at)(samples, s), k, j);
-
-        /* The zeros of the last knot and of a floating base stay, whatever the limits. */
-        FRIT_AT(mean, k, j) = sum == 0 ? 0 : PRIV(mpc_within)(lower, upper, j, sum);
+        FRIT_AT(mean, k, j) = sum;
     }
     FN(copy)(t, FN(row)(states, 0), FN(output)(item, 1));
     return 0;

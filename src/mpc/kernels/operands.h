@@ -27,13 +27,15 @@ enum { FRITI_MPC_IS_FIRST, FRITI_MPC_IS_LAST, FRITI_MPC_ENDS };
 
 /* What a knot adds to the merit of a trajectory. Each size is that of the numbers which were
  * subtracted on the way, and so tells the rounding error. */
-enum { FRITI_MPC_COST, FRITI_MPC_COST_SIZE, FRITI_MPC_COST_NUMBERS };
 enum {
-    FRITI_MPC_PENALTY, /* of the defect and of broken limits */
+    FRITI_MPC_COST,
+    FRITI_MPC_COST_SIZE,
+    FRITI_MPC_COST_NUMBERS,
+    FRITI_MPC_PENALTY = FRITI_MPC_COST_NUMBERS, /* of the defect and of broken limits */
     FRITI_MPC_PENALTY_SIZE,
     FRITI_MPC_DEFECT,    /* the greatest, relative to 1 + |x| */
     FRITI_MPC_VIOLATION, /* the greatest of the limits, relative to their ranges */
-    FRITI_MPC_INFEASIBILITY_NUMBERS
+    FRITI_MPC_MERIT_NUMBERS
 };
 
 /* What the kernels that change a plan keep for each item: their first inputs, and their outputs. */
@@ -54,18 +56,23 @@ enum {
     FRITI_BEGIN_FAILURES, /* the steps in a row that failed before this one */
     FRITI_BEGIN_DAMPING,
     FRITI_BEGIN_STATE,
-    FRITI_BEGIN_HOLDING_CONTROL,
     FRITI_BEGIN_PREDICTION,
     FRITI_BEGIN_STATE_LOWER,
     FRITI_BEGIN_STATE_UPPER,
     FRITI_BEGIN_CONTROL_LOWER,
     FRITI_BEGIN_CONTROL_UPPER,
+    FRITI_BEGIN_TREE, /* these five are a robot's tables */
+    FRITI_BEGIN_JOINTS,
+    FRITI_BEGIN_INERTIAS,
+    FRITI_BEGIN_DRIVES,
+    FRITI_BEGIN_GRAVITY,
     FRITI_BEGIN_OUT_CONTROL = FRITI_BEGIN_STATE
 };
 enum { FRITI_BEGIN_SHIFT, FRITI_BEGIN_GAIN, FRITI_BEGIN_DT };
 
 enum {
     FRITI_ACCEPT_KNOWN = FRITI_MPC_PLAN_OPERANDS,
+    FRITI_ACCEPT_CONTROL,
     FRITI_ACCEPT_PREDICTION,
     FRITI_ACCEPT_COST,
     FRITI_ACCEPT_DEFECT,
@@ -73,8 +80,7 @@ enum {
     FRITI_ACCEPT_DAMPING,
     FRITI_ACCEPT_TRIAL_STATES,
     FRITI_ACCEPT_TRIAL_CONTROLS,
-    FRITI_ACCEPT_TRIAL_COSTS,
-    FRITI_ACCEPT_TRIAL_INFEASIBILITIES,
+    FRITI_ACCEPT_TRIAL_MERITS,
     FRITI_ACCEPT_TRIAL_PREDICTIONS,
     FRITI_ACCEPT_STEP_INFO,
     FRITI_ACCEPT_STATE_STEPS,
@@ -84,7 +90,6 @@ enum {
     FRITI_ACCEPT_TOLERANCE,
     FRITI_ACCEPT_CONTROL_LOWER,
     FRITI_ACCEPT_CONTROL_UPPER,
-    FRITI_ACCEPT_OUT_CONTROL = FRITI_ACCEPT_TRIAL_STATES
 };
 
 /* The first inputs of the kernels that need the cost of a knot. Each term's targets are followed by
@@ -102,8 +107,6 @@ enum {
     FRITI_KNOT_RESIDUALS = FRITI_KNOT_ORIENTATION_TARGETS + 2,
     FRITI_KNOT_POSES,
 
-    FRITI_EXPAND_ARRIVAL,
-    FRITI_EXPAND_DISTURBANCE,
     FRITI_EXPAND_FRAME_JACOBIANS,
     FRITI_EXPAND_RESIDUALS_DX,
     FRITI_EXPAND_RESIDUALS_DU,

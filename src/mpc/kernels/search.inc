@@ -40,7 +40,7 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     int n = disturbance.rows, floats = x.rows - n;
     bool is_first = FRIT_AT(ends, FRITI_MPC_IS_FIRST, 0) != 0, is_rollout = arrival.rows == 0;
     View defect = FN(mat_like)(FN(work)(item), n, 1, x);
-    if (!is_rollout) PRIV(mpc_defect)(t, x, arrival, disturbance, ends, defect);
+    if (!is_rollout) PRIV(mpc_find_defect)(t, x, arrival, disturbance, defect);
 
     /* The step descends if each weight is at least its multiplier. */
     const Scalar weight_over_multiplier = 2;
@@ -52,14 +52,15 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     FRIT_FOR (t, i, n) {
         bool is_of_base = floats && i < PRIV(BASE_COORDINATES);
         Real value = FRIT_AT(x, is_of_base ? i : i + floats, 0), magnitude = PRIV(abs)(value);
+        if (is_first) continue;
         if (!is_rollout) {
             Real weight = weight_over_multiplier * PRIV(abs)(FRIT_AT(costate, i, 0));
             Real gap = PRIV(abs)(FRIT_AT(defect, i, 0));
             penalty += weight * gap;
-            size += is_first ? 0 : weight * (1 + magnitude);
+            size += weight * (1 + magnitude);
             worst_defect = PRIV(max)(worst_defect, gap / (1 + magnitude));
         }
-        if (is_of_base || is_first) continue;
+        if (is_of_base) continue;
 
         Real lower = FRIT_AT(state_lower, i + floats, 0),
              upper = FRIT_AT(state_upper, i + floats, 0);
@@ -102,11 +103,11 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     worst_defect = FN(team_max)(t, worst_defect);
     worst_violation = FN(team_max)(t, worst_violation);
     if (frit_rank(t) == 0) {
-        View numbers = FN(output)(item, 0);
-        FRIT_AT(numbers, FRITI_MPC_PENALTY, 0) = penalty;
-        FRIT_AT(numbers, FRITI_MPC_PENALTY_SIZE, 0) = size;
-        FRIT_AT(numbers, FRITI_MPC_DEFECT, 0) = worst_defect;
-        FRIT_AT(numbers, FRITI_MPC_VIOLATION, 0) = worst_violation;
+        View numbers = FN(output)(item, 0); /* those of the merit that follow the cost's */
+        FRIT_AT(numbers, FRITI_MPC_PENALTY - FRITI_MPC_COST_NUMBERS, 0) = penalty;
+        FRIT_AT(numbers, FRITI_MPC_PENALTY_SIZE - FRITI_MPC_COST_NUMBERS, 0) = size;
+        FRIT_AT(numbers, FRITI_MPC_DEFECT - FRITI_MPC_COST_NUMBERS, 0) = worst_defect;
+        FRIT_AT(numbers, FRITI_MPC_VIOLATION - FRITI_MPC_COST_NUMBERS, 0) = worst_violation;
     }
     frit_sync(t);
     return 0;

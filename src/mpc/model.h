@@ -1,0 +1,61 @@
+/* The calls that evaluate a controller's dynamics and cost, and their derivatives, on whole batches
+ * of knots. Each adds to `iterate`, for the states x (..., batch, knots, states) and the controls u
+ * of some trajectories. */
+#ifndef FRIT_MPC_MODEL_H
+#define FRIT_MPC_MODEL_H
+
+#include "controller.h"
+
+enum { FRITI_KNOTS = -2, FRITI_COORDINATES = -1 }; /* the axes of x and u */
+
+/* Some knots of trajectories, from `first` on. */
+typedef struct {
+    frit_array x, u;
+    int first;
+} friti_mpc_knots;
+
+typedef struct {
+    frit_array in_x, in_u;
+} friti_mpc_jacobians;
+
+/* ---- functions.c: a caller's function, which is called as the row that it is ---- */
+
+void friti_mpc_add_values(frit_mpc *mpc, frit_mpc_function function, friti_mpc_knots at,
+                          frit_array values);
+friti_mpc_jacobians friti_mpc_add_values_and_jacobians(frit_mpc *mpc, frit_mpc_function function,
+                                                       friti_mpc_knots at, frit_array values);
+
+/* ---- dynamics.c ---- */
+
+/* The two parts of a robot's states. */
+frit_array friti_mpc_q_of(const frit_mpc *mpc, frit_array x);
+frit_array friti_mpc_v_of(const frit_mpc *mpc, frit_array x);
+
+/* Where the dynamics takes each knot, at the place of the next. */
+frit_array friti_mpc_add_arrivals(frit_mpc *mpc, frit_array x, frit_array u);
+
+/* Writes the knots of x after the first, which holds the items' `start` already. */
+void friti_mpc_add_rollout(frit_mpc *mpc, frit_array start, frit_array x, frit_array u);
+
+/* tau = the efforts that give a robot the accelerations a at the states x. It goes to any list. */
+void friti_mpc_add_efforts(frit_mpc *mpc, friti_call_list *list, frit_array x, frit_array a,
+                           frit_array tau);
+
+/* The Jacobians of the dynamics. Writes the defects d at the knots after the first. */
+friti_mpc_jacobians friti_mpc_add_linear_dynamics(frit_mpc *mpc, frit_array x, frit_array u,
+                                                  frit_array d);
+
+/* ---- costs.c ---- */
+
+/* Writes costs (..., batch, knots, FRITI_MPC_COST_NUMBERS). */
+void friti_mpc_add_costs(frit_mpc *mpc, frit_array x, frit_array u, frit_array costs);
+
+/* The linear-quadratic problem in the steps, as frit_batch_lqr_constrained takes it. */
+typedef struct {
+    frit_array A, B, Q, R, S, q, r, d;
+    frit_array poses, frame_jacobians, residuals, residuals_dx, residuals_du; /* its sources */
+} friti_mpc_expansion;
+
+friti_mpc_expansion friti_mpc_add_expansion(frit_mpc *mpc, frit_array x, frit_array u);
+
+#endif
