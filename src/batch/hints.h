@@ -74,6 +74,10 @@ typedef struct friti_hints {
     /* Given scratch, the product streams its factors through it. */
     bool streams;
 
+    /* Its time goes to triangular solves or Cholesky of the order of input 0, on the whole team,
+     * and so it can run in bands (frit/blas/trsm_band.inc). */
+    bool banded;
+
     /* Given a block and scratch, and if no optional output is wanted, the sweep becomes cyclic
      * reduction. */
     bool cyclic;

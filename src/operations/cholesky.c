@@ -46,7 +46,8 @@ const frit_operation friti_operation_cholesky = {
     .inputs = {{"A", "n,n", FRIT_OPERAND_TRIANGLE}},
     .outputs = {{"L", "n,n", FRIT_OPERAND_TRIANGLE, "A"}},
     .options = {&friti_option_triangle, &friti_option_keep_other},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_CHOLESKY, .basic = true, .vendor_routine = "potrf"),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_CHOLESKY, .banded = true, .basic = true,
+                         .vendor_routine = "potrf"),
 };
 
 /* x = A^-1 b, for symmetric positive definite A. L, unless NULL, gets the factor as from
@@ -60,7 +61,8 @@ const frit_operation friti_operation_solve_spd = {
     .outputs = {{"x", "n,r", FRIT_OPERAND_SIDES, "b"},
                 {"L", "n,n", FRIT_OPERAND_TRIANGLE | FRIT_OPERAND_OPTIONAL, "A"}},
     .options = {&friti_option_triangle, &friti_option_keep_other},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_CHOLESKY, .basic = true, .vendor_routine = "posv",
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_CHOLESKY, .banded = true, .basic = true,
+                         .vendor_routine = "posv",
                          .stages = {"solve_spd_factor", "solve_spd_forward", "solve_spd_backward"}),
 };
 
@@ -74,7 +76,7 @@ const frit_operation friti_operation_cho_solve = {
     .inputs = {{"L", "n,n", FRIT_OPERAND_TRIANGLE}, {"b", "n,r", FRIT_OPERAND_SIDES}},
     .outputs = {{"x", "n,r", FRIT_OPERAND_SIDES, "b"}},
     .options = {&friti_option_triangle},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_SUBSTITUTION, .basic = true,
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_SUBSTITUTION, .banded = true, .basic = true,
                          .stages = {"cho_solve_forward", "cho_solve_backward"}),
 };
 
@@ -88,5 +90,5 @@ const frit_operation friti_operation_solve_triangular = {
     .inputs = {{"A", "n,n", FRIT_OPERAND_TRIANGLE}, {"b", "n,r", FRIT_OPERAND_SIDES}},
     .outputs = {{"x", "n,r", FRIT_OPERAND_SIDES, "b"}},
     .options = {&named_triangle, &unit_diagonal},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_SUBSTITUTION, .basic = true),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_SUBSTITUTION, .banded = true, .basic = true),
 };

@@ -123,7 +123,7 @@ const frit_operation friti_operation_lu_solve = {
                {"b", "n,r", FRIT_OPERAND_SIDES}},
     .outputs = {{"x", "n,r", FRIT_OPERAND_SIDES, "b"}},
     .options = {&transpose},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL,
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .banded = true,
                          .stages = {"lu_solve_forward", "lu_solve_backward"}),
 };
 
@@ -216,7 +216,7 @@ const frit_operation friti_operation_inv_spd = {
     .inputs = {{"A", "n,n", FRIT_OPERAND_TRIANGLE}},
     .outputs = {{"inverse", "n,n", 0, "A"}},
     .options = {&friti_option_triangle},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .banded = true),
 };
 
 /* log det A, for symmetric positive definite A. Fails as frit_batch_cholesky does. */
@@ -229,7 +229,7 @@ const frit_operation friti_operation_logdet = {
     .outputs = {{"logdet", ""}},
     .options = {&friti_option_triangle},
     .work = factor_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .banded = true),
 };
 
 /* The Cholesky factor of L L' + x x', for (n, r) x. Option: keep_other. Fails with the index of a
@@ -270,7 +270,7 @@ const frit_operation friti_operation_cholesky_regularized = {
     .outputs = {{"L", "n,n", FRIT_OPERAND_TRIANGLE, "A"}},
     .options = {&friti_option_triangle, &friti_option_keep_other, &regularization,
                 &friti_option_rho},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .banded = true),
 };
 
 /* frit_batch_solve_spd, with the factor, options and warning of frit_batch_cholesky_regularized. */
@@ -284,7 +284,7 @@ const frit_operation friti_operation_solve_spd_regularized = {
                 {"L", "n,n", FRIT_OPERAND_TRIANGLE | FRIT_OPERAND_OPTIONAL, "A"}},
     .options = {&friti_option_triangle, &friti_option_keep_other, &regularization,
                 &friti_option_rho},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL,
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .banded = true,
                          .stages = {"solve_spd_regularized_factor", "solve_spd_regularized_forward",
                                     "solve_spd_regularized_backward"}),
 };

@@ -31,6 +31,9 @@ FRIT_FN Int PRIV(item_lu)(frit_team t, PRIV(lu_item) item)
 FRIT_FN Int PRIV(item_lu_solve)(frit_team t, PRIV(lu_solve_item) item)
 {
     const Int *pivots = item.pivots;
+#if FRITI_ONLY_BANDS
+    return PRIV(getrs_by_bands)(t, item.LU, pivots, item.b, item.x, item.transpose);
+#endif
     return item.transpose ? PRIV(getrs_trans_into)(t, item.LU, pivots, item.b, item.x)
                           : PRIV(getrs_into)(t, item.LU, pivots, item.b, item.x);
 }

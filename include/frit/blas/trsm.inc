@@ -92,6 +92,14 @@ FRIT_FN Int PRIV(trsm_general)(frit_team t, View A, View B)
 
 #if FRITI_TEAMS
 #include "trsm_registers.inc"
+#include "trsm_band.inc"
+
+/* X = A^-1 B, in bands unless the diagonal leaves that to the general body. Ends on a barrier. */
+FRIT_FN int PRIV(trsm_by_bands)(frit_team t, View A, View B, View X)
+{
+    if (PRIV(has_ordinary_diagonal)(t, A)) return PRIV(trsm_in_bands)(t, A, B, X);
+    return PRIV(trsm_general)(t, PRIV(cold)(A), PRIV(begin_fallback)(t, B, X, NULL));
+}
 #endif
 
 /* X = A^-1 B, where X is B or does not overlap it. */
@@ -102,6 +110,8 @@ FRIT_FN Int PRIV(trsm_into)(frit_team t, View A, View B, View X)
     PRIV(share)(t, B);
     PRIV(share_unmarked)(t, X);
 #if FRITI_TEAMS
+    if (friti_allows_bands(t, A.fixed & B.fixed & X.fixed, PRIV(suits_banded_trsm)(t, B)))
+        return PRIV(trsm_by_bands)(t, A, B, X);
     if (friti_allows_fast_path(t, A.fixed & B.fixed & X.fixed) && PRIV(sides_fit_registers)(t, B))
         return PRIV(trsm_in_registers)(t, A, B, X);
 #endif

@@ -15,6 +15,10 @@
  * turn, or for 0 is unrolled. */
 #define FRITI_CHOLESKY_GRID(shift, turn) (300 + 10 * (turn) + (shift))
 
+/* Triangular solves and Cholesky factorisations in bands of at most so many blocks, with so many
+ * right-hand sides to a lane, or for 0 as many as spread them over the team. */
+#define FRITI_BANDS(blocks, sides) (600 + 10 * (blocks) + (sides))
+
 enum {
     /* The 32-bit registers that a lane may fill with a matrix. */
     FRITI_REGISTER_BUDGET = 160,
@@ -61,6 +65,48 @@ FRIT_FN int friti_grid_elements(int n, int down, int across)
 {
     int rows = friti_ceil_div(n, down), cols = friti_ceil_div(n, across);
     return rows * (rows - 1) / 2 * (down / across) + cols;
+}
+
+/* The limits of blas/trsm_band.inc. */
+enum {
+    FRITI_LEAST_BANDED_ORDER = 33, /* below it, a warp's registers hold the whole triangle */
+    FRITI_USUAL_BAND_BLOCKS = 4,
+    FRITI_MOST_BAND_BLOCKS = 6,
+    FRITI_MOST_BAND_SIDES = 4,
+    FRITI_BAND_EXCHANGE = 128 /* numbers, through which a warp factors a diagonal block */
+};
+
+/* The scratch, in shared memory, with which a frit_block_of team of 64 threads or more takes
+ * triangular solves, Cholesky factorisations and their inverses of order n in blocks. It pays from
+ * n = 33, and for a solve from two right-hand sides. */
+#define FRIT_TRSM_SCRATCH_BYTES(type, n) (32 * ((n) + 44) * sizeof(type))
+
+/* The most blocks of 8 rows that a variant puts in a band. */
+FRIT_FN int friti_most_band_blocks(int variant)
+{
+    int told = friti_max(1, friti_min(variant / 10 % 10, FRITI_MOST_BAND_BLOCKS));
+    return variant / 100 == FRITI_BANDS(0, 0) / 100 ? told : (int)FRITI_USUAL_BAND_BLOCKS;
+}
+
+/* The blocks of 8 rows in each of the fewest bands that cover n rows. */
+FRIT_FN int friti_band_blocks(int n, int most_blocks)
+{
+    int blocks = friti_ceil_div(n, 8);
+    return friti_ceil_div(blocks, friti_max(1, friti_ceil_div(blocks, most_blocks)));
+}
+
+/* The pitch at which a panel's rows, of a multiple of 8 numbers, meet no bank conflicts. */
+FRIT_FN int friti_band_pitch(int length, int bits)
+{
+    return bits == 32 ? length + 4 : length | 8;
+}
+
+/* The numbers of scratch that such bands need. */
+FRIT_FN int friti_band_scratch(int n, int most_blocks, int bits)
+{
+    int height = 8 * friti_max(1, friti_band_blocks(n, most_blocks));
+    int length = friti_ceil_div(n, height) * height;
+    return height * friti_band_pitch(length, bits) + FRITI_BAND_EXCHANGE;
 }
 
 /* The Riccati recursion keeps the m + n + 1 columns of a knot in the lanes. */

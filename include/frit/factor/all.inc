@@ -8,9 +8,13 @@
 #include "registers.inc"
 #include "lu_registers.inc"
 #include "symmetric_registers.inc"
+#include "inverse_spd_band.inc"
 #include "qr_registers.inc"
 #endif
 #include "lu.inc"
+#if FRITI_TEAMS
+#include "lu_solve_band.inc"
+#endif
 #include "inverse.inc"
 #include "ldl.inc"
 #include "bunch_kaufman.inc"

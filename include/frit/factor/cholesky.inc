@@ -27,7 +27,20 @@ FRIT_FN void PRIV(cholesky_column)(frit_team t, View L, int j, Real pivot)
     if (frit_rank(t) == 0) FRIT_AT(L, j, j) = root;
 }
 
-/* Left-looking. Every lane works out the pivot for itself, so a column takes one barrier. */
+/* Left-looking, from column `first` on. Every lane works out the pivot for itself, so a column
+ * takes one barrier. */
+FRIT_FN Int PRIV(cholesky_columns)(frit_team t, View L, int first)
+{
+    Int info = PRIV(integer)(0);
+    FRITI_ROLLED
+    for (int j = first; j < L.rows; j++) {
+        Real pivot = PRIV(cholesky_remainder)(t, L, j, j);
+        info = PRIV(first_failure)(info, (PRIV(is_finite)(pivot) & (pivot > 0)) == 0, j + 1);
+        PRIV(cholesky_column)(t, L, j, pivot);
+    }
+    return info;
+}
+
 FRIT_FN Int PRIV(potrf_general)(frit_team t, View L)
 {
 #if FRITI_SERIAL
@@ -36,18 +49,24 @@ FRIT_FN Int PRIV(potrf_general)(frit_team t, View L)
 #ifdef FRITI_BLOCKED
     if (PRIV(suits_blocked_triangle)(t, L)) return PRIV(blocked_potrf)(t.scratch, L);
 #endif
-    Int info = PRIV(integer)(0);
-    FRITI_ROLLED
-    for (int j = 0; j < L.rows; j++) {
-        Real pivot = PRIV(cholesky_remainder)(t, L, j, j);
-        info = PRIV(first_failure)(info, (PRIV(is_finite)(pivot) & (pivot > 0)) == 0, j + 1);
-        PRIV(cholesky_column)(t, L, j, pivot);
-    }
-    return info;
+    return PRIV(cholesky_columns)(t, L, 0);
 }
 
 #if FRITI_TEAMS
 #include "cholesky_grid.inc"
+#include "cholesky_band.inc"
+
+/* L = the factor of A, in bands. Where those stop, the general body starts again, or goes on if A
+ * has been overwritten. Ends on a barrier. */
+FRIT_FN int PRIV(potrf_by_bands)(frit_team t, View A, View L)
+{
+    int done = PRIV(cholesky_in_bands)(t, A, L);
+    if (done == L.rows) return 0;
+    int first = PRIV(coincide)(A, L) ? done : 0;
+    int info = PRIV(cholesky_columns)(t, PRIV(begin_fallback)(t, A, L, NULL), first);
+    frit_sync(t);
+    return info;
+}
 
 /* L = the factor of A and, if solve is set, x = A^-1 b for one right-hand side: in registers if
  * that can be, and else, or if that declines, by the general bodies. */
@@ -58,6 +77,8 @@ FRIT_FN int PRIV(cholesky_by_team)(frit_team t, View A, View b, View L, View x, 
     PRIV(share)(t, L);
     if (solve) PRIV(share)(t, b);
     if (solve) PRIV(share_unmarked)(t, x);
+    if (friti_allows_bands(t, A.fixed & L.fixed, !solve & PRIV(suits_bands)(t, A.rows)))
+        return PRIV(potrf_by_bands)(t, A, L);
     if (friti_allows_fast_path(t, A.fixed & L.fixed) &&
         PRIV(cholesky_in_registers)(t, A, b, L, x, keep_factor, solve, false)) {
         frit_finish(t);

@@ -187,6 +187,14 @@ FRIT_FN void PRIV(grid_store)(const friti_grid *g, const PRIV(grid_share) * s, c
         }
 }
 
+/* Whether a pivot stands clear of rounding and is in range, given its element of A's diagonal. */
+FRIT_FN bool PRIV(is_sound_pivot)(Real pivot, Real before)
+{
+    const Real rounding = 64 * EPSILON; /* a smaller part of a_ii may be all error */
+    const Real greatest = VAST / 8;     /* the quick reciprocal of more may count as zero */
+    return (pivot > rounding * before + TINY) & (before < greatest) & (before > 0);
+}
+
 /* L = the factor of A if keep_factor is set, and x = A^-1 b if solve is. Declines, with nothing
  * written, if a pivot is lost in rounding or anything is out of range: the general body then
  * decides, so that the info does not depend on the team. */
@@ -215,16 +223,13 @@ FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L,
     FRITI_UNROLLED (j, 0, solve ? g->cols : 0)
         PRIV(grid_back_substitute)(g, &s, g->cols - 1 - j);
 
-    const Real rounding = 64 * EPSILON; /* a smaller part of a_ii may be all error */
-    const Real greatest = VAST / 8;     /* the quick reciprocal of more may count as zero */
     bool sound = true, on_diagonal = g->q == (g->p & (g->across - 1));
     FRITI_UNROLLED (i, 0, g->rows) {
         if (g->indefinite) {
             pivot[i] = PRIV(abs)(pivot[i]);
             before[i] = PRIV(abs)(before[i]) + s.taken[i];
         }
-        bool good =
-            (pivot[i] > rounding * before[i] + TINY) & (before[i] < greatest) & (before[i] > 0);
+        bool good = PRIV(is_sound_pivot)(pivot[i], before[i]);
         if (solve) good &= PRIV(is_finite)(s.y[i]);
         sound &= good | !friti_grid_has_row(g, i);
         pivot[i] = PRIV(quick_rsqrt)(pivot[i]);

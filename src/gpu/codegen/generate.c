@@ -228,7 +228,7 @@ frit_status friti_generate_native(const friti_problem *problem, const friti_plac
         .bits = problem->dtype == FRIT_F32 ? 32 : 64,
         .real = problem->dtype == FRIT_F32 ? "float" : "double",
         .operands = problem->inputs + problem->outputs,
-        .has_stages = is_in_stages(problem),
+        .has_stages = is_in_stages(problem) && !friti_is_banded(problem, placement),
     };
     FRITI_TRY(friti_arrange(problem, placement, gpu, &w.storage));
     FRITI_TRY(friti_shape_native_launch(problem, placement, gpu, &w.shape));

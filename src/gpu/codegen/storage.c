@@ -9,6 +9,10 @@ enum {
     LARGEST_ORDER_WITH_SCRATCH = 256 /* no body that takes scratch goes further */
 };
 
+/* The bytes of shared memory up to which a factor that is not wanted stays there beside the panel
+ * of a banded kernel. More would leave a multiprocessor under four problems. */
+enum { BANDED_ROOM = 56 << 10 };
+
 static int64_t round_up(int64_t n, int64_t unit)
 {
     return (n + unit - 1) / unit * unit;
@@ -108,6 +112,13 @@ bool friti_is_streamed(const friti_problem *problem, const friti_placement *plac
            placement->scratch && !placement->stage_inputs;
 }
 
+bool friti_is_banded(const friti_problem *problem, const friti_placement *placement)
+{
+    return friti_hints_of(problem->operation)->banded && !problem->exact &&
+           problem->operand[0].shape.rows > 0 && placement->scratch &&
+           placement->lanes > FRIT_WARP_SIZE && placement->variant / 100 == FRITI_BANDS(0, 0) / 100;
+}
+
 bool friti_is_cyclic(const friti_problem *problem, const friti_placement *placement)
 {
     if (!friti_hints_of(problem->operation)->cyclic || problem->exact) return false;
@@ -120,6 +131,10 @@ bool friti_is_cyclic(const friti_problem *problem, const friti_placement *placem
 
 static int64_t scratch_elements(const friti_problem *problem, const friti_placement *placement)
 {
+    if (friti_is_banded(problem, placement))
+        return friti_band_scratch(problem->operand[0].shape.rows,
+                                  friti_most_band_blocks(placement->variant),
+                                  8 * (int)friti_dtype_bytes(problem->dtype));
     if (friti_is_cyclic(problem, placement))
         return friti_item_elements(&problem->operand[0]) + FRIT_WARP_SIZE;
     if (friti_is_streamed(problem, placement)) {
@@ -198,6 +213,8 @@ static bool settle(friti_storage *s, const friti_placement *placement, const fri
     s->scratch =
         shape_buffer(problem, placement->scratch ? scratch_elements(problem, placement) : 0);
     bool fits = !s->scratch.pitch || settle_in_shared(s, &s->scratch, room);
+    if (friti_is_banded(problem, placement) && !placement->stage_inputs && room > BANDED_ROOM)
+        room = BANDED_ROOM;
     s->work = shape_buffer(problem, (int64_t)problem->work);
     if (s->work.pitch && placement->lanes == 1 &&
         friti_hints_of(problem->operation)->most_bodies_for_a_lane)
@@ -253,5 +270,8 @@ frit_status friti_arrange(const friti_problem *problem, const friti_placement *p
         return FRIT_OK;
     }
     settle(s, placement, gpu, 1);
+    if (friti_is_banded(problem, placement) && s->scratch.home != FRITI_IN_SHARED)
+        return friti_fail(FRIT_ERROR_LIMIT, "%s: a band of order %d does not fit in shared memory",
+                          problem->operation->name, problem->operand[0].shape.rows);
     return FRIT_OK;
 }

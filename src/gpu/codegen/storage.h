@@ -39,6 +39,9 @@ frit_status friti_arrange(const friti_problem *problem, const friti_placement *p
 /* Whether the scratch is to be large enough for a product to stream through. */
 bool friti_is_streamed(const friti_problem *problem, const friti_placement *placement);
 
+/* Whether every triangular solve and Cholesky factorisation goes in bands through the scratch. */
+bool friti_is_banded(const friti_problem *problem, const friti_placement *placement);
+
 /* Whether a block-tridiagonal system is solved by cyclic reduction, with its fill in the scratch.
  */
 bool friti_is_cyclic(const friti_problem *problem, const friti_placement *placement);

@@ -2,6 +2,7 @@
  * thresholds are fitted to an H100 (docs/results/h100-candidates.csv). */
 #include "gpu/codegen/placement.h"
 
+#include "bands.h"
 #include "gpu/codegen/storage.h"
 #include "traits.h"
 
@@ -439,6 +440,7 @@ static void add_last_resort(list *l)
 int friti_candidates(const friti_problem *problem, const friti_gpu *gpu,
                      friti_placement candidates[FRITI_MAX_CANDIDATES])
 {
+    if (friti_prefers_bands(problem, gpu)) return friti_band_candidates(problem, gpu, candidates);
     list l = {problem, gpu, friti_traits_of(problem, gpu), candidates, 0};
     if (l.is.family == FRITI_MATVEC) add_matvecs(&l);
     if (l.is.family == FRITI_MATMUL) add_products(&l);

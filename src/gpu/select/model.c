@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+#include "bands.h"
 #include "gpu/codegen/storage.h"
 #include "traits.h"
 
@@ -268,6 +269,7 @@ friti_placement friti_model_placement(const friti_problem *problem, const friti_
 
     friti_placement candidates[FRITI_MAX_CANDIDATES];
     int count = friti_candidates(problem, gpu, candidates), best = 0;
+    if (friti_prefers_bands(problem, gpu)) return candidates[0];
     for (int i = 1; i < count; i++)
         if (misfit(&candidates[i], preferred, lanes, threads) <
             misfit(&candidates[best], preferred, lanes, threads))

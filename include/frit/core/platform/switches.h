@@ -39,6 +39,16 @@
 #define FRITI_WITH_STREAMS FRITI_KEEPS(streams)
 #endif
 
+/* Triangular solves and Cholesky factorisations in bands. */
+#ifndef FRITI_WITH_BANDS
+#define FRITI_WITH_BANDS FRITI_KEEPS(bands)
+#endif
+
+/* If this is 1, they have no other bodies, and every one of them must suit bands. */
+#ifndef FRITI_ONLY_BANDS
+#define FRITI_ONLY_BANDS 0
+#endif
+
 /* Sums that are long enough to be taken in blocks. */
 #ifndef FRITI_WITH_LONG_SUMS
 #define FRITI_WITH_LONG_SUMS FRITI_KEEPS(long_sums)
