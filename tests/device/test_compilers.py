@@ -64,6 +64,10 @@ def test_the_headers_compile_without_a_warning(compiler, target):
     assert errors(compiler, source, target, f"-I{KERNELS}", *STRICT) == ""
 
 
+def test_the_headers_are_clean_cxx20_as_pytorchs_extensions_need():
+    assert errors("g++", "#include <frit/device.h>", "-std=c++20", *STRICT) == ""
+
+
 def test_every_operation_is_strict_cxx17_as_nvrtc_needs():
     source = """#include <frit/device.h>
 #define FRITI_BODY "operations/items.inc"
@@ -77,6 +81,16 @@ def test_the_includers_macros_neither_harm_nor_are_harmed():
     defines = "".join(f"#define {name} 7\n" for name in names)
     check = f'_Static_assert({" + ".join(names)} == {7 * len(names)}, "");\n'
     assert errors("gcc", f"{defines}#include <frit/device.h>\n{check}") == ""
+
+
+@pytest.mark.parametrize("standard", ["c++20", pytest.param("c++17", marks=pytest.mark.full)])
+def test_the_standard_librarys_names_do_no_harm(tmp_path, standard):
+    """In the head of a loop, nvcc takes `t.rank <` and `s.index <` for the start of templates."""
+    headers = "".join(f"#include <{name}>\n" for name in ("algorithm", "iterator", "strings.h"))
+    source = tmp_path / "user.cu"
+    source.write_text(f"{headers}using namespace std;\n#include <frit/device.h>\n")
+    command = [tool("nvcc"), f"-std={standard}", INCLUDE, "-c", source, "-o", tmp_path / "user.o"]
+    subprocess.run(command, check=True)
 
 
 MISTAKES = [

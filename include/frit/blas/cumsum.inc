@@ -19,7 +19,7 @@ FRIT_FN void PRIV(scan_together)(frit_team t, View X, View Y, bool inclusive)
 {
     for (int j = 0; j < X.cols; j++) {
         PRIV(running_sum) above = PRIV(begin_sum)(t, X.rows); /* of the rows that are done */
-        for (int i = t.rank; i - t.rank < X.rows; i += t.lanes) {
+        for (int i = t.rank; (i - t.rank) < X.rows; i += t.lanes) {
             Real sum = i < X.rows ? FN(get)(X, i, j) : PRIV(real)(0);
             FRITI_UNROLLED (level, 0, 5) {
                 if (1 << level >= t.lanes) break;

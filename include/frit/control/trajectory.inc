@@ -36,7 +36,7 @@ FRIT_FN PRIV(subteam) PRIV(split)(frit_team t, View A, int most)
 /* Shares the indices 0 to n - 1 among the subteams. */
 #define FRITI_TURNS(subteam, k, n)                                                                 \
     FRITI_ROLLED                                                                                   \
-    for (int k = (subteam).index < (subteam).count ? (subteam).index : (n); k < (n);               \
+    for (int k = (subteam).count > (subteam).index ? (subteam).index : (n); k < (n);               \
          k += (subteam).count)
 
 /* The vector of knot k, whose size is a constant if that of `like` is. */

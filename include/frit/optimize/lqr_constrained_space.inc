@@ -20,14 +20,14 @@ typedef struct {
 } FN(lq_constraints);
 
 #if FRITI_ONCE
-/* Where a row stands. Its multiplier is 0 if it is inactive, and its penalty if it is violated. */
-typedef enum {
-    FRITI_ROW_BELOW = -2,
-    FRITI_ROW_AT_LOWER,
-    FRITI_ROW_INACTIVE,
-    FRITI_ROW_AT_UPPER,
-    FRITI_ROW_ABOVE
-} friti_row_state;
+/* Where a row stands. Its multiplier is 0 if it is inactive, and its penalty if it is violated.
+ * These are stored among real numbers, with which C++20 would not compare an enumeration. */
+typedef int friti_row_state;
+#define FRITI_ROW_BELOW (-2)
+#define FRITI_ROW_AT_LOWER (-1)
+#define FRITI_ROW_INACTIVE 0
+#define FRITI_ROW_AT_UPPER 1
+#define FRITI_ROW_ABOVE 2
 
 /* The arrays over rows: those below, and those of the interior-point method for each side. */
 #define FRITI_LQ_ROW_ARRAYS 16

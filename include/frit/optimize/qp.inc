@@ -32,13 +32,14 @@ FRIT_FN bool PRIV(qp_accepts)(frit_team t, PRIV(qp) * s, PRIV(qp_progress) * now
  * line search does. */
 FRIT_FN int PRIV(qp_unstall)(frit_team t, PRIV(qp) * s, PRIV(qp_progress) * now, Real error)
 {
-    enum { LENIENCE = 32, STALLS_TO_REBUILD = 4, MOST_DOUBTS = 2 };
+    enum { STALLS_TO_REBUILD = 4, MOST_DOUBTS = 2 };
+    const Real lenience = 32;
     if (now->doubts > MOST_DOUBTS) return FRIT_NOT_CONVERGED;
 
     /* The last resort is for dependent equalities, whose rounding errors no step can mend. */
     Real most_share = now->stalls < 4 * STALLS_TO_REBUILD ? 4 : 32;
     bool lenience_may_do = error * now->share <= most_share;
-    if (lenience_may_do) now->share = PRIV(min)(LENIENCE * now->share, most_share);
+    if (lenience_may_do) now->share = PRIV(min)(lenience * now->share, most_share);
     now->is_stale = ++now->stalls % STALLS_TO_REBUILD == 0;
 
     /* A working set that keeps changing means that P is too weak to hold x near the constraints. */
@@ -59,10 +60,10 @@ FRIT_FN int PRIV(qp_unstall)(frit_team t, PRIV(qp) * s, PRIV(qp_progress) * now,
  * solution. */
 FRIT_FN int PRIV(qp_judge_far_point)(frit_team t, PRIV(qp) * s, PRIV(qp_progress) * now)
 {
-    enum { NEAR = 8 }; /* an x within this factor of the least is held out by the constraints */
+    const Real reach = 8; /* an x within this factor of the least is held out by the constraints */
     bool is_adrift = PRIV(qp_is_adrift)(t, s);
     if (now->probed_size >= 0)
-        return is_adrift && now->x_size > NEAR * now->probed_size ? FRIT_NOT_CONVERGED : 0;
+        return is_adrift && now->x_size > reach * now->probed_size ? FRIT_NOT_CONVERGED : 0;
 
     now->rebuilds =
         is_adrift ? friti_max(now->rebuilds, FRITI_QP_FIRST_FOR_ALL) : now->rebuilds - 1;
@@ -82,7 +83,7 @@ FRIT_FN int PRIV(qp_judge_far_point)(frit_team t, PRIV(qp) * s, PRIV(qp_progress
  * Most problems take one pass, or a second that only refines. */
 FRIT_FN int PRIV(qp_iterate)(frit_team t, PRIV(qp) * s, int max_iterations)
 {
-    enum { LEAST_GAIN = 8 };       /* in the error, of a round that has not stalled */
+    const Real least_gain = 8;     /* in the error, of a round that has not stalled */
     enum { MOST_BREAKDOWNS = 16 }; /* enough to try each shift, and a stiff one between */
     int most_rounds = 200 + 8 * s->n;
     int longest_pass = 4 * s->n + s->constraints + 8; /* a longer one may be cycling */
@@ -110,7 +111,7 @@ FRIT_FN int PRIV(qp_iterate)(frit_team t, PRIV(qp) * s, int max_iterations)
                 if (now.is_probing) continue;
                 return info;
             }
-            bool stalled = error <= 1 || error >= now.last_error / LEAST_GAIN;
+            bool stalled = error <= 1 || error >= now.last_error / least_gain;
             now.last_error = error;
             now.has_passed = false;
             if (stalled && (info = PRIV(qp_unstall)(t, s, &now, error)) != 0) return info;
