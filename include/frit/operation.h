@@ -26,7 +26,11 @@ enum {
     /* An input of integers that are compiled into the kernel, such as the parents in a tree. It
      * lies in the host's memory and is the same for all items. It is read when a call or a plan is
      * made, and each set of values has a kernel of its own. See frit_input_constants. */
-    FRIT_OPERAND_CONSTANT = 1 << 6
+    FRIT_OPERAND_CONSTANT = 1 << 6,
+
+    /* An input whose first size counts rows, such as constraints. Python and the command take an
+     * array that has one axis too few for it as a single row. */
+    FRIT_OPERAND_ROWS = 1 << 7
 };
 
 typedef struct {

@@ -23,6 +23,16 @@ static bool lift(frit_array *array, int rank, bool vector)
     return true;
 }
 
+/* Puts an axis of length 1 in front. The array has fewer axes than an item, so there is room. */
+static void make_one_row(frit_array *array)
+{
+    for (int a = array->axes++; a > 0; a--) {
+        array->shape[a] = array->shape[a - 1];
+        array->strides[a] = array->strides[a - 1];
+    }
+    array->shape[0] = array->strides[0] = 1;
+}
+
 static frit_status infer(friti_numpy_call *call, bool vector)
 {
     const frit_operation *operation = call->operation;
@@ -37,6 +47,7 @@ static frit_status infer(friti_numpy_call *call, bool vector)
             decided = true;
         }
         call->lifted[i] = *call->given[i];
+        if (operand->flags & FRIT_OPERAND_ROWS && axes == rank - 1) make_one_row(&call->lifted[i]);
         if (lift(&call->lifted[i], rank, is_vector(operand, vector))) continue;
         if (axes < rank) return FRIT_ERROR_ARGUMENT;
         return friti_fail(FRIT_ERROR_LIMIT, "%s: %s has more than %d batch axes", operation->name,

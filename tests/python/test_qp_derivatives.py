@@ -17,6 +17,21 @@ def test_help_states_the_problem():
     assert "subject to G x <= h, A x = b and lb <= x <= ub" in said and "INFEASIBLE" in said
 
 
+def test_a_vector_is_one_row(framework):
+    """As in qpsolvers. The batch is as long as the row, which must not pass for a batch."""
+    P, q, row = map(framework.put, (np.eye(2), [[-2.0, -2], [-4, -2]], [1.0, 1]))
+    for constraint in dict(G=row, h=framework.put([1.0])), dict(A=row, b=framework.put(1.0)):
+        x = frit.solve_qp(P, q, **constraint)
+        assert_allclose(framework.get(x), [[0.5, 0.5], [1.5, -0.5]])
+
+
+def test_a_single_row_has_a_gradient_of_its_own_shape(autodiff, rng):
+    def loss(flat, put):
+        return (frit.solve_qp(put(np.eye(2)), put([-4.0, -2.0]), flat[:2], flat[2]) ** 3).sum()
+
+    check_derivatives(autodiff, loss, np.array([1, 2, 1.0]), rng)
+
+
 @pytest.mark.parametrize("constraint", [{"lb": [0.0]}, {"G": [[-1.0]], "h": [0.0]}], ids=str)
 @pytest.mark.parametrize("p, expected", [(-1.0, 0), (0.0, 1), (1.0, 1)])
 def test_a_weakly_active_constraint_counts_as_absent(autodiff, constraint, p, expected):
