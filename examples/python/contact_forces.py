@@ -22,7 +22,7 @@ EFFORT = 1e-3  # the price of force, which picks one of the many ways to share i
 
 def wrench_matrix(feet: Array) -> Array:
     """(6, 12): from the feet's forces to the force and the torque about the centre of mass."""
-    torques = np.cross(feet[..., None, :], np.eye(3)).reshape(-1, 12, 3).mT
+    torques = np.cross(feet[..., None, :], np.eye(3)).reshape(-1, 12, 3).swapaxes(-1, -2)
     return np.concatenate([np.broadcast_to(np.tile(np.eye(3), 4), torques.shape), torques], axis=1)
 
 
@@ -37,12 +37,12 @@ def pyramids(friction: Array) -> Array:
 def program(feet: Array, stance: Array, friction: Array, wanted: Array) -> dict[str, Array]:
     """Minimise the weighted square of W f - wanted, and a little of the square of f."""
     W = wrench_matrix(feet)
-    weighted = W.mT * IMPORTANCE
+    weighted = W.swapaxes(-1, -2) * IMPORTANCE
     ub = np.full((len(feet), 4, 3), np.inf)
     ub[..., 2] = MOST_FORCE * stance
     return {
         "P": weighted @ W + EFFORT * np.eye(12),
-        "q": -np.matvec(weighted, wanted),
+        "q": -frit.matvec(weighted, wanted),
         "G": pyramids(friction),
         "h": np.zeros(16),
         "ub": ub.reshape(-1, 12),
@@ -61,8 +61,8 @@ def main() -> int:
     qp = program(feet, stance, friction, wanted + 0.2 * rng.standard_normal((ROBOTS, 6)))
     f, z, z_box, warm = frit.solve_qp(**qp, z0=z, z_box0=z_box, **results)
 
-    forces, excess = f.reshape(-1, 4, 3), np.matvec(qp["G"], f)
-    gradient = np.matvec(qp["P"], f) + qp["q"] + np.vecmat(z, qp["G"]) + z_box
+    forces, excess = f.reshape(-1, 4, 3), frit.matvec(qp["G"], f)
+    gradient = frit.matvec(qp["P"], f) + qp["q"] + (z[..., None] * qp["G"]).sum(-2) + z_box
     errors = {
         "force on a foot in the air": abs(forces[~stance]).max(),
         "force beyond the friction": (

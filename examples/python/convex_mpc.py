@@ -65,9 +65,9 @@ def move(state: Array, feet: Array, forces: Array, substeps: int = 10) -> Array:
     R, (p, omega, v) = frit.so3_exp(state[:, :3]), np.split(state[:, 3:], 3, axis=1)
     for _ in range(substeps):
         torque = np.cross(feet - p[:, None], forces).sum(1)
-        inertia = R * INERTIA @ R.mT
+        inertia = R * INERTIA @ R.swapaxes(-1, -2)
         omega = omega + h * frit.solve_spd(
-            inertia, torque - np.cross(omega, np.matvec(inertia, omega)), vector=True
+            inertia, torque - np.cross(omega, frit.matvec(inertia, omega)), vector=True
         )
         v = v + h * (forces.sum(1) / MASS + GRAVITY)
         R, p = frit.so3_exp(h * omega) @ R, p + h * v

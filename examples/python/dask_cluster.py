@@ -14,7 +14,7 @@ from distributed import Client, LocalCluster
 
 def main() -> None:
     G = da.random.default_rng(0).standard_normal((20_000, 7, 7), chunks=(2500, 7, 7))
-    M = da.map_blocks(lambda G: frit.matmul(G, G.mT) + np.eye(7), G)
+    M = da.map_blocks(lambda G: frit.matmul(G, G.swapaxes(-1, -2)) + np.eye(7), G)
     tau = G[:, 0]
     qdd, info = da.apply_gufunc(
         frit.solve_spd,

@@ -84,7 +84,7 @@ ekf_step = frit.define(
 
 def linearise(xp: Any, x: Array, ranges: Array, beacons: Array, dt: float) -> tuple[Array, ...]:
     """The predicted state, F, the innovation and H, in the array library xp."""
-    like = {"dtype": x.dtype, "device": x.device}
+    like = {"dtype": x.dtype} if xp is np else {"dtype": x.dtype, "device": x.device}
     east, north, speed = dt * xp.cos(x[:, 2]), dt * xp.sin(x[:, 2]), x[:, 3]
     predicted = x + 0
     predicted[:, 0] += speed * east
@@ -105,7 +105,8 @@ def separate_step(
     xp: Any, x: Array, P: Array, ranges: Array, beacons: Array, Q: Array, R: Array, dt: float = 0.1
 ) -> Any:
     predicted, F, innovation, H = linearise(xp, x, ranges, beacons, dt)
-    return frit.kalman_update(predicted, frit.congruence(F.mT, P, Q, beta=1), H, R, innovation)
+    P = frit.congruence(F.swapaxes(-1, -2), P, Q, beta=1)
+    return frit.kalman_update(predicted, P, H, R, innovation)
 
 
 def fleet(robots: int, dtype: Any = np.float32) -> tuple[Array, ...]:
@@ -116,7 +117,7 @@ def fleet(robots: int, dtype: Any = np.float32) -> tuple[Array, ...]:
     position = x[:, None, :2] + rng.standard_normal((robots, 1, 2))
     ranges = np.linalg.norm(position - beacons, axis=-1) + 0.3 * rng.standard_normal((robots, 4))
     G = rng.standard_normal((robots, 6, 24))
-    arrays = x, G @ G.mT / 24, ranges, beacons, 0.01 * np.eye(6), 0.09 * np.eye(4)
+    arrays = x, G @ G.swapaxes(-1, -2) / 24, ranges, beacons, 0.01 * np.eye(6), 0.09 * np.eye(4)
     return tuple(array.astype(dtype) for array in arrays)
 
 

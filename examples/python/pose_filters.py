@@ -40,7 +40,7 @@ def predict(poses: Array, P: Array, twists: Array) -> None:
     """Moves the filters, in place, by the twists that odometry reports."""
     F, G = frit.pose_retract_jacobian_q(twists), frit.pose_retract_jacobian_v(twists) * ODOMETRY
     errors = np.zeros((DRONES, 6), np.float32)
-    frit.kalman_predict(errors, P, F, G @ G.mT, out=(errors, P))
+    frit.kalman_predict(errors, P, F, G @ G.swapaxes(-1, -2), out=(errors, P))
     frit.pose_retract(poses, twists, out=poses)
 
 
@@ -48,7 +48,7 @@ def update(poses: Array, P: Array, sightings: Array, is_seen: NDArray[np.bool_])
     """Corrects the filters in place. Returns each one's nis, or NaN if its update failed."""
     # A landmark that is expected at p is seen at p - e_linear + p x e_angular.
     expected, identity = landmarks_from(poses), np.eye(3, dtype=np.float32)
-    turning = np.cross(expected[..., None, :], identity).mT
+    turning = np.cross(expected[..., None, :], identity).swapaxes(-1, -2)
     H = np.concatenate([np.broadcast_to(-identity, turning.shape), turning], -1)
     R = np.zeros((DRONES, READINGS, READINGS), np.float32)
     R[:, range(READINGS), range(READINGS)] = np.where(is_seen, SIGHT**2, np.inf).repeat(3, 1)
@@ -62,7 +62,7 @@ def update(poses: Array, P: Array, sightings: Array, is_seen: NDArray[np.bool_])
 
     # The error goes into the pose, and P into the frame of the new pose.
     frit.pose_retract(poses, errors, out=poses)
-    P[...] = frit.congruence(frit.pose_retract_jacobian_v(errors).mT, P)
+    P[...] = frit.congruence(frit.pose_retract_jacobian_v(errors).swapaxes(-1, -2), P)
     return nis
 
 
@@ -94,7 +94,7 @@ def main() -> int:
         failures += int(failed.sum())
 
     errors = frit.pose_difference(poses, truth)
-    nees = np.vecdot(errors, frit.solve_spd(P, errors, vector=True))
+    nees = frit.vecdot(errors, frit.solve_spd(P, errors, vector=True))
     print(f"{DRONES} filters took {readings} readings, and skipped {failures} broken messages")
     print(f"position error: {np.sqrt((errors[:, :3] ** 2).sum(1).mean()):.3f} m")
     checks = (

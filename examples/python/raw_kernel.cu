@@ -1,4 +1,5 @@
-/* The kernel of raw_kernel.py: (J'J + lambda I) dq = J'e, with four lanes to an arm. */
+/* (J'J + lambda I) dq = J'e, with four lanes to an arm, for raw_kernel.py and torch_extension.py.
+ */
 #include <frit/device.h>
 
 extern "C" __global__ void step(const float *J, const float *e, float lambda, float *dq, int *info,

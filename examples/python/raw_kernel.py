@@ -16,7 +16,8 @@ dq, info = cupy.empty((count, 7), "f4"), cupy.empty(count, "i4")
 blocks = (count + 31) // 32
 step((blocks,), (4 * 32,), (cupy.array(J), cupy.array(e), damping, dq, info, np.int32(count)))
 
-expected = np.linalg.solve(J.mT @ J + damping * np.eye(7), J.mT @ e[..., None])[..., 0]
+Jt = J.swapaxes(-1, -2)
+expected = np.linalg.solve(Jt @ J + damping * np.eye(7), Jt @ e[..., None])[..., 0]
 np.testing.assert_allclose(dq.get(), expected, atol=1e-3)
 assert not info.any()
 print(f"stepped {count} arms")

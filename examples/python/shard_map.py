@@ -22,10 +22,10 @@ def energies(M: jax.Array, tau: jax.Array) -> jax.Array:
 sharded = jax.jit(jax.shard_map(energies, mesh=mesh, in_specs=(split, shared), out_specs=split))
 
 G = np.random.default_rng(0).standard_normal((256 * mesh.size, 7, 7), dtype=np.float32)
-host_M, tau = G @ G.mT + np.eye(7, dtype=np.float32), np.ones(7, np.float32)
+host_M, tau = G @ G.swapaxes(-1, -2) + np.eye(7, dtype=np.float32), np.ones(7, np.float32)
 M = jax.device_put(host_M, NamedSharding(mesh, split))
 
-qdd = np.linalg.solve(host_M, tau)
+qdd = np.linalg.solve(host_M, tau[None, :, None])[..., 0]
 np.testing.assert_allclose(sharded(M, tau), qdd @ tau, rtol=1e-4)
 gradient = jax.grad(lambda tau: sharded(M, tau).sum())(tau)
 np.testing.assert_allclose(gradient, 2 * qdd.sum(0), rtol=1e-4)

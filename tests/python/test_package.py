@@ -63,6 +63,8 @@ def test_install_the_wheel(source_dir, build_dir, tmp_path):
     (wheel,) = tmp_path.glob("frit-*-cp310-abi3-manylinux_2_28_*.whl")
     numpy = "numpy==1.26.*; python_version < '3.13'"
     check_installation([f"{wheel}[op]", numpy], source_dir, build_dir, tmp_path)
+    for example in "contact_forces", "convex_mpc", "ekf", "pose_filters":
+        run(tmp_path / "venv/bin/python", "-I", source_dir / f"examples/python/{example}.py")
 
 
 @pytest.mark.full
@@ -141,3 +143,11 @@ def test_dask_example(python, source_dir):
 def test_examples_on_a_gpu(python, source_dir, name, module):
     pytest.importorskip(module)
     assert python(source_dir / f"examples/python/{name}.py")
+
+
+@pytest.mark.gpu
+def test_the_pytorch_extension(python, source_dir, tmp_path):
+    if not pytest.importorskip("torch.utils.cpp_extension").is_ninja_available():
+        pytest.skip("needs ninja")
+    example = source_dir / "examples/python/torch_extension.py"
+    assert "stepped 1000" in python(example, TORCH_EXTENSIONS_DIR=str(tmp_path))
