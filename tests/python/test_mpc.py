@@ -271,6 +271,7 @@ def test_mppi_is_the_weighted_mean_of_philoxs_samples(device):
 @both_devices
 @pytest.mark.parametrize("settings", [{}, dict(method="mppi", samples=16, noise=2)], ids=str)
 @pytest.mark.parametrize("bad", [np.nan, np.inf, 1e30])
+@pytest.mark.sanitize
 def test_a_bad_item_follows_its_last_plan_and_leaves_the_rest(device, settings, bad):
     clean, spoilt = (reaching(device, batch=3, **settings) for _ in range(2))
     q, v = np.tile(READY, (3, 1)), np.zeros((3, 7))
@@ -337,6 +338,7 @@ def test_bad_values_fail_their_own_items():
 
 
 @both_devices
+@pytest.mark.sanitize
 def test_an_item_is_reset_by_itself(device):
     used, untouched, new = (reaching(device, batch=3) for _ in range(3))
     q, v = np.tile(READY, (3, 1)), np.zeros((3, 7))

@@ -31,6 +31,16 @@ USES_THE_DEVICES_LIBM = (
     "powm",
 )
 
+# Those whose lanes share much workspace, or take ways that depend on the numbers.
+UNDER_COMPUTE_SANITIZER = {
+    "solve_qp",
+    "lqr_full",
+    "lqr_constrained",
+    "kalman_update_full",
+    "robot_inverse_kinematics",
+    "robot_forward_dynamics_derivatives",
+}
+
 GUARD = 64  # numbers on each side of an array
 
 
@@ -232,7 +242,8 @@ def replayed(device, memory, _, row, inputs, outputs, info, **options):
 def with_a_sample_emulated():
     """Each emulated kernel takes a second to compile, so the quick suite has every third."""
     for index, name in enumerate(NAMES):
-        for target, marks in ("cpu", ()), ("emulated", full if index % 3 else ()), ("cuda", gpu):
+        real = [gpu, pytest.mark.sanitize] if name in UNDER_COMPUTE_SANITIZER else gpu
+        for target, marks in ("cpu", ()), ("emulated", full if index % 3 else ()), ("cuda", real):
             yield pytest.param(target, name, marks=marks)
 
 

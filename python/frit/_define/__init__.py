@@ -5,11 +5,10 @@ import hashlib
 import keyword
 import re
 import sys
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .. import _call, _core, _source, _table, _tuning
+from .. import _call, _core, _locks, _source, _table, _tuning
 from .._table import TABLE
 from . import compiler
 from .source import Source, for_gpu
@@ -28,8 +27,9 @@ _RESERVED = {
     "modules",
 }
 
-_lock = threading.RLock()
+_lock = _locks.new_lock()
 _functions: dict[tuple[Any, ...], Callable[..., Any]] = {}  # so that a definition may be repeated
+_code: dict[str, compiler.Code] = {}  # by key, for repeats with another derivative or sample
 
 
 class Operand(NamedTuple):
@@ -167,9 +167,10 @@ def _add_row(
     derivative: Callable[..., Any] | None,
 ) -> Callable[..., Any]:
     index = len(TABLE)
+    is_repeat = key in _code
     sampler = None if sample is None else _tuning.sampler(index, sample)
     address = 0 if sampler is None else ctypes.cast(sampler, ctypes.c_void_p).value
-    compile_for_cpu = compiler.Code(text).address
+    compile_for_cpu = _code.setdefault(key, compiler.Code(text)).address
     description = _core.define(
         index,
         text.name,
@@ -182,7 +183,6 @@ def _add_row(
         text.precisions,
     )
     operation = _table.read_row(description)
-    is_repeat = any(other.key == key for other in TABLE)  # with another derivative or sample
     options = zip(operation.options, row[2], strict=True)
     TABLE.append(
         operation._replace(

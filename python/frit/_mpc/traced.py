@@ -5,14 +5,13 @@ The framework itself spreads each value over the controller's array, and so sums
 
 import importlib
 import math
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .. import _call
+from .. import _call, _locks
 from .._table import Array, Arrays
 from ..op._arrays import ArrayLibrary, Dtype, Pointer, library_of, on_host
 from .library import Controller, Field
@@ -54,7 +53,7 @@ class Turns:
     waits for such programs, and so comes after them and never holds the lock against them."""
 
     def __init__(self) -> None:
-        self.inner = threading.RLock()
+        self.inner = _locks.new_lock()
         self.wait_for_programs: Callable[[], None] | None = None
 
     def __enter__(self) -> None:

@@ -4,13 +4,12 @@ Each returns all the outputs, of which those that are not wanted are empty, and 
 """
 
 import functools
-import threading
 from typing import Any
 
 import torch
 from torch.autograd import forward_ad
 
-from .. import _eager, _traced
+from .. import _eager, _locks, _traced
 from .._table import RUN_WITH_INFO, TABLE, Arrays, Operation
 from .._traced import Call
 from . import autograd
@@ -18,7 +17,7 @@ from .tensors import TORCH, broadcast_shapes
 
 _LIBRARY = torch.library.Library("frit", "DEF")
 _registered: list[str] = []
-_lock = threading.Lock()
+_lock = _locks.new_lock()
 
 
 def _unpack(index: int, arguments: tuple[Any, ...]) -> tuple[Call, Arrays]:

@@ -60,7 +60,7 @@ class ArrayLibrary:
     def check(self, x: Array) -> None:
         """Refuses an array that is anything but real numbers."""
         if x.dtype.kind not in "fiubV" or x.dtype.names:  # JAX's bfloat16 is of the kind V
-            raise TypeError(f"operators hold real numbers, not {x.dtype}")
+            raise TypeError(f"expected real numbers, not {x.dtype}")
 
     def to_numpy(self, x: Array) -> Array:
         return np.asarray(x)

@@ -49,7 +49,7 @@ class _Torch(Framework):
 
     def check(self, x: Array) -> None:
         if x.is_complex() or x.is_quantized:
-            raise TypeError(f"operators hold real numbers, not {x.dtype}")
+            raise TypeError(f"expected real numbers, not {x.dtype}")
         if x.layout is not torch.strided or x.is_nested:
             raise TypeError(f"operators take dense tensors, not {x.layout}")
         if type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
