@@ -62,7 +62,7 @@ typedef struct {
     int parameter_size; /* of the third input of either function */
 
     double dt;     /* the time from knot to knot; a robot needs it */
-    double period; /* the time from step to step, up to the horizon; 0 stands for dt */
+    double period; /* from step to step; 0 stands for dt, and only no_limits allows more */
 
     frit_mpc_method method;
     int iterations; /* in each step */
@@ -120,8 +120,9 @@ FRIT_API frit_status frit_mpc_array(const frit_mpc *mpc, const char *name, frit_
 
 /* Queues a change of targets, weights, limits, parameters or noise, or of the "states" and
  * "controls" to start from. values lie in the host's memory, in f32 or f64, and broadcast to the
- * shape that frit_mpc_array gives, as in NumPy. Negative weights are refused. Nothing is compiled.
- * New "controls" discard the planned states, so set "states" after them. */
+ * shape that frit_mpc_array gives, as in NumPy. Negative weights are refused, and so are limits on
+ * a floating base's pose. Nothing is compiled. New "controls" discard the planned states, so set
+ * "states" after them. */
 FRIT_API frit_status frit_mpc_set(frit_mpc *mpc, frit_stream stream, const char *name,
                                   const frit_array *values);
 
@@ -138,7 +139,8 @@ FRIT_API frit_status frit_mpc_step(frit_mpc *mpc, frit_stream stream, const void
 
 /* As frit_mpc_step, but the plans are not moved on, and SQP iterates until each has converged: its
  * step and its defects are within the relative tolerance. An item that has not after max_iterations
- * has the warning FRIT_ITERATION_LIMIT. 0 stands for 200 iterations, and for 1e-9 in f64 and 1e-4
+ * has the warning FRIT_ITERATION_LIMIT, and one that was forced into a limit's margin has
+ * FRIT_LIMITS_YIELDED. 0 stands for 200 iterations, and for 1e-9 in f64 and 1e-4
  * in f32. It waits for the stream, so it cannot be recorded. */
 FRIT_API frit_status frit_mpc_solve(frit_mpc *mpc, frit_stream stream, const void *state,
                                     double tolerance, int max_iterations, void *control,

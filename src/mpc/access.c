@@ -1,5 +1,6 @@
 /* How a caller finds, sets and resets a controller's named arrays. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "controller.h"
@@ -63,6 +64,26 @@ static frit_status check_values(const friti_mpc_field *field, const frit_array *
     return FRIT_OK;
 }
 
+static bool is_no_limit(double value, void *user)
+{
+    (void)user;
+    return !(fabs(value) < FRITI_MPC_NO_LIMIT);
+}
+
+static frit_status check_base(const frit_mpc *mpc, const char *name, const frit_array *values)
+{
+    enum { POSE = 7 };
+    bool is_limit = strcmp(name, "state_lower") == 0 || strcmp(name, "state_upper") == 0;
+    if (!is_limit || mpc->states == mpc->tangents) return FRIT_OK;
+    bool has_coordinates = values->axes > 0 && values->shape[values->axes - 1] > 1;
+    frit_array of_pose = has_coordinates ? friti_slice(*values, -1, 0, POSE) : *values;
+    if (friti_mpc_each(&of_pose, is_no_limit, NULL)) return FRIT_OK;
+    return friti_fail(FRIT_ERROR_ARGUMENT,
+                      "MPC: a floating base's pose has no limits, so the first %d numbers of %s "
+                      "must be infinite",
+                      POSE, name);
+}
+
 static frit_status refuse_recording(const frit_mpc *mpc, frit_stream stream, const char *what)
 {
     if (!friti_mpc_is_recording(mpc, stream)) return FRIT_OK;
@@ -78,6 +99,7 @@ frit_status frit_mpc_set(frit_mpc *mpc, frit_stream stream, const char *name,
     const friti_mpc_field *field;
     FRITI_TRY(find(mpc, name, FRITI_FIELD_VALUES, &field));
     FRITI_TRY(check_values(field, values));
+    FRITI_TRY(check_base(mpc, name, values));
     FRITI_TRY(refuse_recording(mpc, stream, "setting values"));
     FRITI_TRY(friti_mpc_write(mpc, stream, &field->array, values));
     if (strcmp(name, "states") == 0)

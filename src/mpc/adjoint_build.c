@@ -183,11 +183,8 @@ static solution add_solve(frit_mpc_adjoint *adjoint, const friti_mpc_expansion *
         {"x_upper", upper}, {"x", w.dx}, {"u", friti_slice(w.du, 1, 0, knots - 1)},
         {"costates", w.dcostates}, {"gains", {0}}, {"iterations", {0}}, {"cost", {0}});
 
-    /* A held state misses its bound by less than this part of its range, or else it has yielded. */
-    double slack = adjoint->dtype == FRIT_F32 ? 1e-4 : 1e-7;
     frit_options holding = friti_mpc_parameters(adjoint->stride, 0, 0);
-    frit_options releasing =
-        friti_mpc_parameters(adjoint->stride, model->settings.limit_margin, slack);
+    frit_options releasing = friti_mpc_parameters(adjoint->stride, model->settings.limit_margin, 0);
     friti_mpc_add(model, &adjoint->solve,
                   (friti_mpc_call){&friti_mpc_hold, around, .options = &holding});
     friti_mpc_add(

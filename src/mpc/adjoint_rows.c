@@ -84,8 +84,7 @@ const frit_operation friti_mpc_release = {
                 [FRITI_RELEASE_OUT_CONTROL_LIMITS] = {"in_control_lower", "m"},
                 {"in_control_upper", "m"}},
     .options = {OPTION("stride", FRIT_OPTION_REAL, FRITI_ADJOINT_STRIDE),
-                OPTION("margin", FRIT_OPTION_REAL, FRITI_ADJOINT_MARGIN),
-                OPTION("slack", FRIT_OPTION_REAL, FRITI_ADJOINT_SLACK)},
+                OPTION("margin", FRIT_OPTION_REAL, FRITI_ADJOINT_MARGIN)},
 };
 
 static size_t pull_work(const frit_item_shape *inputs)

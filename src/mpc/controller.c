@@ -79,7 +79,7 @@ static frit_status build(frit_mpc *mpc)
         friti_mpc_add_mppi(mpc);
     }
     if (settings->robot && !settings->robot->floating_base && !settings->no_limits)
-        friti_mpc_add_guard(mpc, shift < 1 ? shift : 1);
+        friti_mpc_add_guard(mpc, shift);
     FRITI_TRY(mpc->status);
 
     FRITI_TRY(friti_mpc_plan(mpc));

@@ -161,6 +161,7 @@ static void add_plan(frit_mpc *mpc)
     add_for_knots(mpc, VALUES("controls"), FRITI_SHAPE(m));
     add_for_knots(mpc, RESULT("state_multipliers"), FRITI_SHAPE(n));
     add_vector(mpc, "disturbance", FRITI_FIELD_RESULT, n);
+    add_vector(mpc, "uncertainty", FRITI_FIELD_PRIVATE, n);
     add_vector(mpc, "prediction", FRITI_FIELD_PRIVATE, mpc->states);
     if (mpc->settings.method == FRIT_MPC_SQP) {
         add_for_knots(mpc, RESULT("control_multipliers", .operand = "warm_start"), FRITI_SHAPE(m));

@@ -29,6 +29,7 @@ void friti_mpc_add_guard(frit_mpc *mpc, double shift)
         simulation.integrator = FRIT_RK4;
         frit_options options =
             friti_mpc_parameters(mpc->settings.limit_margin, knots_ahead, mpc->settings.dt);
+        options.parameters[3] = mpc->settings.disturbance_gain > 0;
         friti_mpc_add(
             mpc, &mpc->finish,
             (friti_mpc_call){frit_operation_find("robot_step"), bindings, .options = &simulation});

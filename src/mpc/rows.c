@@ -90,7 +90,8 @@ static friti_lane_range for_matrices(const friti_problem *problem)
                 [FRITI_BEGIN_WARM_START] = KEPT("warm_start", "K,m", 0),                           \
                 [FRITI_BEGIN_KNOWN] = KEPT("known", "", INTEGER),                                  \
                 [FRITI_BEGIN_FAILURES] = KEPT("failures", "", INTEGER),                            \
-                [FRITI_BEGIN_DAMPING] = KEPT("damping", "", 0)
+                [FRITI_BEGIN_DAMPING] = KEPT("damping", "", 0),                                    \
+                [FRITI_BEGIN_UNCERTAINTY] = KEPT("uncertainty", "n", 0)
 
 static size_t begin_work(const frit_item_shape *inputs)
 {
@@ -136,7 +137,7 @@ const frit_operation friti_mpc_accept = {
     TEAMS(for_a_trajectory, .stages_inputs = false),
     .inputs = {KEPT_BY_ACCEPT(KEPT_INPUT), [FRITI_ACCEPT_TRIAL_STATES] = {"trial_states", "L,K,p"},
                [FRITI_ACCEPT_TRIAL_CONTROLS] = {"trial_controls", "L,K,m"},
-               [FRITI_ACCEPT_TRIAL_MERITS] = {"trial_merits", "L,K,6"},
+               [FRITI_ACCEPT_TRIAL_MERITS] = {"trial_merits", "L,K,7"},
                [FRITI_ACCEPT_TRIAL_PREDICTIONS] = {"trial_predictions", "L,p"},
                [FRITI_ACCEPT_STEP_INFO] = {"step_info", "", INTEGER | OPTIONAL},
                [FRITI_ACCEPT_STATE_STEPS] = {"state_steps", "K,n", OPTIONAL},
@@ -148,7 +149,7 @@ const frit_operation friti_mpc_accept = {
                [FRITI_ACCEPT_CONTROL_UPPER] = {"control_upper", "m"}},
     .outputs = {KEPT_BY_ACCEPT(KEPT_OUTPUT)},
     .options = {OPTION("floats", FRIT_OPTION_FLAG, 0)},
-    .workspace = "6*L",
+    .workspace = "7*L",
 };
 
 static size_t cost_work(const frit_item_shape *inputs)
@@ -252,6 +253,7 @@ const frit_operation friti_mpc_guard = {
                [FRITI_GUARD_SIMULATED] = {"next_v", "m"},
                [FRITI_GUARD_MASS] = {"M", "m,m"},
                [FRITI_GUARD_DISTURBANCE] = {"disturbance", "p"},
+               [FRITI_GUARD_UNCERTAINTY] = {"uncertainty", "p"},
                [FRITI_GUARD_STATE_LOWER] = {"state_lower", "p"},
                [FRITI_GUARD_STATE_UPPER] = {"state_upper", "p"},
                [FRITI_GUARD_CONTROL_LOWER] = {"control_lower", "m"},
@@ -260,7 +262,7 @@ const frit_operation friti_mpc_guard = {
                [FRITI_GUARD_HOLDING_CONTROL] = {"holding_control", "m"}},
     .outputs = {KEPT_OUTPUT("control", "m", 0), KEPT_OUTPUT("prediction", "p", 0)},
     .options = {OPTION("margin", FRIT_OPTION_REAL, 0), OPTION("shift", FRIT_OPTION_REAL, 1),
-                OPTION("dt", FRIT_OPTION_REAL, 2)},
+                OPTION("dt", FRIT_OPTION_REAL, 2), OPTION("is_in_doubt", FRIT_OPTION_FLAG, 3)},
     .workspace = "2*m",
 };
 
@@ -294,7 +296,7 @@ const frit_operation friti_mpc_infeasibility = {
                [FRITI_INFEASIBILITY_UNCLIPPED] = {"unclipped", "m", OPTIONAL},
                [FRITI_INFEASIBILITY_CONTROL_LOWER] = {"control_lower", "m"},
                [FRITI_INFEASIBILITY_CONTROL_UPPER] = {"control_upper", "m"}},
-    .outputs = {{"infeasibilities", "4"}},
+    .outputs = {{"infeasibilities", "5"}},
     .options = {OPTION("margin", FRIT_OPTION_REAL, 0)},
     .workspace = "n",
 };

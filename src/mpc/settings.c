@@ -96,6 +96,10 @@ static frit_status check_times(const frit_mpc_settings *s)
     REFUSE_UNLESS(s->period >= 0 && s->period <= s->dt * (s->knots - 1),
                   "the period must lie within the horizon of %g, not be %g", s->dt * (s->knots - 1),
                   s->period);
+    REFUSE_UNLESS(s->period <= s->dt || s->no_limits,
+                  "limits need a period of at most dt: a control that is planned for %g and held "
+                  "for %g would break them",
+                  s->dt, s->period);
     REFUSE_UNLESS(s->disturbance_gain >= 0 && s->disturbance_gain <= 1,
                   "disturbance_gain must be from 0 to 1, not %g", s->disturbance_gain);
     REFUSE_UNLESS(s->disturbance_gain == 0 || (s->method == FRIT_MPC_SQP && s->period <= s->dt),

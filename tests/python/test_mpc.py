@@ -83,6 +83,15 @@ def test_state_limits_yield_and_say_so():
     assert excess(v, -robot.velocity_limit, robot.velocity_limit) <= 1e-3
 
 
+def test_a_solution_in_a_margin_has_a_warning_and_a_step_has_none():
+    mpc = frit.MPC(slider(), knots=6, limit_margin=0.1, dtype=np.float64, device="cpu")
+    mpc.set(state_lower=[-np.inf, -1], state_upper=[np.inf, 1], control_lower=-1, control_upper=1)
+    mpc.set(state_targets=[5, 0])
+    assert mpc.solve([0, 0.85], info=True)[2] == 0  # one knot takes it out of the margin
+    assert mpc.solve([0, 0.95], info=True)[2] == frit.LIMITS_YIELDED and mpc.violation == 0
+    assert mpc.step([0, 0.95], info=True)[1] == 0
+
+
 @pytest.mark.parametrize("speed", [0.5, 50, 5000])
 def test_a_limit_holds_whatever_control_that_takes(speed):
     mpc = frit.MPC(slider(), knots=10, dtype=np.float64, device="cpu")
@@ -133,14 +142,22 @@ def test_a_huge_limit_is_none():
     assert_array_equal(control(1e30), control(np.inf))
 
 
-def test_the_limit_of_a_floating_base_is_not_broken_in_silence():
+def test_a_limit_on_a_floating_bases_pose_is_refused():
     mpc = frit.MPC(three_joints(True), dt=0.05, knots=6, device="cpu")
-    lower = mpc.get("state_lower")
-    lower[2] = -0.01
+    state, lower = [0, 0, 0, 0, 0, 0, 1, 0.3, -0.4, -1.5] + [0] * 9, mpc.get("state_lower")
     mpc.set(state_lower=lower)
-    state = [0, 0, 0, 0, 0, 0, 1, 0.3, -0.4, -1.5] + [0] * 9
-    assert mpc.step(state, info=True)[1] == frit.LIMITS_YIELDED
-    assert_allclose(mpc.violation, -0.01 - mpc.states[-1, 2], rtol=1e-5)
+    mpc.step(state, check=True)
+    lower[2] = -0.01
+    in_c = mpc._controller
+    with pytest.raises(ValueError, match="first 7 numbers of state_lower must be infinite"):
+        mpc.set(joint_targets=1, state_lower=lower)
+    assert not mpc.get("joint_targets").any()
+    with pytest.raises(ValueError, match="first 7 numbers of state_lower must be infinite"):
+        in_c.set(None, "state_lower", lower)
+
+    # As an array on a GPU is written, unseen by the host.
+    in_c.copy(None, in_c.field("state_lower").address, lower, in_c.field("state_lower"))
+    assert mpc.step(state, info=True)[1] == frit.OUT_OF_DOMAIN
 
 
 def one_joint(folder, kind, limit):
@@ -194,6 +211,31 @@ def test_the_estimate_of_a_disturbance_carries_a_payload():
         return np.linalg.norm(robot.pose(q[-1], HAND)[:3] - TARGET)
 
     assert miss(0.5) < min(1e-3, miss(0) / 10)
+
+
+@pytest.mark.parametrize("payload, gain, fastest", [(1, 1, 1), (5, 1, 1.1), (5, 0, np.inf)])
+def test_a_loaded_arm_that_is_flung_keeps_to_its_speed_or_says_so(payload, gain, fastest):
+    robot, batch, lever = panda(), 6, 0.1
+    loaded = robot.inertias.copy()
+    loaded[-1, [0, 3, 4, 7]] += payload * np.array([1, lever, lever**2, lever**2])
+    goals = robot.pose(READY + np.random.default_rng(0).uniform(-1, 1, (batch, 7)), HAND)
+    mpc = reaching(knots=12, batch=batch, disturbance_gain=gain)
+    mpc.set(pose_targets=goals, position_weights=5)
+    _, v, _, status = close_loop(mpc, robot, np.tile(READY, (batch, 1)), 40, 0.01, inertias=loaded)
+    speeds = (abs(v) / robot.velocity_limit).max(axis=-1)
+    assert 0.8 < speeds.max() <= fastest
+    is_past = speeds[:-1] > 1.001
+    assert status[1:][is_past].all() and (gain or is_past.any())
+
+
+def test_a_wild_estimate_does_not_fail_an_item_for_good():
+    mpc, x = swing_up("sqp", batch=3, disturbance_gain=1, device="cpu"), np.zeros((3, 4), "f")
+    glitches, statuses = np.float32([[10], [1e3], [1e8]]), []
+    for step in range(70):
+        u, status = mpc.step(x + glitches * (step == 10), info=True)
+        x = cart_pole()(x, u, np.float32([0.13]))
+        statuses.append(status)
+    assert np.any(statuses[10:13], axis=0).all() and np.max(statuses[55:]) <= 0
 
 
 @both_devices
@@ -369,7 +411,8 @@ def test_an_item_is_reset_by_itself(device):
         (dict(iterations=0), ValueError, "iterations must be from 1"),
         (dict(limit_margin=0.5), ValueError, "limit_margin"),
         (dict(disturbance_gain=2), ValueError, "from 0 to 1"),
-        (dict(disturbance_gain=1, period=0.02), ValueError, "a period of at most dt"),
+        (dict(period=0.02), ValueError, "limits need a period of at most dt"),
+        (dict(disturbance_gain=1, period=0.02, limits=False), ValueError, "gain needs SQP, and a"),
         (dict(method="ilqr"), ValueError, '"sqp" or "mppi"'),
         (dict(method="mppi"), ValueError, "MPPI needs the noise"),
         (dict(method="mppi", noise=[1, -1] + [1] * 5), ValueError, "noise must not be negative"),

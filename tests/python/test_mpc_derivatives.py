@@ -232,7 +232,8 @@ def test_bad_items_give_no_plausible_gradient(autodiff):
     mpc.set(state_lower=[-FAR, -1], state_upper=[FAR, 1], control_lower=-1, control_upper=1)
     x = np.array([[0.2, 0], [np.nan, 0], [0, 2], [0, 0.95]])
     values = dict(x=x, state_targets=np.zeros((4, 2)), control_weights=np.array(0.2))
-    assert list(solve(mpc, values, info=True)[2]) == [0, frit.NOT_FINITE, frit.LIMITS_YIELDED, 0]
+    statuses = [0, frit.NOT_FINITE, frit.LIMITS_YIELDED, frit.LIMITS_YIELDED]
+    assert list(solve(mpc, values, info=True)[2]) == statuses
 
     def of_items(items, **options):
         return gradients_of(autodiff, lambda v: solve(mpc, v, **options)[1][items].sum(), values)

@@ -3,8 +3,8 @@
  * SQP's trials go from the full step down to none at all. MPPI has one, which it takes if it is
  * finite. */
 
-/* totals (trials x FRITI_MPC_MERIT_NUMBERS) = the sums over the knots, or for the defect and the
- * violation the greatest. */
+/* totals (trials x FRITI_MPC_MERIT_NUMBERS) = the sums over the knots, or from the defect on
+ * the greatest. */
 FRIT_FN void PRIV(mpc_sum_knots)(frit_team t, Stack merits, View totals)
 {
     FRIT_FOR_2D (t, which, trial, totals.cols, totals.rows) {
@@ -148,6 +148,12 @@ FRIT_FN int PRIV(mpc_adopt)(frit_team t, const FN(item) * item, View totals, int
     *has_converged = tolerance > 0 && step_info == 0 && defect <= tolerance &&
                      PRIV(mpc_step_is_small)(t, item, cost, tolerance / (1 + damping));
     if (tolerance > 0 && !*has_converged) return FRIT_ITERATION_LIMIT;
+
+    /* A step may use a margin, which is what that is for. But a solution that has been forced into
+     * one is held by a price, and so is not that of the problem as it was set. */
+    const Scalar negligible_intrusion = (Scalar)(FRITI_BITS == 32 ? 1e-4 : 1e-7);
+    if (tolerance > 0 && FRIT_AT(totals, trial, FRITI_MPC_INTRUSION) > negligible_intrusion)
+        return FRIT_LIMITS_YIELDED;
 
     const Scalar negligible_violation = (Scalar)1e-4; /* of a range; rounding in f32 is less */
     return violation > negligible_violation ? FRIT_LIMITS_YIELDED : step_info;

@@ -15,35 +15,14 @@ FRIT_FN bool PRIV(mpc_sees_nonzero)(frit_team t, View values, int rows)
     return found;
 }
 
-/* Whether a state has been pushed into its margin. It is then held by a price, and not by a limit,
- * though the status tells only of states beyond the limits themselves. */
-FRIT_FN bool PRIV(mpc_sees_yielding)(frit_team t, const FN(item) * item, View sides, int n)
-{
-    View states = FN(input)(item, FRITI_ADJOINT_STATES);
-    int floats = states.cols - n;
-    bool found = false;
-    FRIT_FOR_2D (t, j, k, n, sides.rows) {
-        if (FRIT_AT(sides, k, j) == 0) continue;
-        Real lower = FRIT_AT(FN(input)(item, FRITI_ADJOINT_STATE_LOWER), j + floats, 0);
-        Real upper = FRIT_AT(FN(input)(item, FRITI_ADJOINT_STATE_UPPER), j + floats, 0);
-        Real x = FRIT_AT(states, k, j + floats);
-        Real margin = PRIV(mpc_margin)(lower, upper, FN(option_value)(item, FRITI_ADJOINT_MARGIN));
-        Real size = PRIV(max)(PRIV(mpc_range)(lower, upper, x), PRIV(abs)(x));
-        found |= PRIV(mpc_violation)(lower + margin, upper - margin, x) >
-                 FN(option_value)(item, FRITI_ADJOINT_SLACK) * size;
-    }
-    return found;
-}
-
 /* What the item's gradients are multiplied by: 0 if it failed or the loss ignores it, NaN if its
  * plan is no strict minimum within the limits, and otherwise 1. */
-FRIT_FN Real PRIV(mpc_factor)(frit_team t, const FN(item) * item, View sides, int n)
+FRIT_FN Real PRIV(mpc_factor)(frit_team t, const FN(item) * item, View sides)
 {
     View of_states = FN(input)(item, FRITI_ADJOINT_STATES_GRADIENT);
     View of_controls = FN(input)(item, FRITI_ADJOINT_CONTROLS_GRADIENT);
     bool matters = frit_any(t, PRIV(mpc_sees_nonzero)(t, of_states, sides.rows) ||
                                    PRIV(mpc_sees_nonzero)(t, of_controls, sides.rows - 1));
-    bool has_yielded = frit_any(t, PRIV(mpc_sees_yielding)(t, item, sides, n));
     int status = FN(input_integers)(item, FRITI_RELEASE_STATUS)[0];
     if (status > 0 || !matters) return 0;
 
@@ -51,7 +30,7 @@ FRIT_FN Real PRIV(mpc_factor)(frit_team t, const FN(item) * item, View sides, in
     bool has_converged =
         status == 0 && FN(input_integers)(item, FRITI_RELEASE_PROGRESS)[FRITI_MPC_IS_FINISHED];
     bool is_solved = FN(input_integers)(item, FRITI_RELEASE_INFO)[0] == 0;
-    return has_converged && is_solved && !has_yielded ? 1 : PRIV(nan)();
+    return has_converged && is_solved ? 1 : PRIV(nan)();
 }
 
 /* The gradient in the value at which coordinate j of knot k is held: what is left of its equation.
@@ -124,7 +103,7 @@ FRIT_FN int PRIV(mpc_release)(frit_team t, const FN(item) * item)
 {
     t = frit_synced(t);
     View dcostates = FN(input)(item, FRITI_RELEASE_DCOSTATES);
-    Real factor = PRIV(mpc_factor)(t, item, FN(input)(item, FRITI_RELEASE_SIDES), dcostates.cols);
+    Real factor = PRIV(mpc_factor)(t, item, FN(input)(item, FRITI_RELEASE_SIDES));
     if (frit_rank(t) == 0) FRIT_AT(FN(output)(item, FRITI_RELEASE_OUT_FACTOR), 0, 0) = factor;
     View state = FN(input)(item, FRITI_RELEASE_STATE);
     View gradient = FN(output)(item, FRITI_RELEASE_OUT_STATE);

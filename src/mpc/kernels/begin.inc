@@ -80,11 +80,16 @@ FRIT_FN void PRIV(mpc_estimate)(frit_team t, const FN(item) * item, View start, 
     FN(configuration_difference)(t, start, FN(input)(item, FRITI_BEGIN_STATE), measured);
     FN(configuration_difference)(t, start, FN(input)(item, FRITI_BEGIN_PREDICTION), predicted);
 
+    const Scalar forgetting = (Scalar)0.02; /* in a knot, so an error counts for a whole motion */
+    View uncertainty = FN(output)(item, FRITI_BEGIN_UNCERTAINTY);
     int positions = FN(input)(item, FRITI_BEGIN_DRIVES).cols;
     FRIT_FOR (t, j, n - positions) {
         int i = positions + j;
         Real seen = FRIT_AT(measured, i, 0) / shift - FRIT_AT(predicted, i, 0);
-        FRIT_AT(disturbance, i, 0) += gain * (seen - FRIT_AT(disturbance, i, 0));
+        Real error = seen - FRIT_AT(disturbance, i, 0);
+        FRIT_AT(disturbance, i, 0) += gain * error;
+        FRIT_AT(uncertainty, i, 0) =
+            PRIV(max)(PRIV(abs)(error), (1 - shift * forgetting) * FRIT_AT(uncertainty, i, 0));
         if (positions) FRIT_AT(disturbance, j, 0) = dt * FRIT_AT(disturbance, i, 0);
     }
     frit_sync(t);
@@ -99,19 +104,31 @@ FRIT_FN bool PRIV(mpc_sees_no_room)(frit_team t, View lower, View upper)
     return is_empty;
 }
 
+/* A plan could not keep to limits on a base's pose, which are not bounds on its tangent. */
+FRIT_FN bool PRIV(mpc_limits_base)(View lower, View upper)
+{
+    bool is_limited = false;
+    for (int i = 0; i <= PRIV(BASE_COORDINATES); i++)
+        is_limited |= PRIV(mpc_is_bounded)(0, PRIV(abs)(FRIT_AT(lower, i, 0))) ||
+                      PRIV(mpc_is_bounded)(0, PRIV(abs)(FRIT_AT(upper, i, 0)));
+    return is_limited;
+}
+
 /* Why the item cannot take this step, or 0. */
 FRIT_FN int PRIV(mpc_fault)(frit_team t, const FN(item) * item, bool floats)
 {
     View state = FN(input)(item, FRITI_BEGIN_STATE);
+    View lower = FN(input)(item, FRITI_BEGIN_STATE_LOWER);
+    View upper = FN(input)(item, FRITI_BEGIN_STATE_UPPER);
     if (frit_any(t, PRIV(sees_not_finite)(t, state))) return FRIT_NOT_FINITE;
     if (floats) {
         Real quaternion[4];
         PRIV(read_column)(state, 3, 0, 4, quaternion);
         FN(quat_normalize)(quaternion, quaternion);
         if (!PRIV(is_finite)(quaternion[0])) return FRIT_OUT_OF_DOMAIN;
+        if (PRIV(mpc_limits_base)(lower, upper)) return FRIT_OUT_OF_DOMAIN;
     }
-    bool is_empty = PRIV(mpc_sees_no_room)(t, FN(input)(item, FRITI_BEGIN_STATE_LOWER),
-                                           FN(input)(item, FRITI_BEGIN_STATE_UPPER)) ||
+    bool is_empty = PRIV(mpc_sees_no_room)(t, lower, upper) ||
                     PRIV(mpc_sees_no_room)(t, FN(input)(item, FRITI_BEGIN_CONTROL_LOWER),
                                            FN(input)(item, FRITI_BEGIN_CONTROL_UPPER));
     return frit_any(t, is_empty) ? FRIT_INFEASIBLE : 0;
@@ -174,6 +191,7 @@ FRIT_FN int PRIV(mpc_begin)(frit_team t, const FN(item) * item)
     PRIV(mpc_last_plan) last = PRIV(mpc_last_plan_of)(t, item);
     View states = FN(output)(item, FRITI_MPC_STATES);
     View disturbance = PRIV(mpc_kept)(t, item, FRITI_BEGIN_DISTURBANCE);
+    View uncertainty = PRIV(mpc_kept)(t, item, FRITI_BEGIN_UNCERTAINTY);
     View damping = PRIV(mpc_kept)(t, item, FRITI_BEGIN_DAMPING);
     View state = FN(input)(item, FRITI_BEGIN_STATE);
     bool floats = state.rows > disturbance.rows;
@@ -195,10 +213,12 @@ FRIT_FN int PRIV(mpc_begin)(frit_team t, const FN(item) * item)
     bool is_warm = is_own_plan && !has_failed;
     bool estimates =
         FN(option_value)(item, FRITI_BEGIN_GAIN) > 0 && known == FRITI_MPC_KNOWS_MOTION;
-    if (!is_warm)
+    if (!is_warm) {
         FN(fill)(frit_nosync(t), 0, disturbance);
-    else if (estimates && !fault)
+        FN(fill)(frit_nosync(t), 0, uncertainty);
+    } else if (estimates && !fault) {
         PRIV(mpc_estimate)(t, item, FN(row)(last.states, 0), disturbance, last.rest);
+    }
     if (!is_own_plan) FN(fill)(frit_nosync(t), 0, damping);
     PRIV(mpc_start_multipliers)
     (t, last.state_multipliers, knots, shift, is_warm,

@@ -4,13 +4,35 @@
  * not, and in 10 ms a light wrist can pass its velocity limit by a tenth. So the period is
  * simulated by Runge-Kutta, and the efforts lose what would take a joint past its margin. */
 
-/* By how much a velocity is to change, if it would go from `now` to `reached`. One that is beyond
- * its margin already may return as slowly as a plan does, over a whole knot. */
-FRIT_FN Real PRIV(mpc_correction)(Real lower, Real upper, Real shift, Real now, Real reached)
+/* By how much a velocity is to change, if it would go from `now` to `reached`. It may go the part
+ * `approach` of the way to a margin. One that is beyond its margin already may return as slowly as
+ * a plan does, over a whole knot. */
+FRIT_FN Real PRIV(mpc_correction)(Real lower, Real upper, Real approach, Real shift, Real now,
+                                  Real reached)
 {
-    Real least = PRIV(min)(lower, now + shift * (lower - now));
-    Real most = PRIV(max)(upper, now + shift * (upper - now));
+    Real least = now + (now < lower ? shift : approach) * (lower - now);
+    Real most = now + (now > upper ? shift : approach) * (upper - now);
     return PRIV(mpc_clip)(least, most, reached) - reached;
+}
+
+/* The part of each velocity's range to keep free, with room for the next error of prediction. The
+ * estimate of a disturbance lags, and does not learn a payload's inertia, so that error is taken
+ * from the recent ones. The worst joint speaks for all, since the error moves among them. */
+FRIT_FN Real PRIV(mpc_widened)(frit_team t, const FN(item) * item, Real margin_fraction, Real shift)
+{
+    const Scalar safety_factor = (Scalar)1.5; /* with less, loaded arms passed their limits */
+    const Scalar widest = (Scalar)0.3;        /* which leaves a joint two fifths of its speed */
+    View uncertainty = FN(input)(item, FRITI_GUARD_UNCERTAINTY);
+    int nv = uncertainty.rows / 2;
+    Real worst = 0;
+    FRIT_FOR (t, j, nv) {
+        Real lower = FRIT_AT(FN(input)(item, FRITI_GUARD_STATE_LOWER), nv + j, 0);
+        Real upper = FRIT_AT(FN(input)(item, FRITI_GUARD_STATE_UPPER), nv + j, 0);
+        if (PRIV(mpc_is_bounded)(lower, upper) && upper > lower)
+            worst = PRIV(max)(worst, FRIT_AT(uncertainty, nv + j, 0) / (upper - lower));
+    }
+    Real widened = margin_fraction + safety_factor * shift * FN(team_max)(t, worst);
+    return PRIV(max)(margin_fraction, PRIV(min)(widest, widened));
 }
 
 /* Brings efforts within their limits along the line to those that hold the velocities, which slows
@@ -49,9 +71,15 @@ FRIT_FN int PRIV(mpc_guard)(frit_team t, const FN(item) * item)
     Real margin_fraction = FN(option_value)(item, 0), shift = FN(option_value)(item, 1);
     Real dt = FN(option_value)(item, 2);
     int nv = control.rows;
+
+    /* A wrong inertia shows only once the arm accelerates, and in proportion to that. So a model
+     * that is in doubt takes several steps to come up to a limit. */
+    const Scalar careful_approach = (Scalar)0.4;
+    Real approach = FN(option_value)(item, 3) != 0 ? careful_approach : 1;
     frit_sync(t);
     if (FN(input_integers)(item, FRITI_GUARD_STATUS)[0] == FRIT_INFEASIBLE) return 0;
 
+    margin_fraction = PRIV(mpc_widened)(t, item, margin_fraction, shift);
     View changes = FN(mat_like)(FN(work)(item), nv, 1, control);
     View efforts = FN(mat_like)(FN(work)(item) + nv, nv, 1, control);
     FRIT_FOR (t, j, nv) {
@@ -61,7 +89,7 @@ FRIT_FN int PRIV(mpc_guard)(frit_team t, const FN(item) * item)
         Real now = FRIT_AT(state, nv + j, 0);
         Real reached = FRIT_AT(simulated, j, 0) + shift * FRIT_AT(disturbance, nv + j, 0);
         FRIT_AT(changes, j, 0) =
-            PRIV(mpc_correction)(lower + margin, upper - margin, shift, now, reached);
+            PRIV(mpc_correction)(lower + margin, upper - margin, approach, shift, now, reached);
     }
     frit_sync(t);
     bool is_unknown = false;

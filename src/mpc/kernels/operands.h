@@ -35,6 +35,7 @@ enum {
     FRITI_MPC_PENALTY_SIZE,
     FRITI_MPC_DEFECT,    /* the greatest, relative to 1 + |x| */
     FRITI_MPC_VIOLATION, /* the greatest of the limits, relative to their ranges */
+    FRITI_MPC_INTRUSION, /* the greatest into their margins, likewise */
     FRITI_MPC_MERIT_NUMBERS
 };
 
@@ -55,6 +56,7 @@ enum {
     FRITI_BEGIN_KNOWN,
     FRITI_BEGIN_FAILURES, /* the steps in a row that failed before this one */
     FRITI_BEGIN_DAMPING,
+    FRITI_BEGIN_UNCERTAINTY, /* how far the disturbance has lately been from its estimate */
     FRITI_BEGIN_STATE,
     FRITI_BEGIN_PREDICTION,
     FRITI_BEGIN_STATE_LOWER,
@@ -136,6 +138,7 @@ enum {
     FRITI_GUARD_SIMULATED,
     FRITI_GUARD_MASS,
     FRITI_GUARD_DISTURBANCE,
+    FRITI_GUARD_UNCERTAINTY,
     FRITI_GUARD_STATE_LOWER,
     FRITI_GUARD_STATE_UPPER,
     FRITI_GUARD_CONTROL_LOWER,

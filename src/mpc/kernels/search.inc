@@ -48,7 +48,7 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     /* A program that was cut short has not found them, and its step may pass any limit. */
     bool has_multipliers =
         multipliers.rows && FN(input_integers)(item, FRITI_INFEASIBILITY_STEP_INFO)[0] == 0;
-    Real penalty = 0, size = 0, worst_defect = 0, worst_violation = 0;
+    Real penalty = 0, size = 0, worst_defect = 0, worst_violation = 0, worst_intrusion = 0;
     FRIT_FOR (t, i, n) {
         bool is_of_base = floats && i < PRIV(BASE_COORDINATES);
         Real value = FRIT_AT(x, is_of_base ? i : i + floats, 0), magnitude = PRIV(abs)(value);
@@ -72,11 +72,13 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
             Real multiplier = PRIV(abs)(FRIT_AT(multipliers, i, 0));
             weight = PRIV(min)(weight, weight_over_multiplier * multiplier);
         }
-        penalty += weight * PRIV(mpc_violation)(lower + margin, upper - margin, value);
+        Real intrusion = PRIV(mpc_violation)(lower + margin, upper - margin, value);
+        penalty += weight * intrusion;
+        worst_intrusion = PRIV(max)(worst_intrusion, intrusion / PRIV(max)(range, magnitude));
         if (has_multipliers || is_rollout) size += weight * magnitude;
     }
 
-    /* The limits of a base's pose are not enforced, but one that is broken is reported. */
+    /* The measured state counts here too. */
     FRIT_FOR (t, i, x.rows) {
         Real lower = FRIT_AT(state_lower, i, 0), upper = FRIT_AT(state_upper, i, 0);
         Real excess = PRIV(mpc_violation)(lower, upper, FRIT_AT(x, i, 0));
@@ -102,12 +104,14 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     size = FN(team_sum)(t, size);
     worst_defect = FN(team_max)(t, worst_defect);
     worst_violation = FN(team_max)(t, worst_violation);
+    worst_intrusion = FN(team_max)(t, worst_intrusion);
     if (frit_rank(t) == 0) {
         View numbers = FN(output)(item, 0); /* those of the merit that follow the cost's */
         FRIT_AT(numbers, FRITI_MPC_PENALTY - FRITI_MPC_COST_NUMBERS, 0) = penalty;
         FRIT_AT(numbers, FRITI_MPC_PENALTY_SIZE - FRITI_MPC_COST_NUMBERS, 0) = size;
         FRIT_AT(numbers, FRITI_MPC_DEFECT - FRITI_MPC_COST_NUMBERS, 0) = worst_defect;
         FRIT_AT(numbers, FRITI_MPC_VIOLATION - FRITI_MPC_COST_NUMBERS, 0) = worst_violation;
+        FRIT_AT(numbers, FRITI_MPC_INTRUSION - FRITI_MPC_COST_NUMBERS, 0) = worst_intrusion;
     }
     frit_sync(t);
     return 0;
