@@ -20,6 +20,7 @@
 #include "matrices.inc"
 #include "product.inc"
 #include "triangular.inc"
+#include "update.inc"
 #include "routines.inc"
 #include "lu.inc"
 #include "ldl.inc"

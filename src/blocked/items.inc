@@ -62,6 +62,16 @@ static int blocked_cholesky(worker w, PRIV(cholesky_item) item)
     return factor_definite(w, item.A, item.L);
 }
 
+static int blocked_cholesky_update(worker w, PRIV(cholesky_update_item) item)
+{
+    return change_factor(w, item.L, item.x, false, item.updated, item.work);
+}
+
+static int blocked_cholesky_downdate(worker w, PRIV(cholesky_downdate_item) item)
+{
+    return change_factor(w, item.L, item.x, true, item.downdated, item.work);
+}
+
 static int blocked_cho_solve(worker w, PRIV(cho_solve_item) item)
 {
     return solve_definite(w, 0, item.L, item.b, item.x);

@@ -9,7 +9,11 @@ enum {
     BLOCK_COLUMNS = 1024,
 
     /* A multiple of the height and the width of a tile, in every instruction set. */
-    WHOLE_TILES = 192 / sizeof(Real)
+    WHOLE_TILES = 192 / sizeof(Real),
+
+    /* Columns of up to this length are summed in registers. It is less than WHOLE_TILES, so that
+     * sharing a product among threads does not change the way of its sums. */
+    SHORT_COLUMN = 16
 };
 
 /* C = alpha A B + beta C, in the part that C's marks store. A and B have no marks. */
@@ -56,6 +60,9 @@ typedef struct {
     /* y += alpha A x, a column after another. The elements of x are `step` apart. */
     void (*add_columns)(Scalar alpha, const View *A, const Real *x, ptrdiff_t step, Real *y);
 
+    /* y = A x, for short columns, to within a few roundings however many they are. */
+    void (*sum_columns)(const View *A, const Real *x, ptrdiff_t step, Real *y);
+
     /* y = A'x, each to within a few roundings at any length. */
     void (*dots)(const View *A, const Real *x, Real *y);
 
@@ -71,6 +78,9 @@ typedef struct {
 
     /* x and y become c x - s y and s x + c y, given s and s / (1 + c). */
     void (*turn)(Real *x, Real *y, int n, Scalar sine, Scalar half_tangent);
+
+    /* A step of PRIV(rotate_into_factor), on the n numbers below the diagonal. */
+    void (*change)(Real *l, Real *x, int n, Scalar c, Scalar s, bool down);
 
     /* The first index at which |x| is greatest, as PRIV(greatest_from) finds it. */
     int (*greatest)(const Real *x, int n);

@@ -54,6 +54,22 @@ static friti_blocked_plan plan_parts(const friti_problem *problem)
     return (friti_blocked_plan){.scratch = scratch_for(FRIT_MAX_SIZE), .products = products};
 }
 
+/* Whether this is a vector times a matrix of many short lines, for which the item function has no
+ * good loop. */
+static bool is_thin_product(const friti_problem *problem)
+{
+    enum { LEAST_LINES = 256 };
+    if (friti_hints_of(problem->operation)->kind != FRITI_WORK_PRODUCT) return false;
+    const friti_layout *A = &problem->operand[0], *B = &problem->operand[1];
+    if (A->shape.rows > 1 && B->shape.cols > 1) return false;
+    const friti_layout *matrix = B->shape.cols > 1 ? B : A;
+    bool tall = matrix->shape.rows > matrix->shape.cols;
+    int lines = tall ? matrix->shape.rows : matrix->shape.cols;
+    int length = tall ? matrix->shape.cols : matrix->shape.rows;
+    return (tall ? matrix->col_stride : matrix->row_stride) == 1 && lines >= LEAST_LINES &&
+           length > 1 && length <= SHORT_COLUMN;
+}
+
 friti_blocked_plan PRIV(plan_blocked)(const friti_problem *problem)
 {
     const friti_blocked_plan none = {0};
@@ -76,7 +92,7 @@ friti_blocked_plan PRIV(plan_blocked)(const friti_problem *problem)
     double steps = e->cost >= FACTORING ? friti_min(inputs[0].rows, inputs[0].cols) : 0;
     double depth = e->cost == MULTIPLYING ? sides : e->cost == APPLYING ? sqrt(elements) : steps;
     int order = (int)lround(cbrt(elements * depth));
-    if (order < e->alone_from) return none;
+    if (order < e->alone_from && !is_thin_product(problem)) return none;
     return (friti_blocked_plan){
         .function = e->function,
         .work = e->work(inputs),

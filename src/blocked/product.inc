@@ -29,11 +29,35 @@ static void accumulate(const product *p, Real sum, Real *c)
     *c = p->beta == 0 ? p->alpha * sum : p->alpha * sum + p->beta * *c;
 }
 
+/* Rows of up to this length leave a vector's lanes too empty to pay for adding them up. */
+enum { SHORT_ROW = 4 };
+
+/* A product with one column, and a constant number of terms. */
+FRITI_INLINE void multiply_short_rows(product p, int terms)
+{
+    Real x[SHORT_ROW];
+    FRITI_STRAIGHT (k, 0, terms)
+        x[k] = FRIT_AT(p.B, k, 0);
+    for (int i = 0; i < p.A.rows; i++) {
+        const Real *row = &FRIT_AT(p.A, i, 0);
+        Real sum = row[0] * x[0];
+        FRITI_STRAIGHT (k, 1, terms)
+            sum += row[k] * x[k];
+        accumulate(&p, sum, &FRIT_AT(p.C, i, 0));
+    }
+}
+
 /* A product with one column uses each element of A once, so it reads A where it lies. Returns
  * whether the layouts allowed that. */
 static bool multiply_column(worker w, const product *p)
 {
     View A = p->A, x = p->B, y = p->C;
+    if (A.col_stride == 1 && A.cols > 1 && A.cols <= SHORT_ROW && !p->in_order) {
+        if (A.cols == 2) multiply_short_rows(*p, 2);
+        if (A.cols == 3) multiply_short_rows(*p, 3);
+        if (A.cols == 4) multiply_short_rows(*p, 4);
+        return true;
+    }
     if (A.col_stride == 1 && x.row_stride == 1) {
         enum { ROWS = 64 };
         for (int i = 0; i < A.rows; i += ROWS) {
@@ -43,6 +67,13 @@ static bool multiply_column(worker w, const product *p)
             for (int r = 0; r < rows.cols; r++)
                 accumulate(p, sums[r], &FRIT_AT(y, i + r, 0));
         }
+        return true;
+    }
+    if (A.row_stride == 1 && A.rows <= SHORT_COLUMN && !p->in_order) {
+        Real sums[SHORT_COLUMN];
+        kernels_of(w)->sum_columns(&A, x.data, x.row_stride, sums);
+        for (int i = 0; i < A.rows; i++)
+            accumulate(p, sums[i], &FRIT_AT(y, i, 0));
         return true;
     }
     if (A.row_stride != 1 || A.cols > LONG_DEPTH) return false;

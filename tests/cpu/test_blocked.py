@@ -64,7 +64,8 @@ def symmetric(rng, n, dtype):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_products(cpu, dtype, rng, layout):
     shapes = (67, 70, 73), (601, 131, 9), (5, 129, 1030), (300, 900, 1), (1, 700, 500), (9, 9000, 7)
-    for m, k, n in shapes:
+    thin = (1, 1031, 3), (1, 300, 13), (300, 2, 1), (301, 3, 1), (302, 4, 1), (9, 259, 1)
+    for m, k, n in shapes + thin:
         A, B, C = (rng.normal(size=shape).astype(dtype) for shape in ((m, k), (k, n), (m, n)))
         exact, size = A.astype(float) @ B, 8 * np.finfo(dtype).eps * (abs(A) @ abs(B) + abs(C))
         out = placed(np.full_like(C, np.nan), layout)
@@ -75,7 +76,8 @@ def test_products(cpu, dtype, rng, layout):
         assert np.all(abs(out - (exact / 2 - 2 * C)) <= size)
 
 
-@pytest.mark.parametrize("m, k, n", [(70, 4096, 70), (5, 300_000, 3), (40, 4096, 1)])
+@pytest.mark.parametrize("m, k, n", [(70, 4096, 70), (5, 300_000, 3), (40, 4096, 1),
+    (1, 300_000, 3)])  # fmt: skip
 @pytest.mark.parametrize("order", "CF")
 def test_long_sums_of_equal_terms(cpu, dtype, m, k, n, order):
     A = np.full((m, k), 0.1, dtype, order)
@@ -119,6 +121,29 @@ def test_symmetric_and_triangular(cpu, dtype, rng, n, sides, layout, triangle):
     assert_array_equal(run("inertia", S), [(w > 0).sum(), (w < 0).sum(), 0])
     root = run("sqrtm_symmetric", A).astype(float)
     assert_small(root @ root - A, norm(A), dtype)
+
+
+@pytest.mark.parametrize("n, rank, layout, triangle", [(33, 1, "rows", "lower"),
+    (100, 3, "columns", "lower"), (75, 2, "sparse", "upper")])  # fmt: skip
+def test_changes_to_a_factor(cpu, dtype, rng, n, rank, layout, triangle):
+    def run(operation, L, x, info=0):
+        T = placed(half(L if triangle == "lower" else L.T, triangle), layout)
+        T = succeed(cpu, operation, T, x, triangle=triangle, info=info)
+        return T if triangle == "lower" else T.T
+
+    A, x = spd(rng, (n, n), dtype), rng.normal(size=(n, rank)).astype(dtype)
+    L = np.linalg.cholesky(A)
+    more = run("cholesky_update", L, x)
+    assert_small(more.astype(float) @ more.T - A - x @ x.T, norm(A + x @ x.T), dtype)
+    less = run("cholesky_downdate", more, x)
+    assert_small(less.astype(float) @ less.T - A, norm(A + x @ x.T), dtype)
+
+    # The first column of x to fail is reported, though a later one fails at an earlier pivot.
+    x = np.zeros((n, 2), dtype)
+    x[n - 2, 0] = x[3, 1] = 1000
+    run("cholesky_downdate", L, x, info=n - 1)
+    L[n - 1, 1] = np.inf
+    run("cholesky_update", L, x, info=n)
 
 
 @pytest.mark.parametrize("n, sides, layout", [(17, 1, "rows"), (100, 1, "columns"),

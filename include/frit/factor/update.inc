@@ -1,6 +1,29 @@
 /* Changes of low rank to a Cholesky factor, in O(n^2) for each column of X. Only L's triangle is
  * read or written, and X is destroyed. After a failure L holds nothing of use. */
 
+/* The rotation that takes a diagonal element of L and one of x to `root` and zero. */
+typedef struct {
+    Real c, s, root;
+    Mask failed;
+} PRIV(factor_rotation);
+
+FRIT_FN PRIV(factor_rotation) PRIV(rotation_into_factor)(frit_team t, Real l, Real z, bool down)
+{
+    Real scale = PRIV(unit_scale)(PRIV(max)(PRIV(abs)(l), PRIV(abs)(z)));
+    l = FN(mul)(t, l, scale);
+    z = FN(mul)(t, z, scale);
+    Real pivot = down ? (l - z) * (l + z) : FN(fma)(t, l, l, FN(mul)(t, z, z));
+    Real root = PRIV(sqrt)(pivot), hypotenuse = PRIV(divisor)(down ? l : root);
+
+    PRIV(factor_rotation) r;
+    r.c = PRIV(select)(root == 0, PRIV(real)(1), (down ? root : l) / hypotenuse);
+    r.s = z / hypotenuse;
+    r.root = root / scale;
+    r.failed = PRIV(is_finite)(pivot) == 0;
+    if (down) r.failed |= pivot <= 0;
+    return r;
+}
+
 /* Rotates x into L, a column at a time. A downdate's rotations are hyperbolic, and are applied in
  * the mixed form, which is the stable one. */
 FRIT_FN Int PRIV(rotate_into_factor)(frit_team t, View L, View x, bool down)
@@ -8,17 +31,10 @@ FRIT_FN Int PRIV(rotate_into_factor)(frit_team t, View L, View x, bool down)
     Int info = PRIV(integer)(0);
     FRITI_ROLLED
     for (int k = 0; k < L.rows; k++) {
-        Real l = FRIT_AT(L, k, k), z = FRIT_AT(x, k, 0);
-        Real scale = PRIV(unit_scale)(PRIV(max)(PRIV(abs)(l), PRIV(abs)(z)));
-        l = FN(mul)(t, l, scale);
-        z = FN(mul)(t, z, scale);
-        Real pivot = down ? (l - z) * (l + z) : FN(fma)(t, l, l, FN(mul)(t, z, z));
-        info = PRIV(first_failure)(info, PRIV(is_finite)(pivot) == 0, k + 1);
-        if (down) info = PRIV(first_failure)(info, pivot <= 0, k + 1);
-
-        Real root = PRIV(sqrt)(pivot), hypotenuse = PRIV(divisor)(down ? l : root);
-        Real c = PRIV(select)(root == 0, PRIV(real)(1), (down ? root : l) / hypotenuse);
-        Real s = z / hypotenuse;
+        PRIV(factor_rotation) r;
+        r = PRIV(rotation_into_factor)(t, FRIT_AT(L, k, k), FRIT_AT(x, k, 0), down);
+        info = PRIV(first_failure)(info, r.failed, k + 1);
+        Real c = r.c, s = r.s;
         FRIT_FOR (t, below, L.rows - 1 - k) {
             int i = k + 1 + below;
             Real old = FRIT_AT(L, i, k), xi = FRIT_AT(x, i, 0);
@@ -27,7 +43,7 @@ FRIT_FN Int PRIV(rotate_into_factor)(frit_team t, View L, View x, bool down)
             FRIT_AT(x, i, 0) = FN(fma)(t, -s, down ? fresh : old, FN(mul)(t, c, xi));
         }
         frit_sync(t);
-        if (frit_rank(t) == 0) FRIT_AT(L, k, k) = root / scale;
+        if (frit_rank(t) == 0) FRIT_AT(L, k, k) = r.root;
     }
     frit_sync(t);
     return info;

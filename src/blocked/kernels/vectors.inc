@@ -96,6 +96,41 @@ static void add_columns(Scalar alpha, const View *A, const Real *x, ptrdiff_t st
         add_some_columns(alpha, *A, j, 1, x, step, y);
 }
 
+/* `count` rows of A from `top` on, times x. Several sums hide the latency of each addition. */
+FRITI_INLINE strip sum_strips(View A, int top, int count, const Real *x, ptrdiff_t step)
+{
+    strip sum[TOGETHER] = {{0}};
+    const Real *a = A.data + top;
+    int j = 0;
+    for (; j + TOGETHER <= A.cols; j += TOGETHER)
+        FRITI_STRAIGHT (c, 0, TOGETHER)
+            sum[c] = PRIV(strip_fma)(PRIV(load)(a + (j + c) * A.col_stride, count),
+                                     PRIV(spread)(x[(j + c) * step]), sum[c]);
+    for (; j < A.cols; j++)
+        sum[0] = PRIV(strip_fma)(PRIV(load)(a + j * A.col_stride, count), PRIV(spread)(x[j * step]),
+                                 sum[0]);
+    FRITI_STRAIGHT (c, 1, TOGETHER)
+        sum[0] += sum[c];
+    return sum[0];
+}
+
+/* Blocks of columns are combined by Kahan's summation. */
+static void sum_columns(const View *A, const Real *x, ptrdiff_t step, Real *y)
+{
+    strip total[SHORT_COLUMN / STRIP] = {{0}}, run[SHORT_COLUMN / STRIP] = {{0}};
+    int whole = A->rows / STRIP, rest = A->rows % STRIP, strips = whole + (rest > 0);
+    for (int j = 0; j < A->cols; j += BLOCK_DEPTH) {
+        View block = FN(sub)(*A, 0, j, A->rows, friti_min(BLOCK_DEPTH, A->cols - j));
+        for (int s = 0; s < whole; s++)
+            run[s] += sum_strips(block, s * STRIP, STRIP, x + j * step, step);
+        if (rest) run[whole] += sum_strips(block, whole * STRIP, rest, x + j * step, step);
+        for (int s = 0; s < strips; s++)
+            PRIV(carry_strip)(&total[s], &run[s]);
+    }
+    for (int s = 0; s < strips; s++)
+        PRIV(store)(y + s * STRIP, A->rows - s * STRIP, total[s] + run[s]);
+}
+
 /* ---- y = A'x ---- */
 
 FRITI_INLINE void dot_strips(const Real *a, ptrdiff_t step, int columns, const Real *x, int count,
@@ -165,4 +200,22 @@ static void subtract_outer(const Real *x, const Real *y, const View *A)
         subtract_from_columns(x, y, *A, j, TOGETHER);
     for (; j < A->cols; j++)
         subtract_from_columns(x, y, *A, j, 1);
+}
+
+/* ---- Rotations into a Cholesky factor ---- */
+
+FRITI_INLINE void change_strips(Real *l, Real *x, int count, strip c, strip s, bool down)
+{
+    strip old = PRIV(load)(l, count), given = PRIV(load)(x, count);
+    strip fresh = down ? PRIV(strip_fnma)(s, given, old) / c : PRIV(strip_fma)(s, given, c * old);
+    PRIV(store)(l, count, fresh);
+    PRIV(store)(x, count, PRIV(strip_fnma)(s, down ? fresh : old, c * given));
+}
+
+static void change(Real *l, Real *x, int n, Scalar c, Scalar s, bool down)
+{
+    int i = 0;
+    for (; i + STRIP <= n; i += STRIP)
+        change_strips(l + i, x + i, STRIP, PRIV(spread)(c), PRIV(spread)(s), down);
+    if (i < n) change_strips(l + i, x + i, n % STRIP, PRIV(spread)(c), PRIV(spread)(s), down);
 }
