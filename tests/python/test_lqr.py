@@ -172,7 +172,7 @@ def test_the_gradient_under_a_barrier_in_f32(autodiff, rng):
 
 def test_the_example_learns_the_experts_weights(with_torch, source_dir):
     try:
-        found = runpy.run_path(source_dir / "examples/python/learn_costs.py")
+        found = runpy.run_path(str(source_dir / "examples/python/learn_costs.py"))
     finally:
         with_torch.xp.set_default_dtype(with_torch.xp.float32)
         with_torch.xp.set_default_device(None)

@@ -310,7 +310,7 @@ def test_constructors_follow_the_current_stream():
 def test_the_gaussian_process_example(with_torch, source_dir, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["gaussian_process.py", with_torch.device, "48", "0.003"])
     try:
-        found = runpy.run_path(source_dir / "examples/python/gaussian_process.py")
+        found = runpy.run_path(str(source_dir / "examples/python/gaussian_process.py"))
     finally:
         with_torch.xp.set_default_dtype(with_torch.xp.float32)
     assert found["found"][2].item() == pytest.approx(0.003, rel=0.05)
