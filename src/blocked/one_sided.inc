@@ -1,5 +1,5 @@
-/* The SVD of a matrix whose columns differ widely in length, as they do in mixed units. The QR
- * iteration would swamp its small singular values.
+/* The SVD of a matrix whose columns or rows differ widely in size, as they do in mixed units. The
+ * QR iteration would swamp its small singular values.
  *
  * With the longest columns first, the R' of its QR factorisation has the grading in its rows, which
  * rotations of columns do not mix, and its columns are nearly orthogonal already. So one-sided
@@ -107,6 +107,47 @@ static bool sort_if_graded(worker w, View A, int *order, View spare, Real *squar
     for (int j = 0; j < A.cols; j++)
         copy(w, columns_of(spare, order[j], 1), columns_of(A, j, 1));
     return true;
+}
+
+/* The same question of the rows' greatest elements. `sizes` is a temporary for a column. */
+static bool has_graded_rows(View A, Real *sizes)
+{
+    memset(sizes, 0, (size_t)A.rows * sizeof(Real));
+    for (int j = 0; j < A.cols; j++) {
+        const Real *x = column_at(A, j);
+        for (int i = 0; i < A.rows; i++)
+            sizes[i] = PRIV(max)(sizes[i], PRIV(abs)(x[i]));
+    }
+    Real least = VAST, greatest = 0;
+    for (int i = 0; i < A.rows; i++) {
+        if (sizes[i] > 0) least = PRIV(min)(least, sizes[i]);
+        greatest = PRIV(max)(greatest, sizes[i]);
+    }
+    return greatest / FRITI_GRADED_DIAGONAL > least;
+}
+
+/* The QR factorisation with the greatest element that remains as each pivot. Then no row's errors
+ * exceed its own size, as Powell and Reid showed. Step k exchanges rows k and pivots[k], and
+ * column j ends as the one that was order[j]. */
+static void factor_with_pivots(worker w, View A, Real *tau, int *pivots, int *order)
+{
+    for (int j = 0; j < A.cols; j++)
+        order[j] = j;
+    for (int k = 0; k < A.cols; k++) {
+        int row = k, column = k;
+        for (int j = k; j < A.cols; j++) {
+            int i = k + kernels_of(w)->greatest(&FRIT_AT(A, k, j), A.rows - k);
+            if (PRIV(abs)(FRIT_AT(A, i, j)) > PRIV(abs)(FRIT_AT(A, row, column)))
+                row = i, column = j;
+        }
+        int displaced = order[k];
+        order[k] = order[column];
+        order[column] = displaced;
+        pivots[k] = row;
+        swap_columns(A, k, column);
+        PRIV(exchange_rows)(frit_thread(), A, k, row);
+        tau[k] = reduce_column(w, A, k);
+    }
 }
 
 /* R = U diag(d) V', for an upper triangle, but for the lengths of the columns of U and V.

@@ -120,16 +120,20 @@ static View block_at(View QR, int k, int width, int count)
 
 /* ---- Factoring ---- */
 
+/* Step k of the factorisation. Returns its tau. */
+static Real reduce_column(worker w, View A, int k)
+{
+    Real *v = &FRIT_AT(A, k, k), tau = make_reflection(w, v, A.rows - k), beta = v[0];
+    v[0] = 1;
+    reflect(w, v, tau, PRIV(corner)(A, k, k + 1));
+    v[0] = beta;
+    return tau;
+}
+
 static void factor_qr_directly(worker w, View A, Real *tau)
 {
-    for (int k = 0; k < A.cols; k++) {
-        Real *v = &FRIT_AT(A, k, k);
-        tau[k] = make_reflection(w, v, A.rows - k);
-        Real beta = v[0];
-        v[0] = 1;
-        reflect(w, v, tau[k], PRIV(corner)(A, k, k + 1));
-        v[0] = beta;
-    }
+    for (int k = 0; k < A.cols; k++)
+        tau[k] = reduce_column(w, A, k);
 }
 
 /* A wide block is itself factored in blocks, a quarter as wide. */

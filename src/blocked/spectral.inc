@@ -128,7 +128,7 @@ static int matrix_function(worker w, friti_matrix_function f, Real parameter, Vi
 static size_t gesvd_work(int m, int n)
 {
     size_t stages = greater(condense_work(n), reflections_work(m, n, n));
-    return room(m, n) + 6 * room(2 * n, 1) + greater(stages, 2 * backlog_work(n));
+    return room(m, n) + 7 * room(2 * n, 1) + greater(stages, 2 * backlog_work(n));
 }
 
 /* A = U diag(d) V', where the square A lies in U. The signs in d are arbitrary. */
@@ -148,13 +148,18 @@ static int gesvd(worker w, View A, View U, View values, View V, Real *work)
 {
     int m = A.rows, n = A.cols, *order = (int *)take_vector(&work, n);
     double *d = take_doubles(&work, n);
+    int *pivots = (int *)take_vector(&work, n);
     Real *tau = take_vector(&work, n);
     View QR = take(&work, m, n), R = rows_of(QR, 0, n), square = rows_of(U, 0, n);
     copy(w, A, QR);
     Real scale = scale_to_unit(w, QR);
     if (scale == 0) return FRIT_NOT_FINITE;
-    bool graded = sort_if_graded(w, QR, order, U, work), reduces = graded || m > n;
-    if (reduces) geqrf(w, QR, tau, work);
+    bool by_rows = has_graded_rows(QR, U.data);
+    bool graded = by_rows || sort_if_graded(w, QR, order, U, work), reduces = graded || m > n;
+    if (by_rows)
+        factor_with_pivots(w, QR, tau, pivots, order);
+    else if (reduces)
+        geqrf(w, QR, tau, work);
 
     set_zero(U);
     if (graded) {
@@ -172,5 +177,6 @@ static int gesvd(worker w, View A, View U, View values, View V, Real *work)
     }
     sort_columns(d, -1, square, V);
     if (reduces) ormqr(w, QR, tau, false, U, work);
+    if (by_rows) exchange_rows(U, pivots, n, true);
     return store_values(d, scale, values);
 }

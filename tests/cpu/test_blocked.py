@@ -3,6 +3,7 @@
 import platform
 
 import dense_checks
+import mpmath
 import numpy as np
 import pytest
 import scipy.linalg
@@ -245,6 +246,27 @@ def test_graded_matrices_keep_their_small_values(cpu, dtype, rng):
     A[:, 7] = 0
     U, s, Vh = succeed(cpu, "svd", A)
     assert_small(U.astype(float) * s @ Vh - A, norm(A), dtype)
+    assert_orthonormal(Vh.T)
+
+
+@pytest.mark.parametrize("shape", [(14, 14), (20, 13), (13, 20)], ids=str)
+@pytest.mark.parametrize("graded", ["rows", "both", "a few heavy rows"])
+def test_graded_rows_keep_their_small_singular_values(cpu, dtype, rng, shape, graded):
+    rows, columns = (rng.permutation(np.geomspace(1, 1e-9, size)) for size in shape)
+    if graded == "a few heavy rows":
+        rows = np.where(rows > 0.01, 1, 1e-9)
+    A = (rng.normal(size=shape) * rows[:, None] * columns ** (0.5 * (graded == "both"))).astype(
+        dtype
+    )
+    A[rows.argmax(), 0] = 0
+    U, s, Vh = succeed(cpu, "svd", A)
+    with mpmath.workdps(40):
+        expected = np.array(
+            mpmath.svd_r(mpmath.matrix(A.tolist()), compute_uv=False).tolist(), float
+        )
+    assert_allclose(s, expected[:, 0], rtol=300 * np.finfo(dtype).eps)
+    assert_small((U.astype(float) * s @ Vh - A) / rows[:, None], norm(A / rows[:, None]), dtype)
+    assert_orthonormal(U)
     assert_orthonormal(Vh.T)
 
 
