@@ -111,6 +111,14 @@ def test_awkward_problems_at_every_scale(device, dtype, name):
         assert not z.any() and not z_box.any()
 
 
+def test_a_faint_saddle_is_no_solution(device, dtype):
+    depth = 5e-5 if dtype == np.float32 else 1e-11
+    P = [np.diag([1, -depth]), [[1, 1 + depth], [1 + depth, 1]], np.ones((2, 2))]
+    box = np.ones((3, 2))
+    info = solve(device, dtype, P=P, q=0 * box, lb=-box, ub=box)[-1]
+    assert_array_equal(info, [OUT_OF_DOMAIN, OUT_OF_DOMAIN, 0])
+
+
 def test_the_multipliers_signs(device):
     x, z, y, z_box, *_ = solve(
         device,

@@ -73,9 +73,25 @@ enum {
 };
 #endif
 
+/* Whether P is diagonal and not negative, and so plainly semidefinite. */
+FRIT_FN bool PRIV(qp_is_separable)(frit_team t, const PRIV(qp) * s)
+{
+    bool is_separable = true;
+    FRITI_ROLLED
+    FRIT_FOR (t, i, s->n) {
+        is_separable &= PRIV(qp_column)(s, s->P, i)[i] >= 0;
+        FRITI_IN_PAIRS
+        for (int j = 0; j < i; j++)
+            is_separable &= PRIV(qp_column)(s, s->P, j)[i] == 0;
+    }
+    return frit_all(t, is_separable);
+}
+
 /* Makes a fresh basis for the working set. The more have been made before, the further it goes
  * along a list of shifts: none, twice; and then, over and over, some by each unknown's own
  * curvature and some for all. Fails with FRIT_OUT_OF_DOMAIN if none serves, as P is indefinite.
+ * Those shifts would hide a saddle, so a P that has no factor must first have one with a shift that
+ * covers only its rounding.
  *
  * The first share of each kind is small enough for proximal steps to be long, and large enough to
  * leave the basis a few digits. The later ones trade digits for longer steps. A `stiff` shift is
@@ -85,18 +101,26 @@ FRIT_FN int PRIV(qp_rebuild)(frit_team t, PRIV(qp) * s, int *made, bool stiff)
     enum { UNSHIFTED = FRITI_QP_UNSHIFTED, SHARES = FRITI_QP_SHARES, BITS_TO_A_SHARE = 4 };
     const Real first_share = FRITI_BITS == 32 ? (Real)0x1p-13 : (Real)0x1p-30;
     const Real worst_condition = 1 / (32 * EPSILON); /* beyond it, P may be singular */
+    const Real rounding = (Real)friti_max(16, s->n) * (FRITI_BITS == 32 ? 1 : 16) * EPSILON;
+    bool is_in_doubt = false;
     FRITI_ROLLED
     for (;;) {
         int place = stiff ? SHARES : *made - UNSHIFTED, later = place % SHARES;
         bool for_all = place / SHARES % 2;
         if (place >= 0) {
             Real share = stiff ? 1 : first_share / (Real)(1 << BITS_TO_A_SHARE * later);
-            PRIV(qp_choose_shift)(t, s, share, for_all);
+            PRIV(qp_choose_shift)(t, s, is_in_doubt ? rounding : share, for_all || is_in_doubt);
         } else if (s->shifted) {
             FN(fill)(t, 0, FN(vec)(s->shift, s->n));
             s->shifted = false;
         }
         Real condition = PRIV(qp_factor)(t, s);
+        if (is_in_doubt) {
+            if (!PRIV(is_finite)(condition)) return FRIT_OUT_OF_DOMAIN;
+            is_in_doubt = false;
+            continue;
+        }
+        is_in_doubt = place < 0 && !PRIV(is_finite)(condition) && !PRIV(qp_is_separable)(t, s);
         if (place >= 0 ? PRIV(is_finite)(condition) : condition < worst_condition) break;
         if (for_all && later == 0) return FRIT_OUT_OF_DOMAIN;
         *made = place < 0 ? UNSHIFTED : *made + SHARES - later;
