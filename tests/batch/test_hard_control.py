@@ -179,6 +179,45 @@ def test_the_multipliers_route_under_barriers(device, dtype, rng):
             assert_trustworthy(u[i], expected[1])
 
 
+def by_multipliers(device, operands):
+    *system, _ = device.run("kkt_schur", *operands)
+    multipliers = device.run("solve_block_tridiagonal", *system)[0]
+    return device.run("kkt_recover", *operands[:-1], multipliers)
+
+
+@pytest.mark.emulate
+@pytest.mark.parametrize("light", ["Q", "R", "one knot", "one direction"])
+def test_the_multipliers_route_is_right_or_fails_under_light_weights(device, rng, light):
+    problems = []
+    for weight in 1, 1e-2, 1e-4, 1e-5, 1e-6, 1e-8:
+        A, B, Q, R, q, r, d = lq_problem(rng, float, 8, 4, 2)
+        if light == "one direction":
+            Q = Q[:, 1:].mT @ Q[:, 1:] + weight * np.eye(4)
+        else:
+            {"Q": Q, "R": R, "one knot": Q[3]}[light][...] *= weight
+        problems.append((A, B, Q, R, q, r, d))
+    operands = stacked(problems, np.float32)
+    *found, info = by_multipliers(device, operands)
+    assert not info[:2].any() and info[-1] > 0
+    for i in np.flatnonzero(info == 0):
+        expected = high_precision.lqr(*(operand[i] for operand in operands))
+        for got, wanted in zip(found, expected, strict=False):
+            np.testing.assert_allclose(got[i], wanted, atol=0.02 * abs(wanted).max())
+
+
+def test_the_multipliers_route_takes_a_step_of_zero(device, dtype, rng):
+    """As SQP does at its end, where the gradients are the multipliers' and all else cancels."""
+    A, B, Q, R, q, r, d = problem = lq_problem(rng, float, 8, 4, 2)
+    x, u = high_precision.lqr(*problem)[:2]
+    steps = [
+        (A, B, Q, R, q + np.matvec(Q, x) * done, r + np.matvec(R, u) * done, d * (1 - done))
+        for done in (0, 0.999, 0.999999, 1)
+    ]
+    dx, _, info = by_multipliers(device, stacked(steps, dtype))
+    assert not info.any()
+    assert_trustworthy(dx[-1], 0 * x, 1)
+
+
 def in_units(D, C, units):
     return D * units[:, :, None] * units[:, None], C * units[1:, :, None] * units[:-1, None]
 

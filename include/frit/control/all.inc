@@ -39,4 +39,5 @@
 #include "lqr_streamed.inc"
 #endif
 #include "lqr.inc"
+#include "schur_check.inc"
 #include "schur.inc"

@@ -71,17 +71,12 @@ FRIT_FN Int FN(kkt_schur)(frit_team t, FN(lq_problem) p, Stack D, Stack C, View 
     return PRIV(team_info)(t, info);
 }
 
-/* v = S^-1 v, for a knot's Q or R. */
-FRIT_FN Int PRIV(solve_cost)(frit_team t, View S, View v, Real *work)
-{
-    return PRIV(posv_sides)(t, S, v, FN(mat_like)(work, S.rows, S.rows, v), v, false, true);
-}
-
 #define FRIT_KKT_RECOVER_WORK(knots, n, m) FRIT_KKT_SCHUR_WORK(knots, n, m)
 
 /* The states and controls, given the multipliers: x_k = -Q^-1 (q + lambda_k - A'lambda_k+1) and
  * u_k = -R^-1 (r - B'lambda_k+1). Does not read p.d. Writes x and u, which may not overlap the
- * multipliers. work holds FRIT_KKT_RECOVER_WORK(K, n, m) numbers. */
+ * multipliers. work holds FRIT_KKT_RECOVER_WORK(K, n, m) numbers. Fails with FRIT_BREAKDOWN if a
+ * weight is so light that the rounding of the multipliers swamps the trajectory. */
 FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, View x, View u,
                             Real *work)
 {
@@ -98,7 +93,13 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
     FN(copy)(frit_synced(t), p.r, u);
 
     PRIV(subteam) subteam = PRIV(split)(t, p.Q.first, FRITI_SUBTEAMS(x.cols));
-    Real *own = work + friti_min(subteam.index, subteam.count - 1) * FRIT_KKT_RECOVER_WORK(1, n, m);
+    int apart = FRIT_KKT_RECOVER_WORK(1, n, m), checked = m > 0 && u.cols > 0 ? n + m : 0;
+    Real *own = work + friti_min(subteam.index, subteam.count - 1) * apart;
+    Real *terms = own + apart - checked;
+    View of_R = FN(mat_like)(own, m, m, like), of_Q = FN(mat_like)(own, n, n, like);
+    FRIT_FOR (subteam.team, v, subteam.index < subteam.count ? checked : 0)
+        terms[v] = PRIV(real)(0);
+    frit_sync(t);
     Int info = PRIV(integer)(0);
     FRITI_TURNS (subteam, k, u.cols) {
         View A = FN(stack_at)(p.A, k), B = FN(stack_at)(p.B, k);
@@ -106,14 +107,33 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
         PRIV(knot_gemv)
         (frit_nosync(subteam.team), 1, FN(trans)(A), next, 1, PRIV(knot)(x, k, like));
         PRIV(knot_gemv)(subteam.team, 1, FN(trans)(B), next, -1, control);
-        Int solved = PRIV(solve_cost)(subteam.team, FN(stack_at)(p.R, k), control, own);
+        Int solved = PRIV(posv_sides)(subteam.team, FN(stack_at)(p.R, k), control, of_R, control,
+                                      true, true);
         info = PRIV(gather_info)(info, solved, k * (n + m) + n);
+        FRIT_FOR (subteam.team, j, m) {
+            Real gradient = PRIV(real)(0);
+            for (int i = 0; i < n; i++)
+                gradient += PRIV(abs)(FN(mul)(t, FRIT_AT(B, i, j), FRIT_AT(next, i, 0)));
+            PRIV(note_kkt_terms)(terms + n, j, gradient, FN(stack_at)(p.R, k), of_R);
+        }
+        frit_sync(subteam.team);
     }
     FRITI_TURNS (subteam, k, x.cols) { /* each knot falls to the same subteam as before */
+        View state = PRIV(knot)(x, k, like);
         Int solved =
-            PRIV(solve_cost)(subteam.team, FN(stack_at)(p.Q, k), PRIV(knot)(x, k, like), own);
+            PRIV(posv_sides)(subteam.team, FN(stack_at)(p.Q, k), state, of_Q, state, true, true);
         info = PRIV(gather_info)(info, solved, k * (n + m));
+        FRIT_FOR (subteam.team, i, checked ? n : 0) {
+            Real gradient = PRIV(abs)(FRIT_AT(p.q, i, k)) + PRIV(abs)(FRIT_AT(multipliers, i, k));
+            PRIV(note_kkt_terms)(terms, i, gradient, FN(stack_at)(p.Q, k), of_Q);
+        }
+        frit_sync(subteam.team);
     }
+    frit_sync(t);
+    info = PRIV(team_info)(t, info);
+    if (!checked) return info;
+    Mask is_lost = PRIV(has_lost_trajectory)(PRIV(diverted)(t), p, x, u, work + apart - checked,
+                                             subteam.count, apart, work);
     frit_finish(t);
-    return PRIV(team_info)(t, info);
+    return PRIV(first_failure)(info, is_lost, FRIT_BREAKDOWN);
 }
