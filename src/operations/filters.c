@@ -74,7 +74,8 @@ const frit_operation friti_operation_kalman_update = {
  *
  * Fails with FRIT_OUT_OF_DOMAIN if P or R is clearly indefinite, with the 1-based index of an exact
  * reading that contradicts what is known exactly, with FRIT_NOT_FINITE, or with FRIT_NOT_CONVERGED
- * if f64 cannot settle it. */
+ * if f64 cannot settle it. Warns with FRIT_REGULARIZED if a precise reading falls along a direction
+ * too narrow for P to hold. */
 const frit_operation friti_operation_kalman_update_full = {
     .size = sizeof(frit_operation),
     .name = "kalman_update_full",

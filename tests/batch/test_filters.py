@@ -4,7 +4,7 @@ import numpy as np
 import precise_filters
 import pytest
 from control_cases import assert_near, assert_trustworthy, definite, stacked
-from library import NOT_FINITE, OUT_OF_DOMAIN
+from library import NOT_FINITE, OUT_OF_DOMAIN, REGULARIZED
 from scipy.stats import multivariate_normal
 
 forms = pytest.mark.parametrize("is_factor", [False, True], ids=["covariance", "sqrt"])
@@ -26,20 +26,18 @@ def measurement(rng, is_factor, n, m, ratio=1.0):
     return [np.zeros(n), spread(is_factor, P), H, spread(is_factor, R), y]
 
 
-def assert_updates(device, dtype, is_factor, problems, by_products=False):
-    """With `by_products`, a triangular factor is judged by the matrix that it stands for."""
+def assert_updates(device, dtype, is_factor, problems):
     *results, info = update(device, dtype, is_factor, *problems)
     assert not info.any()
     reference = precise_filters.update_sqrt if is_factor else precise_filters.update
     for i, problem in enumerate(zip(*stacked(problems, dtype), strict=True)):
         expected = reference(*problem)
         sizes = precise_filters.update_sizes(*expected, is_factor=is_factor)
-        factors = (False, is_factor, False, False, False, False, True)
-        for got, wanted, size, squared in zip(results, expected, sizes, factors, strict=True):
-            if by_products and squared:
-                assert_trustworthy(got[i] @ got[i].T, wanted @ wanted.T, size * size.T)
-            else:
-                assert_trustworthy(got[i], wanted, size)
+        if dtype == np.float64:  # a column of S_factor has the rounding of its pivot's row
+            pivots = np.minimum.accumulate(expected[-1].diagonal() / sizes[-1][:, 0])
+            sizes[-1] = sizes[-1] * np.maximum(1, 1e-4 / pivots)
+        for got, wanted, size in zip(results, expected, sizes, strict=True):
+            assert_trustworthy(got[i], wanted, size)
 
 
 @forms
@@ -66,7 +64,7 @@ def test_readings_that_barely_see_wide_states(device, dtype, rng, is_factor, noi
         R = R * np.outer(noise, 1 if is_factor else noise)
         H *= 10 ** rng.uniform(-6, 0, H.shape) * (rng.random(H.shape) < 0.7)
         problems.append((x, P, H, R, y * noise))
-    assert_updates(device, dtype, is_factor, problems, by_products=True)
+    assert_updates(device, dtype, is_factor, problems)
 
 
 @forms
@@ -227,7 +225,7 @@ def test_steps_that_must_fail(device, dtype):
 
 
 def run_filter(device, is_factor, P, F, Q, H, R, readings):
-    """The last mean, covariance and nis of each filter of a bank."""
+    """The last mean, covariance and info of each filter of a bank."""
     predict, update = ("kalman_predict_sqrt", "kalman_update_sqrt")
     if not is_factor:
         predict, update = "kalman_predict", "kalman_update_full"
@@ -236,12 +234,14 @@ def run_filter(device, is_factor, P, F, Q, H, R, readings):
         x, P, info = device.run(predict, x, P, F, Q)
         assert not info.any()
         x, P, *_, info = device.run(update, x, P, H, R, z - x @ H.T)
-        assert not info.any()
+        assert (info <= 0).all()
     P = P.astype(float)
-    return x, P @ P.mT if is_factor else P
+    return x, P @ P.mT if is_factor else P, info
 
 
-@pytest.mark.parametrize("is_factor, coupling", [(False, 1e-1), (True, 1e-1), (True, 1e-4)])
+@pytest.mark.parametrize(
+    "is_factor, coupling", [(False, 1e-1), (False, 1e-3), (False, 1e-4), (True, 1e-1), (True, 1e-4)]
+)
 @pytest.mark.parametrize("steps", [300, pytest.param(5000, marks=pytest.mark.full)])
 def test_a_long_run_in_f32_agrees_with_higher_precision(cpu, rng, is_factor, coupling, steps):
     """The sum of two states is read precisely, and they differ only in how fast they forget. The
@@ -253,7 +253,7 @@ def test_a_long_run_in_f32_agrees_with_higher_precision(cpu, rng, is_factor, cou
     L = 1024 * np.eye(3, dtype=np.float32)
     readings = (rng.normal(size=(steps, 4, 2)) @ C.T).astype(np.float32)
     P, Q, R = (X if is_factor else X @ X.T for X in (L, G, C))
-    x, P = run_filter(cpu, is_factor, P, F, Q, H, R, readings)
+    x, P, info = run_filter(cpu, is_factor, P, F, Q, H, R, readings)
 
     L, F, G, H, C = (X.astype(np.longdouble) for X in (L, F, G, H, C))
     mean, covariance = np.zeros((4, 3), np.longdouble), L @ L.T
@@ -266,5 +266,11 @@ def test_a_long_run_in_f32_agrees_with_higher_precision(cpu, rng, is_factor, cou
             covariance = kept @ covariance @ kept.T + np.outer(gain, gain) * deviation**2
     assert np.linalg.cond(covariance.astype(float)) > coupling**-2
     whiten = np.linalg.inv(np.linalg.cholesky(covariance.astype(float)))
+    if not is_factor and coupling < 1e-2:  # P cannot hold the sum, and must not claim to
+        assert (info == REGULARIZED).all()
+        assert (np.linalg.eigvalsh(whiten @ P @ whiten.T) > 0.99).all()
+        assert (abs(x - mean) < 0.01 * np.sqrt(covariance.diagonal())).all()
+        return
+    assert not info.any()
     assert abs(whiten @ P @ whiten.T - np.eye(3)).max() < 0.01
     assert abs((x - mean) @ whiten.T).max() < 0.05

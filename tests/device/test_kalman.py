@@ -93,7 +93,9 @@ def assert_all_near(got, expected):
 
 
 @forms
-@pytest.mark.parametrize("n, m, width", [(0, 0, 1), (1, 1, 1), (9, 4, 1), (2, 3, 1e9), (3, 5, 1e9)])
+@pytest.mark.parametrize(
+    "n, m, width", [(0, 0, 1), (1, 1, 1), (9, 4, 1), (2, 3, 100), (2, 3, 1e9), (3, 5, 1e9)]
+)
 def test_update(team, dtype, rng, form, n, m, width):
     problem = measurement(rng, dtype, form, n, m, width)
     reference = precise_filters.update_sqrt if form else precise_filters.update

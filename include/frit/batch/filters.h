@@ -46,7 +46,8 @@ FRIT_API frit_status frit_batch_kalman_update(frit_context *context, frit_stream
  *
  * Fails with FRIT_OUT_OF_DOMAIN if P or R is clearly indefinite, with the 1-based index of an exact
  * reading that contradicts what is known exactly, with FRIT_NOT_FINITE, or with FRIT_NOT_CONVERGED
- * if f64 cannot settle it. */
+ * if f64 cannot settle it. Warns with FRIT_REGULARIZED if a precise reading falls along a direction
+ * too narrow for P to hold. */
 FRIT_API frit_status frit_batch_kalman_update_full(
     frit_context *context, frit_stream stream, const frit_array *x, const frit_array *P,
     const frit_array *H, const frit_array *R, const frit_array *innovation, const frit_array *new_x,

@@ -93,6 +93,36 @@ FRIT_FN bool PRIV(any_doubt)(frit_team t, bool doubt)
 }
 #endif
 
+/* any_doubt for a mask. */
+FRIT_FN Mask PRIV(any_lane)(frit_team t, Mask mask)
+{
+#ifdef FRITI_PACKED
+    (void)t;
+    return mask;
+#else
+    return PRIV(any_doubt)(t, mask);
+#endif
+}
+
+/* frit_potrf for a caller that has a careful route. What the fast body declines is then in doubt,
+ * and no general body is compiled beside it. Unless keep_factor is set, A may be left as it was. */
+FRIT_FN Mask PRIV(potrf_or_doubt)(frit_team t, View A, bool keep_factor)
+{
+    A = PRIV(as_lower)(A);
+#if FRITI_TEAMS
+    PRIV(share)(t, A);
+    if (friti_allows_fast_path(t, A.fixed) && PRIV(fits_grid)(t, PRIV(grid_for)(t, A, false))) {
+        bool is_done = PRIV(cholesky_in_registers)(t, A, A, A, A, keep_factor, false, false);
+        frit_sync(t);
+        return !is_done;
+    }
+#endif
+    (void)keep_factor;
+    Mask doubt = PRIV(potrf_general)(t, A) != 0;
+    frit_sync(t);
+    return doubt;
+}
+
 /* The team for a careful route, which its neighbours in a warp need not take. */
 FRIT_FN frit_team PRIV(diverted)(frit_team t)
 {
@@ -122,7 +152,7 @@ FRIT_FN PRIV(spares) PRIV(spares_for)(frit_team t, View like, int numbers, Real 
 /* An output for a careful route, of sizes that the compiler does not unroll loops over. */
 FRIT_FN View PRIV(careful_output)(PRIV(spares) * spares, View A)
 {
-    if (spares->in_use) {
+    if (FRITI_WITH_LOCAL_ARRAYS && spares->in_use) {
         A.data = spares->next;
         A.aligned = false;
         A.row_stride = 1;
@@ -138,7 +168,7 @@ FRIT_FN View PRIV(careful_output)(PRIV(spares) * spares, View A)
 /* Copies an operand to its spare or back, if it has one. `shape` is the operand. */
 FRIT_FN void PRIV(copy_spare)(PRIV(spares) spares, View from, View to, View shape)
 {
-    if (!spares.in_use) return;
+    if (!FRITI_WITH_LOCAL_ARRAYS || !spares.in_use) return;
     FRITI_UNROLLED (j, 0, shape.cols)
         FRITI_UNROLLED (i, 0, shape.rows)
             if (FN(stores)(shape, i, j)) FRIT_AT(to, i, j) = FRIT_AT(from, i, j);

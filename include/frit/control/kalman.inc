@@ -11,92 +11,97 @@ FRIT_FN void PRIV(decouple_unread)(frit_team t, View R, View S)
     frit_sync(t);
 }
 
-/* Whether R may not be semidefinite, in the view of this lane. L is a temporary. */
-FRIT_FN Mask PRIV(doubts_noise)(frit_team t, View R, bool has_unread, View L)
+/* Where `wanted` holds, turns next = P - K H P into Joseph's form (I - K H) P (I - K H)' + K R K'.
+ * That is next - (next H' - K R) K', where the bracket would be zero but for rounding. E is a
+ * temporary of the shape of Kt. */
+FRIT_FN void PRIV(take_josephs_form)(frit_team t, PRIV(kalman_step) step, Mask wanted, View Kt,
+                                     View E, View next)
 {
-    Mask negative = PRIV(integer)(0), correlated = negative;
-    FRIT_FOR_2D (t, i, j, R.rows, R.rows) {
-        if (i < j) continue;
-        Real element = FRIT_AT(L, i, j) = FN(get)(R, i, j);
-        if (i == j) negative |= element < 0;
-        if (i != j) correlated |= element != 0;
+    FN(gemm)(t, 1, step.H, FN(trans)(next), 0, E);
+    FN(gemm)(t, -1, step.R, Kt, 1, E);
+    FRIT_FOR_2D (t, j, i, E.rows, E.cols) {
+        Mask counts = wanted & (PRIV(is_unread)(step.R, j) == 0);
+        FRIT_AT(E, j, i) = PRIV(select)(counts, FRIT_AT(E, j, i), PRIV(real)(0));
     }
-    correlated = PRIV(any)(t, correlated);
     frit_sync(t);
-    if (!PRIV(ever)(correlated)) return negative;
-    if (has_unread) PRIV(decouple_unread)(t, R, L);
-#if FRITI_TEAMS
-    Real spare[FRITI_SPARE];
-    L = FN(lower)(L);
-    L = PRIV(begin_fallback)(t, L, L, spare);
-#endif
-    Int info = PRIV(potrf_general)(PRIV(diverted)(t), L);
-    frit_sync(t);
-    return negative | (correlated & (info != 0));
-}
-
-/* The plain route, which takes Joseph's form (I - K H) P (I - K H)' + K R K'. It writes the outputs
- * only if it trusts them, and returns FRITI_HARD_CASE otherwise. */
-FRIT_FN Int PRIV(kalman_update_plainly)(frit_team t, PRIV(kalman_step) step, Real *work)
-{
-    /* The form's errors grow as the root of the factor by which a variance shrinks, so that factor
-     * may be so many times the tolerable loss. */
-    const Scalar shrinkage = 16;
-    View H = step.H;
-    int m = H.rows, n = H.cols;
-    frit_team unsynced = frit_nosync(t);
-    View next = FN(mat_like)(work, n, n, H), HP = FN(mat_like)(work + n * n, m, n, H);
-    View Kt = FN(mat_like)(HP.data + m * n, m, n, H), S = FN(mat_like)(Kt.data + m * n, m, m, H);
-    View variances = FN(mat_like)(S.data + m * m, n, 1, H);
-    View y = FN(mat_like)(variances.data + n, m, 1, H);
-
-    bool has_unread = PRIV(has_unread)(step.R);
-    Mask doubt = PRIV(doubts_noise)(t, step.R, has_unread, S);
-    doubt |= PRIV(load_innovation)(t, step, y);
-    FN(copy)(unsynced, step.R, S);
-    FN(copy)(t, step.P, next);
-    FN(gemm)(t, 1, H, next, 0, HP);
-    FN(gemm)(t, 1, HP, FN(trans)(H), 1, S);
-    if (has_unread) {
-        PRIV(clear_unread)(unsynced, step.R, HP);
-        PRIV(decouple_unread)(t, step.R, S);
-    }
-    doubt |= PRIV(posv_many)(t, S, HP, S, Kt) != 0;
-    doubt |= PRIV(sees_poor_pivot)(t, S, PRIV(tolerable_loss)());
-    FN(gemm)(t, -1, FN(trans)(Kt), HP, 1, next);
-
-    /* The form is next - (next H' - K R) K', where the bracket would be zero but for rounding. */
-    FN(gemm)(t, 1, H, FN(trans)(next), 0, HP);
-    FN(gemm)(t, -1, step.R, Kt, 1, HP);
-    if (has_unread) PRIV(clear_unread)(t, step.R, HP);
-    FN(gemm)(t, -1, FN(trans)(HP), Kt, 1, next);
-
-    /* The new P is semidefinite only if the old one is. Its upper half is kept, while the lower is
-     * factored. That must succeed by a margin, lest rounding have decided its smallest direction;
-     * only a variance of zero is let pass. */
-    Real within_margin = PRIV(real)(1 - PRIV(tolerable_loss)() * EPSILON);
-    FRIT_FOR_2D (t, i, j, n, n)
+    FN(gemm)(t, -1, FN(trans)(E), Kt, 1, next);
+    FRIT_FOR_2D (t, i, j, next.rows, next.rows)
         if (i > j)
             FRIT_AT(next, i, j) = FRIT_AT(next, j, i) =
                 (FRIT_AT(next, i, j) + FRIT_AT(next, j, i)) / 2;
+    frit_sync(t);
+}
+
+/* The plain route. With S = C C' and W = C^-1 H P, the new P is P - W'W. It writes the outputs only
+ * if it trusts them, and returns FRITI_HARD_CASE otherwise.
+ *
+ * The joint covariance of the readings and the states is congruent to diag(R, P). So if S and the
+ * new P are definite, so are R and the old P, and neither needs a test of its own. */
+FRIT_FN Int PRIV(kalman_update_plainly)(frit_team t, PRIV(kalman_step) step, Real *work)
+{
+    /* The difference loses the factor by which a variance shrinks, times that of a pivot of S. If
+     * either is more than modest it takes Joseph's form, which loses about the root of the first.
+     */
+    const Scalar modest_loss = 16, greatest_shrinkage = 16 * PRIV(tolerable_loss)();
+    View H = step.H;
+    int m = H.rows, n = H.cols;
+    frit_team unsynced = frit_nosync(t);
+    View next = FN(mat_like)(work, n, n, H), sides = FN(mat_like)(work + n * n, m, n + 1, H);
+    View W = PRIV(block)(sides, 0, 0, m, n), z = PRIV(block)(sides, 0, n, m, 1);
+    View C = FN(mat_like)(sides.data + m * (n + 1), m, m, H);
+    View E = FN(mat_like)(C.data + m * m, m, n, H), mean = FN(mat_like)(E.data + m * n, n, 1, H);
+    View variances = FN(mat_like)(mean.data + n, n, 1, H);
+
+    Mask doubt = PRIV(load_innovation)(t, step, z);
+    FN(copy)(unsynced, step.R, C);
+    FN(copy)(t, step.P, next);
+    FN(gemm)(t, 1, H, next, 0, W);
+    FN(gemm)(t, 1, W, FN(trans)(H), 1, C);
+    if (PRIV(has_unread)(step.R)) {
+        PRIV(clear_unread)(unsynced, step.R, W);
+        PRIV(decouple_unread)(t, step.R, C);
+    }
+    doubt |= PRIV(potrf_or_doubt)(t, C, true);
+    doubt |= FN(trsm)(t, FN(lower)(C), sides) != 0;
+    FN(gemm)(t, -1, FN(trans)(W), W, 1, next);
+
+    Mask has_lost = PRIV(sees_poor_pivot)(t, C, modest_loss), overflowed = PRIV(integer)(0);
+    FRIT_FOR (t, i, n) {
+        FRIT_AT(mean, i, 0) = FRIT_AT(step.x, i, 0) + PRIV(row_product)(t, FN(trans)(W), i, z, 0);
+        overflowed |= PRIV(is_finite)(FRIT_AT(mean, i, 0)) == 0;
+        has_lost |= FRIT_AT(step.P, i, i) > modest_loss * FRIT_AT(next, i, i);
+    }
+    has_lost = PRIV(any_lane)(t, has_lost);
+    if (PRIV(ever)(has_lost) || PRIV(is_reported)(step.report.gain)) { /* W becomes K' */
+        doubt |= PRIV(trsm_general)(PRIV(diverted)(t), FN(trans)(FN(lower)(C)), W) != 0;
+        frit_sync(t);
+    }
+    if (PRIV(ever)(has_lost)) {
+        doubt |= PRIV(sees_poor_pivot)(t, C, PRIV(tolerable_loss)());
+        PRIV(take_josephs_form)(PRIV(diverted)(t), step, has_lost, W, E, next);
+    }
+
+    /* The upper half of the new P is kept, while the lower is factored. That must succeed by a
+     * margin, lest rounding have decided its smallest direction; only a variance of zero is let
+     * pass. */
+    Real within_margin = PRIV(real)(1 - PRIV(tolerable_loss)() * EPSILON);
     FRIT_FOR (t, i, n) {
         Real variance = FRIT_AT(variances, i, 0) = FRIT_AT(next, i, i);
-        doubt |= (variance < 0) | PRIV(has_cancelled)(variance * shrinkage, FRIT_AT(step.P, i, i));
-        FRIT_AT(next, i, i) = FN(fma)(t, variance, within_margin, PRIV(real)(TINY));
+        doubt |= (variance < 0) | (FRIT_AT(step.P, i, i) > greatest_shrinkage * variance);
+        FRIT_AT(next, i, i) = FN(fma)(t, variance, within_margin, PRIV(real)(2 * TINY));
     }
     frit_sync(t);
-    doubt |= FN(potrf)(t, next) != 0;
-    doubt = PRIV(any)(t, doubt);
+    doubt = PRIV(any_lane)(t, doubt | PRIV(potrf_or_doubt)(t, next, false));
     if (!PRIV(ever)(doubt == 0)) return PRIV(integer)(FRITI_HARD_CASE);
 
-    FRIT_FOR (t, i, n)
+    FRIT_FOR (t, i, n) {
         FRIT_AT(next, i, i) = FRIT_AT(variances, i, 0);
-    Mask overflowed = PRIV(move_mean)(t, step, FN(trans)(Kt), y);
+        FRIT_AT(step.new_x, i, 0) = FRIT_AT(mean, i, 0);
+    }
     frit_sync(t);
     FN(copy)(unsynced, FN(symmetric)(FN(upper)(next)), step.new_P);
-    if (PRIV(wants_scores)(step.report)) FN(trsv)(PRIV(diverted)(t), S, y);
-    if (PRIV(wants_report)(step.report))
-        overflowed |= PRIV(report_plainly)(t, step, FN(trans)(Kt), S, y);
+    if (FRITI_WITH_OPTIONAL_OUTPUTS && PRIV(wants_report)(step.report))
+        overflowed |= PRIV(report_plainly)(t, step, FN(trans)(W), C, z);
     return PRIV(plain_info)(t, doubt, overflowed);
 }
 
@@ -125,7 +130,9 @@ FRIT_FN Int PRIV(kalman_update_into)(frit_team t, View x, View P, View H, View R
  * Reads the triangles of P and R. Writes x, P's triangle, and its other half too unless P is
  * marked. work holds FRIT_KALMAN_UPDATE_WORK(H.cols, H.rows) numbers. Fails with FRIT_OUT_OF_DOMAIN
  * if P or R is clearly indefinite, with the 1-based index of an exact reading that contradicts what
- * is known exactly, with FRIT_NOT_FINITE, or with FRIT_NOT_CONVERGED if f64 cannot settle it. */
+ * is known exactly, with FRIT_NOT_FINITE, or with FRIT_NOT_CONVERGED if f64 cannot settle it.
+ * Warns with FRIT_REGULARIZED if a precise reading falls along a direction too narrow for P to
+ * hold. */
 FRIT_FN Int FN(kalman_update)(frit_team t, View x, View P, View H, View R, View innovation,
                               Real *work)
 {

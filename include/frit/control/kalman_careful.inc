@@ -99,6 +99,28 @@ FRIT_FN bool PRIV(report_carefully)(frit_team t, PRIV(kalman_step) step, const R
     return is_finite;
 }
 
+/* Whether reading j sees nothing of P but its rounding, and is precise enough for that to matter.
+ * A covariance holds no direction that is narrower than its rounding, so the filter has lost what
+ * it knew there, and weighs the reading wrongly. An exact reading loses nothing by that. */
+FRIT_FN bool PRIV(reads_rounding)(PRIV(kalman_step) step, int j)
+{
+    const double negligible = 1.0 / 64; /* the rounding, beside the reading's variance */
+    int n = step.H.cols;
+    double reach = 0, noise = FRIT_AT(step.R, j, j);
+    FRITI_ROLLED
+    for (int i = 0; i < n; i++)
+        reach += PRIV(abs)(FRIT_AT(step.H, j, i)) * PRIV(sqrt)(PRIV(abs)(FRIT_AT(step.P, i, i)));
+    double rounding = reach * (double)EPSILON;
+    bool is_lost = noise > 0 && rounding * reach > negligible * noise;
+    rounding *= 8 + n; /* with what store_covariance adds */
+    FRITI_ROLLED
+    for (int i = 0; i < n && is_lost; i++) {
+        double seen = PRIV(wide_product)(step.P, i, FN(trans)(step.H), j);
+        is_lost = seen * seen <= rounding * rounding * FRIT_AT(step.P, i, i);
+    }
+    return is_lost;
+}
+
 FRIT_FN int PRIV(kalman_update_carefully)(frit_team t, PRIV(kalman_step) step, Real *work)
 {
     /* The caller's, one from units that may be poor, and one from good ones. */
@@ -107,9 +129,12 @@ FRIT_FN int PRIV(kalman_update_carefully)(frit_team t, PRIV(kalman_step) step, R
     PRIV(squares) F = PRIV(squares_in)(work, m + n), posterior = PRIV(trailing_squares)(F, m);
     Real *term = PRIV(past_squares)(F), *order = work + FRITI_SQUARES_AND_TERM(m + n);
     PRIV(readings) readings = {order, m};
+    bool is_widened = false;
     FRITI_ROLLED
-    FRIT_FOR (t, j, m)
+    FRIT_FOR (t, j, m) {
         order[j] = (Real)j;
+        is_widened |= !step.has_factors && PRIV(reads_rounding)(step, j);
+    }
     frit_sync(t);
 
     bool is_finite = true;
@@ -120,7 +145,7 @@ FRIT_FN int PRIV(kalman_update_carefully)(frit_team t, PRIV(kalman_step) step, R
         if (info) return info;
         info = PRIV(weigh_innovation)(t, step, readings, F, term);
         if (info) return info;
-        if (tried == 1) is_finite = PRIV(report_spread)(t, step, F);
+        if (FRITI_WITH_OPTIONAL_OUTPUTS && tried == 1) is_finite = PRIV(report_spread)(t, step, F);
         if (tried == MOST_ORDERS || !PRIV(reorder_readings)(t, step, F, &readings)) break;
     }
 
@@ -132,13 +157,14 @@ FRIT_FN int PRIV(kalman_update_carefully)(frit_team t, PRIV(kalman_step) step, R
         FRIT_AT(step.new_x, i, 0) = mean;
         is_finite &= PRIV(is_finite)(mean);
     }
-    is_finite &= PRIV(report_carefully)(t, step, order, F, term);
+    if (FRITI_WITH_OPTIONAL_OUTPUTS) is_finite &= PRIV(report_carefully)(t, step, order, F, term);
 
     /* A pivoted factor gives a more accurate S_factor than the first one did. */
-    if (tried > 1 && PRIV(is_reported)(step.report.S_factor) &&
+    if (FRITI_WITH_OPTIONAL_OUTPUTS && tried > 1 && PRIV(is_reported)(step.report.S_factor) &&
         PRIV(restore_readings)(t, step, F, readings))
         is_finite &= PRIV(report_spread)(t, step, F);
-    return frit_all(t, is_finite) ? 0 : FRIT_NOT_FINITE;
+    if (!frit_all(t, is_finite)) return FRIT_NOT_FINITE;
+    return frit_any(t, is_widened) ? FRIT_REGULARIZED : 0;
 }
 
 FRIT_FN int PRIV(kalman_update_on_spares)(frit_team t, PRIV(kalman_step) given, Real *work)
@@ -166,7 +192,7 @@ FRIT_FN int PRIV(kalman_update_on_spares)(frit_team t, PRIV(kalman_step) given, 
     step.report.gain = PRIV(careful_output)(&spares, report.gain);
     step.report.S_factor = PRIV(careful_output)(&spares, report.S_factor);
     int info = PRIV(kalman_update_carefully)(t, step, PRIV(careful_work)(spares, work));
-    if (info) return info;
+    if (info > 0) return info;
     PRIV(copy_spare)(spares, step.new_x, given.new_x, given.new_x);
     PRIV(copy_spare)(spares, step.new_P, given.new_P, given.new_P);
     PRIV(copy_spare)(spares, step.report.S, report.S, report.S);
@@ -175,7 +201,7 @@ FRIT_FN int PRIV(kalman_update_on_spares)(frit_team t, PRIV(kalman_step) given, 
     PRIV(copy_spare)(spares, step.report.log_likelihood, likelihood, likelihood);
     PRIV(copy_spare)(spares, step.report.gain, report.gain, report.gain);
     PRIV(copy_spare)(spares, step.report.S_factor, report.S_factor, report.S_factor);
-    return 0;
+    return info;
 }
 
 #endif

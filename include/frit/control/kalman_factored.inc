@@ -126,7 +126,8 @@ FRIT_FN void PRIV(observe_prior)(frit_team t, PRIV(kalman_step) step, PRIV(readi
         FRITI_ROLLED
         FRIT_FOR (t, e, m + n + 1) {
             int reading = PRIV(reading_at)(step, readings, e);
-            double element = e > m + k ? PRIV(squares_at)(prior, k, e - m) : e == m + k;
+            int own = e >= m && e < m + n ? (int)place[e - m] : -1;
+            double element = own > k ? PRIV(squares_at)(prior, k, own) : own == k;
             if (reading >= 0) element = PRIV(times_factor_row)(step.H, reading, prior, k, place);
             PRIV(set_wide)(term, e, element);
         }
@@ -151,9 +152,8 @@ FRIT_FN int PRIV(factor_jointly)(frit_team t, PRIV(kalman_step) step, PRIV(readi
         int info = step.has_factors ? PRIV(load_factors)(t, step, readings, F, term)
                                     : PRIV(factor_covariances)(t, step, readings, F, term);
         if (info) return info;
-        PRIV(move_states)(t, F, n, place, false);
+        PRIV(move_states)(t, F, n, place);
         PRIV(observe_prior)(t, step, readings, F, place, place + n, term);
-        PRIV(move_states)(t, F, n, place, true);
         PRIV(squares) posterior = PRIV(trailing_squares)(F, m);
         if (!PRIV(reorder_states)(t, step, posterior, tried == MOST_ORDERS, place, term)) return 0;
     }

@@ -7,6 +7,15 @@
  *
  * place[i] is the place of state i in the order. It is kept as a Real, since it is in workspace. */
 
+/* What a poor order may lose, in roundings of a double: an eighth of what a plain route may. A
+ * factor is allowed less, since a small pivot magnifies the errors in its column. */
+FRIT_FN double PRIV(loss_by_order)(PRIV(kalman_step) step)
+{
+    const double of_factors = 256;
+    if (step.has_factors) return of_factors;
+    return PRIV(tolerable_loss)() * (double)EPSILON / FRITI_WIDE_ROUNDING;
+}
+
 /* Exchanges unknowns j and j + 1 of a form, and makes it triangular again by one rotation. */
 FRIT_FN void PRIV(exchange_unknowns)(frit_team t, PRIV(squares) F, int j)
 {
@@ -33,21 +42,18 @@ FRIT_FN void PRIV(exchange_unknowns)(frit_team t, PRIV(squares) F, int j)
     frit_sync(t);
 }
 
-/* Moves the last n unknowns of F to their places, as an insertion sort would, or moves them back.
- */
-FRIT_FN void PRIV(move_states)(frit_team t, PRIV(squares) F, int n, const Real *place, bool back)
+/* Moves the last n unknowns of F to their places, as an insertion sort would. */
+FRIT_FN void PRIV(move_states)(frit_team t, PRIV(squares) F, int n, const Real *place)
 {
     FRITI_ROLLED
-    for (int turn = 1; turn < n; turn++) {
-        int i = back ? n - turn : turn, overtaken = 0;
+    for (int i = 1; i < n; i++) {
+        int overtaken = 0;
         FRITI_ROLLED
         for (int j = 0; j < i; j++)
             overtaken += place[j] > place[i];
         FRITI_ROLLED
-        for (int step = 0; step < overtaken; step++) {
-            int left = back ? i - overtaken + step : i - 1 - step;
-            PRIV(exchange_unknowns)(t, F, F.order - n + left);
-        }
+        for (int step = 0; step < overtaken; step++)
+            PRIV(exchange_unknowns)(t, F, F.order - n + i - 1 - step);
     }
 }
 
@@ -73,8 +79,7 @@ FRIT_FN double PRIV(share_left)(PRIV(kalman_step) step, PRIV(squares) posterior,
 FRIT_FN bool PRIV(reorder_states)(frit_team t, PRIV(kalman_step) step, PRIV(squares) posterior,
                                   bool trusts_zeros, Real *place, Real *shares)
 {
-    /* In roundings of a double: an eighth of what a plain route may lose. */
-    double loss = PRIV(tolerable_loss)() * (double)EPSILON / FRITI_WIDE_ROUNDING;
+    double loss = PRIV(loss_by_order)(step);
     int n = posterior.order;
     FRITI_ROLLED
     FRIT_FOR (t, i, n)

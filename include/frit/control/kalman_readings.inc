@@ -92,7 +92,7 @@ FRIT_FN bool PRIV(reorder_readings)(frit_team t, PRIV(kalman_step) step, PRIV(sq
                                     PRIV(readings) * readings)
 {
     /* The root of what the order of the states may lose, since the losses of pivots compound. */
-    double loss = sqrt(PRIV(tolerable_loss)() * (double)EPSILON / FRITI_WIDE_ROUNDING);
+    double loss = sqrt(PRIV(loss_by_order)(step));
     PRIV(squares) posterior = PRIV(trailing_squares)(F, step.H.rows);
     FRITI_ROLLED
     FRIT_FOR (t, k, readings->count) {

@@ -243,6 +243,16 @@ FRIT_FN bool PRIV(cholesky_on_grid)(const friti_grid *g, View A, View b, View L,
     return true;
 }
 
+/* Whether the team has the lanes, the registers and the scratch for this grid. */
+FRIT_FN bool PRIV(fits_grid)(frit_team t, friti_grid g)
+{
+    int words = friti_grid_elements(g.n, g.down, g.across) * FRITI_BITS / 32;
+    return g.n > 0 && t.kind != FRITI_LANES && g.rows <= FRITI_GRID_ROWS &&
+           g.cols <= FRITI_GRID_COLS &&
+           words <= (t.lanes ? (int)FRITI_REGISTER_BUDGET : (int)FRITI_BLOCK_REGISTERS) &&
+           (!g.wide || g.buffer) && t.size >= g.down * g.across;
+}
+
 /* cholesky_on_grid by the team's first lanes, if it has enough of them to hold A. All learn whether
  * it was done. An indefinite matrix has no factor to keep. */
 FRIT_FN bool PRIV(cholesky_in_registers)(frit_team t, View A, View b, View L, View x,
@@ -257,11 +267,7 @@ FRIT_FN bool PRIV(cholesky_in_registers)(frit_team t, View A, View b, View L, Vi
     }
     friti_grid g = PRIV(grid_for)(t, A, indefinite);
     int lanes = g.down * g.across;
-    int words = friti_grid_elements(g.n, g.down, g.across) * FRITI_BITS / 32;
-    if (g.n == 0 || t.kind == FRITI_LANES || g.rows > FRITI_GRID_ROWS || g.cols > FRITI_GRID_COLS ||
-        words > (t.lanes ? (int)FRITI_REGISTER_BUDGET : (int)FRITI_BLOCK_REGISTERS) ||
-        (g.wide && !g.buffer) || t.size < lanes)
-        return false;
+    if (!PRIV(fits_grid)(t, g)) return false;
     bool done = t.rank < lanes && PRIV(cholesky_on_grid)(&g, A, b, L, x, keep_factor, solve);
     return lanes == t.lanes ? done : frit_any(t, done);
 }

@@ -34,6 +34,15 @@ static bool may_have_long_sums(const friti_problem *problem)
     return false;
 }
 
+static bool may_want_optional_outputs(const friti_problem *problem)
+{
+    for (int i = 0; i < problem->outputs; i++) {
+        bool is_optional = problem->operation->outputs[i].flags & FRIT_OPERAND_OPTIONAL;
+        if (is_optional && problem->operand[problem->inputs + i].present) return true;
+    }
+    return !friti_is_built_in(problem->operation);
+}
+
 static bool has_fast_riccati(const friti_writer *w)
 {
     const friti_problem *problem = w->problem;
@@ -71,6 +80,7 @@ static void write_switches(const friti_writer *w)
     FRITI_LINE(w, "#define FRITI_WITH_LOCAL_ARRAYS %d", has_lone_lanes);
     FRITI_LINE(w, "#define FRITI_WITH_SHAPE_CHECKS %d", !friti_is_own(problem->operation));
     if (friti_hints_of(problem->operation)->basic) FRITI_LINE(w, "#define FRITI_BASICS_ONLY");
+    if (!may_want_optional_outputs(problem)) FRITI_LINE(w, "#define FRITI_WITH_OPTIONAL_OUTPUTS 0");
     if (has_fast_riccati(w)) FRITI_LINE(w, "#define FRITI_WITH_GENERAL_RICCATI 0");
     if (friti_is_cyclic(problem, placement)) FRITI_LINE(w, "#define FRITI_CYCLIC");
     if (w->has_stages) FRITI_LINE(w, "#define FRITI_STAGED_BITS %d", w->bits);

@@ -75,6 +75,11 @@
 #define FRITI_WITH_GENERAL_RICCATI 1
 #endif
 
+/* The code for optional results, in a routine that has much of it. */
+#ifndef FRITI_WITH_OPTIONAL_OUTPUTS
+#define FRITI_WITH_OPTIONAL_OUTPUTS 1
+#endif
+
 /* FRITI_ASSERT. The batch library checks the shapes before its own operations run. */
 #ifndef FRITI_WITH_SHAPE_CHECKS
 #define FRITI_WITH_SHAPE_CHECKS FRITI_KEEPS(shape_checks)
