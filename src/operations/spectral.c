@@ -37,7 +37,7 @@ const frit_operation friti_operation_eigh = {
     .outputs = {{"w", "n"}, {"V", "n,n", .over = "A"}},
     .options = {&friti_option_triangle},
     .work = eigh_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_EIGENPAIRS),
 };
 
 /* A = U diag(s) Vh, for A (m, n) and k = min(m, n), with s (k, 1) descending. The columns of U
@@ -50,7 +50,7 @@ const frit_operation friti_operation_svd = {
     .inputs = {{"A", "m,n"}},
     .outputs = {{"U", "m,min(m,n)"}, {"s", "min(m,n)"}, {"Vh", "min(m,n),n"}},
     .work = svd_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .large_outputs = true),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_SINGULAR_VALUES, .large_outputs = true),
 };
 
 /* B = V diag(max(w, least_eigenvalue)) V', with both halves written: by default the projection of
@@ -64,7 +64,7 @@ const frit_operation friti_operation_eig_clamp = {
     .outputs = {{"B", "n,n", .over = "A"}},
     .options = {&friti_option_triangle, &least_eigenvalue},
     .work = matrix_function_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_EIGENPAIRS),
 };
 
 /* B = the matrix exponential of the symmetric A (n, n), with both halves written.
@@ -78,7 +78,7 @@ const frit_operation friti_operation_expm_symmetric = {
     .outputs = {{"B", "n,n", .over = "A"}},
     .options = {&friti_option_triangle},
     .work = matrix_function_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_EIGENPAIRS),
 };
 
 /* B = the matrix logarithm of the symmetric A (n, n), with both halves written. Fails with
@@ -92,7 +92,7 @@ const frit_operation friti_operation_logm_symmetric = {
     .outputs = {{"B", "n,n", .over = "A"}},
     .options = {&friti_option_triangle},
     .work = matrix_function_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_EIGENPAIRS),
 };
 
 /* The positive semidefinite B with B B = A, for symmetric A (n, n), with both halves written. Fails
@@ -106,7 +106,7 @@ const frit_operation friti_operation_sqrtm_symmetric = {
     .outputs = {{"B", "n,n", .over = "A"}},
     .options = {&friti_option_triangle},
     .work = matrix_function_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_EIGENPAIRS),
 };
 
 /* B = the symmetric A (n, n) to the power of exponent (1, 1), with both halves written. Fails with
@@ -121,5 +121,5 @@ const frit_operation friti_operation_powm_symmetric = {
     .outputs = {{"B", "n,n", .over = "A"}},
     .options = {&friti_option_triangle},
     .work = matrix_function_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_EIGENPAIRS),
 };

@@ -64,3 +64,80 @@ def test_an_item_does_not_depend_on_its_neighbours(device, cpu, dtype, rng, oper
     for i in range(COUNT):
         for output, alone in zip(outputs, cpu.run(operation, A[i], exact=True), strict=False):
             np.testing.assert_array_equal(output[i], alone)
+
+
+# ---- Past the sizes that fit in the registers of a warp ----
+
+full = pytest.mark.full
+
+
+def hard(rng, dtype, m, n):
+    """Random, clustered, ill-conditioned, deficient, zero, and in the last place not finite."""
+    k = min(m, n)
+    U = np.linalg.qr(rng.normal(size=(m, k)))[0]
+    V = U if m == n else np.linalg.qr(rng.normal(size=(n, k)))[0]
+    spectra = 1 + np.arange(k) % 3, np.geomspace(1, np.finfo(dtype).eps, k), np.arange(k) < 5
+    A = [rng.normal(size=(m, n)), *(U * s @ V.T for s in spectra), np.zeros((m, n)), np.eye(m, n)]
+    A[-1][-1, 0] = np.inf
+    return np.array(A, dtype)
+
+
+def assert_ratios(A, U, values, Vh):
+    """LAPACK's, for which 30 passes."""
+    bound, norm = 5 * max(A.shape[1:]) * np.finfo(A.dtype).eps, np.linalg.matrix_norm
+    A, U, Vh = (X.astype(float) for X in (A, U, Vh))
+    assert (norm(A - U * values[:, None] @ Vh, ord=1) <= bound * norm(A, ord=1)).all()
+    for Q in (U, Vh.mT):
+        assert (norm(Q.mT @ Q - np.eye(Q.shape[-1]), ord=1) <= bound).all()
+
+
+@pytest.mark.parametrize(
+    "n",
+    [
+        pytest.param(37, marks=[pytest.mark.emulate, sanitize]),
+        *(pytest.param(n, marks=full) for n in (64, 101, 128, 171, 250)),
+    ],
+)
+def test_large_eigh(device, dtype, rng, n):
+    A = np.tril(hard(rng, dtype, n, n))
+    w, V, info = device.run("eigh", A)
+    assert list(info) == [0] * 5 + [NOT_FINITE] and np.isnan(V[-1]).all()
+    A, w, V = A[:-1] + np.tril(A[:-1], -1).mT, w[:-1], V[:-1]
+    assert (np.diff(w) >= 0).all() and (V.max(-2) + V.min(-2) >= -1e-6).all()
+    assert_ratios(A, V, w, V.mT)
+
+
+@pytest.mark.parametrize(
+    "m, n",
+    [
+        pytest.param(9, 260, marks=[pytest.mark.emulate, sanitize]),
+        *(pytest.param(*s, marks=full) for s in [(33, 33), (45, 101), (128, 128), (250, 171)]),
+    ],
+)
+def test_large_svd(device, dtype, rng, m, n):
+    A = hard(rng, dtype, m, n)
+    U, s, Vh, info = device.run("svd", A)
+    assert list(info) == [0] * 5 + [NOT_FINITE] and np.isnan(U[-1]).all()
+    assert (np.diff(s[:-1]) <= 0).all() and (s[:-1] >= 0).all()
+    assert_ratios(A[:-1], U[:-1], s[:-1], Vh[:-1])
+
+
+@pytest.mark.parametrize(
+    "n", [pytest.param(33, marks=pytest.mark.emulate), pytest.param(90, marks=full)]
+)
+def test_large_matrices_in_mixed_units_keep_their_small_values(device, rng, n):
+    """In f32, so that f64 can judge. The second item is in one unit."""
+    units = np.stack([rng.permutation(np.geomspace(1, 1e-4, n)), np.ones(n)])
+    G = (rng.normal(size=(2, 2 * n, n)) * units[:, None]).astype(np.float32)
+    expected = np.linalg.svdvals(G.astype(float))
+    np.testing.assert_allclose(device.run("svd", G)[1], expected, rtol=2e-5)
+    covariance = (G.astype(float).mT @ G).astype(np.float32)
+    np.testing.assert_allclose(device.run("eigh", covariance)[0], expected[:, ::-1] ** 2, rtol=5e-5)
+
+
+@pytest.mark.parametrize("n", [pytest.param(34, marks=pytest.mark.emulate)])
+def test_a_function_of_a_large_matrix(device, rng, n):
+    G = rng.normal(size=(2, n, 2 * n))
+    B, info = device.run("sqrtm_symmetric", G @ G.mT)
+    assert not info.any()
+    assert_close(B @ B, G @ G.mT, float, 2 * n)

@@ -1,5 +1,7 @@
 """Eigenpairs and singular values, by residual and orthogonality."""
 
+import itertools
+
 import numpy as np
 import pytest
 from harness import CPU, EMULATED, GPU, Routine, parameters
@@ -31,17 +33,24 @@ def blank(dtype, *shape):
     return np.full(shape, np.nan, dtype)
 
 
+def work(A, copies):
+    """As FRIT_SYEV_WORK for no copies of A, and as FRIT_GESVD_WORK for one."""
+    k = min(A.shape)
+    size = k * (k + 1) if sum(A.shape) <= 64 else (k + 10) ** 2 + 7 * k * copies
+    return blank(A.dtype, size + copies * A.size)
+
+
 def syev(team, A):
     n = len(A)
     w, V = blank(A.dtype, n), blank(A.dtype, n, n)
     half = np.where(np.tri(n, dtype=bool), A, np.nan).astype(A.dtype)
-    return SYEV(team, A=half, w=w, V=V, work=blank(A.dtype, n * n + n)), w, V
+    return SYEV(team, A=half, w=w, V=V, work=work(A, 0)), w, V
 
 
 def gesvd(team, A):
     (m, n), k = A.shape, min(A.shape)
     U, s, V = blank(A.dtype, m, k), blank(A.dtype, k), blank(A.dtype, n, k)
-    return GESVD(team, A=A, U=U, s=s, V=V, work=blank(A.dtype, m * n + k * k + k)), U, s, V
+    return GESVD(team, A=A, U=U, s=s, V=V, work=work(A, 1)), U, s, V
 
 
 def norm(A):
@@ -118,17 +127,52 @@ def test_large(team, dtype, n):
             check_gesvd(team, A)
 
 
+def tridiagonals(n, dtype):
+    """Close pairs; copies that are barely joined; nothing to merge; and ordinary gaps."""
+    middle, tiny = np.abs(np.arange(n) % 11 - 5), np.finfo(dtype).eps ** 0.5
+    for diagonal, beside in (
+        (np.abs(np.arange(n) - n // 2), np.ones(n - 1)),
+        (1 + middle, np.where(np.arange(1, n) % 11, 1, tiny)),
+        (1 + middle, np.zeros(n - 1)),
+        (np.full(n, 2), -np.ones(n - 1)),
+    ):
+        yield (np.diag(diagonal) + np.diag(beside, 1) + np.diag(beside, -1)).astype(dtype)
+
+
+# With scratch for nothing, for the vectors only, and for the matrix too.
+WHOLE_WARPS = [
+    EMULATED.warp().fixed,
+    EMULATED.warps(64).with_scratch(400).fixed,
+    EMULATED.block_of(160).with_scratch(2100).fixed,
+    GPU.block_of(96).fixed,
+]
+
+
+@pytest.mark.parametrize("team", parameters(WHOLE_WARPS))
+def test_syev_by_divide_and_conquer(team, dtype):
+    for A in (*matrices(35, 35, dtype, symmetric=True), *tridiagonals(35, dtype)):
+        check_syev(team, A)
+    diagonal = np.linspace(3, 1, 35, dtype=dtype)
+    np.testing.assert_array_equal(check_syev(team, np.diag(diagonal)), diagonal[::-1])
+
+
+@pytest.mark.parametrize("team", parameters(WHOLE_WARPS))
+def test_gesvd_from_the_eigenvectors_of_the_gram_matrix(team, dtype):
+    for A in itertools.islice(matrices(33, 38, dtype, symmetric=False), 4):
+        check_gesvd(team, A)
+
+
 @pytest.mark.parametrize("target", parameters([EMULATED, GPU]))
 @pytest.mark.parametrize("lanes, n", [(2, 3), (8, 12), (32, 11), (16, 17)])
 def test_tiles_of_a_warp_converge_at_different_times(target, dtype, lanes, n):
     A = np.stack([np.eye(n, dtype=dtype), *matrices(n, n, dtype, symmetric=True)][:4])
     U, s, V = blank(dtype, 4, n, n), blank(dtype, 4, n), blank(dtype, 4, n, n)
-    work = blank(dtype, 4, 2 * n * n + n)
+    space = blank(dtype, 4, 2 * n * n + n)
     team = target.tile(lanes).fixed.lockstep
-    assert not GESVD.map(team, A=A, U=U, s=s, V=V, work=work).any()
+    assert not GESVD.map(team, A=A, U=U, s=s, V=V, work=space).any()
     for i in range(4):
         assert_decomposes(A[i], U[i], s[i], V[i])
-    assert not SYEV.map(team, A=A, w=s, V=V, work=work).any()
+    assert not SYEV.map(team, A=A, w=s, V=V, work=space).any()
     for i in range(4):
         assert_decomposes(A[i], V[i], s[i], V[i])
 

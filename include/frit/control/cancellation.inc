@@ -8,9 +8,6 @@
 
 /* Enough for the Gauss-Newton step of an arm of seven joints. It is stack, so no more. */
 enum { FRITI_CAREFUL_SPARE = 144 };
-
-/* A condition whose code should be laid out of the way. */
-#define FRITI_SELDOM(condition) __builtin_expect(condition, 0)
 #endif
 
 /* The greatest loss that is let pass. It leaves about four digits in f32, and eleven in f64. */

@@ -10,7 +10,6 @@
 /* The plain recursion takes 4 n^2 + 5 n m + m^2 numbers, and the careful one 4 n^2 + 4 n m + 2 m^2,
  * beside their vectors. The fast bodies take about as many, and up to 3 to reach a multiple of 16
  * bytes. */
-#define FRITI_GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define FRITI_LQR_GENERAL_WORK(n, m)                                                               \
     (4 * (n) * ((n) + (m)) + (m) * ((m) + FRITI_GREATER(n, m)) + 20 * (n) + 10 * (m) + 2)
 #define FRITI_LQR_FAST_WORK(n, m)                                                                  \

@@ -109,6 +109,38 @@ FRIT_FN int friti_band_scratch(int n, int most_blocks, int bits)
     return height * friti_band_pitch(length, bits) + FRITI_BAND_EXCHANGE;
 }
 
+/* For the sizes of workspaces, which frit.define turns into minima and maxima. The last is 1 if n
+ * is at least the bound, and otherwise 0. */
+#define FRITI_GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define FRITI_LESSER(a, b) ((a) < (b) ? (a) : (b))
+#define FRITI_REACHES(n, bound) (FRITI_LESSER(FRITI_GREATER((n) + 1, bound), (bound) + 1) - (bound))
+
+/* Eigenpairs by Jacobi at every order, in a workspace of n (n + 1) numbers. */
+#define FRITI_JACOBI_ONLY 700
+
+/* The orders whose eigenpairs come by divide and conquer. It needs a padded matrix and 9 vectors.
+ */
+#define FRITI_LEAST_LARGE_ORDER 33
+#define FRITI_MOST_LARGE_ORDER 512
+#define FRITI_DIVISION_VECTORS(n) (9 * ((n) + 3))
+#define FRITI_DIVISION_WORK(n) (((n) + 10) * ((n) + 10))
+
+/* It takes whole warps, with a lane for every two columns. */
+FRIT_FN bool friti_can_divide(int n, int lanes)
+{
+    return (n <= FRITI_MOST_LARGE_ORDER) & (lanes % FRIT_WARP_SIZE == 0) & (2 * lanes >= n);
+}
+
+/* Whether the SVD of an m x n matrix with m >= n starts from such eigenvectors: it has enough
+ * columns to gain by that, and is too large for Jacobi in the registers of a warp. */
+FRIT_FN bool friti_is_large_svd(int m, int n, int words)
+{
+    enum { LEAST_COLUMNS = 8, WORDS_IN_A_WARP = 4096 };
+    int width = friti_ceil_pow2(friti_max(1, friti_min(n, FRIT_WARP_SIZE)));
+    return (n >= FRITI_LEAST_LARGE_ORDER) |
+           ((n >= LEAST_COLUMNS) & (m + n > WORDS_IN_A_WARP / (width * words)));
+}
+
 /* The Riccati recursion keeps the m + n + 1 columns of a knot in the lanes. */
 enum {
     FRITI_LQR_MOST_SLOTS = 4,  /* columns to a lane */

@@ -8,6 +8,14 @@
 #include "columns.inc"
 #include "ql_serial.inc"
 #include "graded.inc"
+#if FRITI_TEAMS
+#include "padded.inc"
+#include "reduction.inc"
+#include "secular.inc"
+#include "divide.inc"
+#include "gram_start.inc"
+#include "jacobi_padded.inc"
+#endif
 #include "syev.inc"
 #include "functions.inc"
 #include "gesvd.inc"

@@ -20,16 +20,21 @@ FRIT_FN Real PRIV(leading_sign)(View A, int j)
     return PRIV(copysign)(PRIV(real)(1), leading);
 }
 
+/* x / length, given its inverse. One correction makes the product as good as a quotient: an axis
+ * comes out exact. */
+FRIT_FN Real PRIV(quotient)(frit_team t, Real x, Real length, Real inverse)
+{
+    Real rough = x * inverse;
+    return FN(fma)(t, FN(fma)(t, -rough, length, x), inverse, rough);
+}
+
 /* Divides column j, unless it is zero, by sign times its length, by one lane. Returns that. */
 FRIT_FN Real PRIV(normalize_column)(frit_team t, View A, int j, Real sign)
 {
     Real length = sign * PRIV(sqrt)(PRIV(column_dot)(t, A, A, j));
     Real inverse = PRIV(select)(length != 0, 1 / length, PRIV(real)(0));
-    for (int i = 0; i < A.rows; i++) {
-        /* One correction makes the product as good as a quotient: an axis comes out exact. */
-        Real x = FRIT_AT(A, i, j), rough = x * inverse;
-        FRIT_AT(A, i, j) = FN(fma)(t, FN(fma)(t, -rough, length, x), inverse, rough);
-    }
+    for (int i = 0; i < A.rows; i++)
+        FRIT_AT(A, i, j) = PRIV(quotient)(t, FRIT_AT(A, i, j), length, inverse);
     return length;
 }
 

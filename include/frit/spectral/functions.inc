@@ -105,7 +105,7 @@ FRIT_FN Mask PRIV(map_eigenvalues)(frit_team t, friti_matrix_function f, Real pa
 }
 
 /* The workspace of each of these functions. */
-#define FRIT_MATRIX_FUNCTION_WORK(n) (2 * FRIT_SYEV_WORK(n))
+#define FRIT_MATRIX_FUNCTION_WORK(n) ((n) * ((n) + 1) + FRIT_SYEV_WORK(n))
 
 /* B = f(A). B is A or does not overlap it. */
 FRIT_FN Int PRIV(matrix_function)(frit_team t, friti_matrix_function f, Real parameter, View A,

@@ -1,6 +1,12 @@
 /* The singular value decomposition, by one-sided Jacobi on the matrix itself: rotations Z make the
  * columns of W = A Z orthogonal, and their lengths are the singular values. */
 
+/* Jacobi leaves a column of no more than this length as it is, so its direction means nothing. */
+FRIT_FN Real PRIV(shortest_column)(void)
+{
+    return 2 * PRIV(sqrt)(PRIV(real)(PRIV(jacobi_floor)()));
+}
+
 /* Where the mask holds, makes column j of U a unit vector orthogonal to those before it. It starts
  * from the axis that they cover least, and is orthogonalised twice. u and c are temporaries. */
 FRIT_FN void PRIV(complete_basis)(frit_team t, View U, int j, Mask mask, Real *u, Real *c)
@@ -31,6 +37,48 @@ FRIT_FN void PRIV(complete_basis)(frit_team t, View U, int j, Mask mask, Real *u
     frit_sync(t);
 }
 
+#if FRITI_TEAMS
+FRIT_FN Int PRIV(gesvd_large)(frit_team t, View A, View U, View s, View V, Real *work)
+{
+    int m = A.rows, n = A.cols;
+    View W = FN(strided)(PRIV(next_run)(work), m, n, 1, PRIV(padded_stride)(m));
+    PRIV(division) space = PRIV(lay_out_division)(t, n, W.data + n * W.col_stride);
+    View Z = space.W;
+    Real *values = space.d, *of_w = space.e, *of_z = space.z;
+    int *order = space.columns;
+    Real scale = PRIV(load_padded)(t, A, FRITI_JACOBI_SIZE, W, values);
+    if (scale == 0) return PRIV(fail_not_finite)(t, s);
+    PRIV(start_from_gram)(t, W, space);
+    bool ran_out = PRIV(orthogonalize_padded)(t, W, Z, order);
+
+    /* Rounding in the rotations stretches a column of W and of Z alike. */
+    PRIV(measure_columns)(t, W, of_w);
+    PRIV(measure_columns)(t, Z, of_z);
+    FRIT_FOR (t, j, n) {
+        of_w[j] = PRIV(copysign)(of_w[j], of_z[j]);
+        values[j] = of_w[j] / of_z[j] / FRITI_JACOBI_SIZE;
+    }
+    if (!PRIV(stay_finite)(t, values, n, 1 / scale)) return PRIV(fail_not_finite)(t, s);
+    frit_sync(t);
+    PRIV(order_by_key)(t, values, n, true, order);
+    FRIT_FOR (t, j, n)
+        FRIT_AT(s, j, 0) = values[order[j]] * (1 / scale);
+    PRIV(store_padded)(t, W, order, of_w, U);
+    PRIV(store_padded)(t, Z, order, of_z, V);
+
+    int rank = n;
+    while (rank > 0 && PRIV(abs)(of_w[order[rank - 1]]) <= PRIV(shortest_column)())
+        rank--;
+    if (rank < n) frit_sync(t);
+    U.rows = friti_hide(m);
+    U.fixed = false;
+    FRITI_ROLLED
+    for (int j = rank; j < n; j++)
+        PRIV(complete_basis)(t, U, j, true, W.data, Z.data);
+    return PRIV(jacobi_info)(false, ran_out);
+}
+#endif
+
 /* frit_gesvd, for m >= n and without the last barrier. */
 FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *work)
 {
@@ -39,6 +87,12 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
     View Z = PRIV(jacobi_matrix)(work + m * n, n, n, A.fixed);
     Real *lengths = work + m * n + n * n, zero = PRIV(real)(0);
     PRIV(share)(t, W);
+#if FRITI_TEAMS
+    bool is_large = friti_allows_fast_path(t, A.fixed) & friti_is_large_svd(m, n, FRITI_BITS / 32) &
+                    friti_can_divide(n, t.lanes);
+    if (FRITI_WITH_DIVISION && (is_large || !FRITI_WITH_PLAIN_JACOBI))
+        return PRIV(gesvd_large)(t, A, U, s, V, work);
+#endif
 
     Real greatest = FN(amax)(frit_nosync(t), A), scale = PRIV(unit_scale)(greatest);
     Mask finite = PRIV(is_finite)(greatest);
@@ -55,7 +109,7 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
         lengths[j] = length / PRIV(normalize_column)(t, Z, j, sign);
     }
     frit_sync(t);
-    Real longest = zero, shortest = 2 * PRIV(sqrt)(PRIV(real)(PRIV(jacobi_floor)()));
+    Real longest = zero, shortest = PRIV(shortest_column)();
     Int rank = PRIV(integer)(0);
     for (int j = 0; j < n; j++) {
         longest = PRIV(max)(longest, lengths[j]);
@@ -81,7 +135,13 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
     return PRIV(jacobi_info)(finite == 0, ran_out);
 }
 
-#define FRIT_GESVD_WORK(m, n) ((m) * (n) + ((m) < (n) ? (m) * ((m) + 1) : (n) * ((n) + 1)))
+/* Beside the matrix, for k = min(m, n). A large one, which needs padding and vectors too, has at
+ * least 65 rows and columns in all. */
+#define FRITI_GESVD_SPARE(m, n, k)                                                                 \
+    FRITI_GREATER((k) * ((k) + 1),                                                                 \
+                  FRITI_REACHES((m) + (n), 65) * (7 * (k) + FRITI_DIVISION_WORK(k)))
+
+#define FRIT_GESVD_WORK(m, n) ((m) * (n) + FRITI_GESVD_SPARE(m, n, FRITI_LESSER(m, n)))
 
 /* A = U diag(s) V', for A of m x n and k = min(m, n). s is descending and not negative. U (m x k)
  * and V (n x k) have orthonormal columns, whatever the rank. In each column of V, or of U if m < n,

@@ -7,8 +7,9 @@
  * widely in size takes a slower one that keeps its small eigenvalues accurate (graded.inc). */
 
 /* W = a multiple of A plus a multiple of I, with a condition number of at most 9 by Gershgorin's
- * circles; or a multiple of I alone if A is not finite. */
-FRIT_FN void PRIV(shift_to_definite)(frit_team t, View A, View W, Real *radius)
+ * circles; or a multiple of I alone if A is not finite. Returns whether A's diagonal is uneven
+ * enough for it to be graded, which costs next to nothing here. */
+FRIT_FN Mask PRIV(shift_to_definite)(frit_team t, View A, View W, Real *radius)
 {
     int n = A.rows;
     Real greatest = FN(amax)(frit_nosync(t), PRIV(as_lower)(A)), zero = PRIV(real)(0);
@@ -24,16 +25,19 @@ FRIT_FN void PRIV(shift_to_definite)(frit_team t, View A, View W, Real *radius)
         radius[j] = sum;
     }
     frit_sync(t);
-    Real low = PRIV(real)(VAST), high = -low;
+    Real low = PRIV(real)(VAST), high = -low, least = low, most = zero;
     for (int j = 0; j < n; j++) {
         low = PRIV(min)(low, FRIT_AT(W, j, j) - radius[j]);
         high = PRIV(max)(high, FRIT_AT(W, j, j) + radius[j]);
+        least = PRIV(min)(least, PRIV(abs)(FRIT_AT(W, j, j)));
+        most = PRIV(max)(most, PRIV(abs)(FRIT_AT(W, j, j)));
     }
     Real margin = FN(fma)(t, high - low, PRIV(real)((Scalar)0.125), 8 * EPSILON * size);
     frit_sync(t);
     FRIT_FOR (t, j, n)
         FRIT_AT(W, j, j) = FRIT_AT(W, j, j) - low + margin;
     frit_sync(t);
+    return least * FRITI_GRADED_DIAGONAL < most;
 }
 
 /* v'A v, from the lower triangle, by one lane. */
@@ -56,7 +60,36 @@ FRIT_FN Real PRIV(rayleigh_quotient)(frit_team t, View A, View v)
     return FN(fma)(t, PRIV(real)(2), below, diagonal);
 }
 
-#define FRIT_SYEV_WORK(n) ((n) * (n) + (n))
+#if FRITI_TEAMS
+FRIT_FN bool PRIV(is_large_syev)(frit_team t, View A)
+{
+    return friti_allows_fast_path(t, A.fixed) & (A.rows >= FRITI_LEAST_LARGE_ORDER) &
+           friti_can_divide(A.rows, t.lanes) & (t.variant != FRITI_JACOBI_ONLY);
+}
+
+FRIT_FN Int PRIV(syev_large)(frit_team t, View A, View w, View V, Real *work)
+{
+    int n = A.rows;
+    PRIV(division) s = PRIV(lay_out_division)(t, n, work);
+    Real scale = PRIV(load_padded)(t, A, 1, s.W, s.d), *lengths = s.z;
+    if (scale == 0) return PRIV(fail_not_finite)(t, w);
+    bool ran_out = PRIV(divide_and_conquer)(t, s);
+    if (!PRIV(stay_finite)(t, s.d, n, 1 / scale)) return PRIV(fail_not_finite)(t, w);
+
+    PRIV(clear_padding)(t, s.W);
+    PRIV(order_by_key)(t, s.d, n, false, s.columns);
+    PRIV(measure_columns)(t, s.W, lengths);
+    FRIT_FOR (t, j, n)
+        FRIT_AT(w, j, 0) = s.d[s.columns[j]] * (1 / scale);
+    PRIV(store_padded)(t, s.W, s.columns, lengths, V);
+    frit_finish(t);
+    return PRIV(jacobi_info)(false, ran_out);
+}
+#endif
+
+#define FRIT_SYEV_WORK(n)                                                                          \
+    FRITI_GREATER((n) * ((n) + 1),                                                                 \
+                  FRITI_REACHES(n, FRITI_LEAST_LARGE_ORDER) * FRITI_DIVISION_WORK(n))
 
 /* A = V diag(w) V', for symmetric A, with w ascending and V orthogonal. The largest element of each
  * vector is positive. Reads A's triangle; writes w and V, which may lie over A. work holds
@@ -77,19 +110,24 @@ FRIT_FN Int FN(syev)(frit_team t, View A, View w, View V, Real *work)
 
     /* A lone core gains nothing from Jacobi's independent rotations, and QL needs far fewer. */
     bool by_ql = !FRITI_TEAMS && !t.exact;
-    Mask graded, ran_out = PRIV(integer)(0);
+    Mask graded = PRIV(integer)(0), ran_out = PRIV(integer)(0);
     if (by_ql) {
         graded = PRIV(is_graded)(all, A); /* first, as QL may write over A */
         if (PRIV(ever)(graded == 0))
             ran_out = PRIV(diagonalize_by_ql)(PRIV(as_lower)(A), W, values, w, V);
-    } else {
-        /* Tiles in lockstep must all make the same calls, so a graded one makes these in vain. */
-        PRIV(shift_to_definite)(all, A, W, values);
-        ran_out = PRIV(orthogonalize)(all, W, FN(mat)(work, 0, n));
+#if FRITI_TEAMS
+    } else if (FRITI_WITH_DIVISION && PRIV(is_large_syev)(t, A)) {
         graded = PRIV(is_graded)(all, A);
+        if (!graded) return PRIV(syev_large)(t, A, w, V, work);
+#endif
+    } else if (FRITI_WITH_PLAIN_JACOBI) {
+        /* Tiles in lockstep must all make the same calls, so a graded one makes these in vain. */
+        Mask uneven = PRIV(shift_to_definite)(all, A, W, values);
+        ran_out = PRIV(orthogonalize)(all, W, FN(mat)(work, 0, n));
+        if (FRITI_SELDOM(PRIV(ever)(uneven))) graded = PRIV(is_graded)(all, A);
     }
     bool by_two_sides = !PRIV(ever)(graded == 0);
-    if (by_two_sides) {
+    if (FRITI_SELDOM(by_two_sides)) {
         all.lockstep = false;
         frit_sync(all);
         ran_out = PRIV(diagonalize_graded)(all, A, W, values, FN(full)(V));

@@ -129,8 +129,27 @@ bool friti_is_cyclic(const friti_problem *problem, const friti_placement *placem
     return placement->scratch && placement->lanes > FRIT_WARP_SIZE;
 }
 
-static int64_t scratch_elements(const friti_problem *problem, const friti_placement *placement)
+int friti_divided_order(const friti_problem *problem)
 {
+    friti_work_kind kind = friti_hints_of(problem->operation)->kind;
+    frit_item_shape A = problem->operand[0].shape;
+    int m = friti_max(A.rows, A.cols), n = friti_min(A.rows, A.cols);
+    int words = problem->dtype == FRIT_F64 ? 2 : 1;
+    bool is_large = (kind == FRITI_WORK_EIGENPAIRS && n >= FRITI_LEAST_LARGE_ORDER) ||
+                    (kind == FRITI_WORK_SINGULAR_VALUES && friti_is_large_svd(m, n, words));
+    return is_large && !problem->exact && n <= FRITI_MOST_LARGE_ORDER ? n : 0;
+}
+
+static int64_t scratch_elements(const friti_problem *problem, const friti_placement *placement,
+                                int64_t room)
+{
+    /* Divide and conquer keeps as much in scratch as it can. */
+    int order = friti_divided_order(problem);
+    if (order) {
+        int64_t all = FRITI_DIVISION_WORK(order);
+        bool all_fit = (all + VECTOR_BYTES) * (int64_t)friti_dtype_bytes(problem->dtype) <= room;
+        return all_fit ? all : FRITI_DIVISION_VECTORS(order);
+    }
     if (friti_is_banded(problem, placement))
         return friti_band_scratch(problem->operand[0].shape.rows,
                                   friti_most_band_blocks(placement->variant),
@@ -211,7 +230,7 @@ static bool settle(friti_storage *s, const friti_placement *placement, const fri
     }
 
     s->scratch =
-        shape_buffer(problem, placement->scratch ? scratch_elements(problem, placement) : 0);
+        shape_buffer(problem, placement->scratch ? scratch_elements(problem, placement, room) : 0);
     bool fits = !s->scratch.pitch || settle_in_shared(s, &s->scratch, room);
     if (friti_is_banded(problem, placement) && !placement->stage_inputs && room > BANDED_ROOM)
         room = BANDED_ROOM;

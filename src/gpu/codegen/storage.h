@@ -63,4 +63,7 @@ static inline bool friti_is_copied_once(const friti_store *store)
 /* Whether an item fills a stretch of memory with no gaps, in the order of the given major axis. */
 bool friti_is_compact(const friti_layout *layout);
 
+/* The order of the matrix that the problem takes apart by divide and conquer, or 0. */
+int friti_divided_order(const friti_problem *problem);
+
 #endif

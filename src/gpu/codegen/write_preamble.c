@@ -53,6 +53,15 @@ static bool has_fast_riccati(const friti_writer *w)
     return friti_lqr_suits_lanes(B.rows, B.cols, w->bits / 32, w->placement->lanes);
 }
 
+static void write_spectral_switch(const friti_writer *w)
+{
+    int order = friti_divided_order(w->problem), lanes = w->placement->lanes;
+    if (order && friti_can_divide(order, lanes) && w->placement->variant != FRITI_JACOBI_ONLY)
+        FRITI_LINE(w, "#define FRITI_WITH_PLAIN_JACOBI 0");
+    else if (friti_is_built_in(w->problem->operation) || lanes < FRIT_WARP_SIZE)
+        FRITI_LINE(w, "#define FRITI_WITH_DIVISION 0");
+}
+
 /* What the preprocessor can be told, so that dead code never reaches the optimiser. A source that
  * reaches a function without naming it loses only speed by these. */
 static void write_switches(const friti_writer *w)
@@ -82,6 +91,7 @@ static void write_switches(const friti_writer *w)
     if (friti_hints_of(problem->operation)->basic) FRITI_LINE(w, "#define FRITI_BASICS_ONLY");
     if (!may_want_optional_outputs(problem)) FRITI_LINE(w, "#define FRITI_WITH_OPTIONAL_OUTPUTS 0");
     if (has_fast_riccati(w)) FRITI_LINE(w, "#define FRITI_WITH_GENERAL_RICCATI 0");
+    write_spectral_switch(w);
     if (friti_is_cyclic(problem, placement)) FRITI_LINE(w, "#define FRITI_CYCLIC");
     if (w->has_stages) FRITI_LINE(w, "#define FRITI_STAGED_BITS %d", w->bits);
 }

@@ -3,6 +3,7 @@
 #include "gpu/codegen/placement.h"
 
 #include "bands.h"
+#include "division.h"
 #include "gpu/codegen/storage.h"
 #include "traits.h"
 
@@ -450,6 +451,8 @@ int friti_candidates(const friti_problem *problem, const friti_gpu *gpu,
     if (l.is.family == FRITI_SEARCH) add_searches(&l);
     if (l.is.family == FRITI_LOOPS) add_loops(&l);
     if (l.is.family == FRITI_RICCATI) add_riccatis(&l);
+    if (l.is.family == FRITI_DIVISION)
+        l.count = friti_division_candidates(problem, gpu, candidates);
     if (l.count == 0) add_any(&l);
     if (friti_hints_of(problem->operation)->cyclic) add_crowded_sweep(&l);
     if (l.count == 0) add_last_resort(&l);

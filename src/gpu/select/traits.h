@@ -20,6 +20,7 @@ typedef enum {
     FRITI_SEARCH,       /* its row says which teams it can use */
     FRITI_LOOPS,        /* likewise, and whether to stage */
     FRITI_RICCATI,      /* a lane to one or two columns of a knot */
+    FRITI_DIVISION,     /* large eigenpairs and SVDs, by divide and conquer */
     FRITI_OTHER
 } friti_family;
 

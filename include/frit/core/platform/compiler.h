@@ -47,11 +47,13 @@
 #define FRIT_UNROLL _Pragma("unroll")
 #define FRITI_ROLLED _Pragma("unroll 1")
 #define FRITI_IN_PAIRS _Pragma("unroll 2")
+#define FRITI_IN_FOURS _Pragma("unroll 4")
 #define FRITI_IN_EIGHTS _Pragma("unroll 8")
 #else
 #define FRIT_UNROLL
 #define FRITI_ROLLED
 #define FRITI_IN_PAIRS
+#define FRITI_IN_FOURS
 #define FRITI_IN_EIGHTS
 #endif
 
@@ -61,6 +63,9 @@
 #else
 #define FRITI_ALWAYS_UNROLL _Pragma("GCC unroll 32")
 #endif
+
+/* A condition whose code should be laid out of the way. */
+#define FRITI_SELDOM(condition) __builtin_expect(condition, 0)
 
 #ifdef __cplusplus
 #define FRITI_ALIGNED(bytes) alignas(bytes)

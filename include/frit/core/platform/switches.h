@@ -80,6 +80,14 @@
 #define FRITI_WITH_OPTIONAL_OUTPUTS 1
 #endif
 
+/* The bodies of large eigenpairs and SVDs, which divide and conquer; and those of all others. */
+#ifndef FRITI_WITH_DIVISION
+#define FRITI_WITH_DIVISION 1
+#endif
+#ifndef FRITI_WITH_PLAIN_JACOBI
+#define FRITI_WITH_PLAIN_JACOBI 1
+#endif
+
 /* FRITI_ASSERT. The batch library checks the shapes before its own operations run. */
 #ifndef FRITI_WITH_SHAPE_CHECKS
 #define FRITI_WITH_SHAPE_CHECKS FRITI_KEEPS(shape_checks)

@@ -1,0 +1,54 @@
+/* The body copies its matrix to the workspace itself, so nothing is staged. Its steps are short and
+ * end on barriers, and only other problems can fill the waits. So a multiprocessor takes as many as
+ * its shared memory holds, and they divide its threads. */
+#include "division.h"
+
+#include <math.h>
+
+#include "gpu/codegen/storage.h"
+
+enum {
+    BUSY_THREADS = 512, /* of a multiprocessor, with these registers each: */
+    REGISTERS = 128
+};
+
+static int64_t workspace_bytes(const friti_problem *problem)
+{
+    return (int64_t)(problem->work * friti_dtype_bytes(problem->dtype));
+}
+
+/* A workspace that is too large for shared memory leaves that to the scratch. */
+static friti_placement make(const friti_problem *problem, const friti_gpu *gpu, int lanes)
+{
+    enum { ROUNDING_BYTES = 32 };
+    return (friti_placement){
+        .lanes = lanes,
+        .threads = lanes,
+        .registers = REGISTERS,
+        .row_parts = 1,
+        .col_parts = 1,
+        .scratch = workspace_bytes(problem) + ROUNDING_BYTES > gpu->shared_per_block,
+    };
+}
+
+int friti_division_candidates(const friti_problem *problem, const friti_gpu *gpu,
+                              friti_placement candidates[FRITI_MAX_CANDIDATES])
+{
+    int count = 0;
+    for (int lanes = FRIT_WARP_SIZE; lanes <= BUSY_THREADS; lanes *= 2)
+        if (friti_can_divide(friti_divided_order(problem), lanes))
+            candidates[count++] = make(problem, gpu, lanes);
+    return count;
+}
+
+friti_placement friti_division_placement(const friti_problem *problem, const friti_gpu *gpu)
+{
+    friti_placement candidates[FRITI_MAX_CANDIDATES];
+    int count = friti_division_candidates(problem, gpu, candidates), best = 0;
+    double together = ceil(exp2(problem->batch_log2) / gpu->multiprocessors);
+    double room = fmax(1, floor((double)gpu->shared_per_block / (double)workspace_bytes(problem)));
+    double lanes = BUSY_THREADS / fmin(together, room);
+    while (best + 1 < count && candidates[best + 1].lanes <= lanes)
+        best++;
+    return candidates[best];
+}
