@@ -32,14 +32,7 @@ USES_THE_DEVICES_LIBM = (
 )
 
 # Those whose lanes share much workspace, or take ways that depend on the numbers.
-UNDER_COMPUTE_SANITIZER = {
-    "solve_qp",
-    "lqr_full",
-    "lqr_constrained",
-    "kalman_update_full",
-    "robot_inverse_kinematics",
-    "robot_forward_dynamics_derivatives",
-}
+UNDER_COMPUTE_SANITIZER = {"solve_qp", "lqr_full", "lqr_constrained", "kalman_update_full"}
 
 GUARD = 64  # numbers on each side of an array
 
