@@ -79,7 +79,7 @@ static void sample_constrained(const frit_item_shape *shapes, double *const *inp
  * n) and D (K - 1, c, m); of Q and R the lower triangles are read. Vectors that belong to x are (K,
  * n), to u (K - 1, m), and to e (K - 1, c). Any input but d and the warm start may have one knot,
  * which stands for all. The cost must be convex, but may be semidefinite. Bounds may be infinite or
- * equal. One that is left out is infinite, and S, C or D is then zero.
+ * equal. One that is left out is infinite, and q, r, S, C or D is then zero.
  *
  * x_penalty, u_penalty and e_penalty make bounds soft: a row may pass its bounds, and adds its
  * penalty to the cost for each unit by which it does. An infinite one, or none, leaves them hard.
@@ -111,8 +111,8 @@ const frit_operation friti_operation_lqr_constrained = {
                {"B", "K-1,n,m", FRIT_OPERAND_REPEATS},
                {"Q", "K,n,n", FRIT_OPERAND_TRIANGLE | FRIT_OPERAND_REPEATS},
                {"R", "K-1,m,m", FRIT_OPERAND_TRIANGLE | FRIT_OPERAND_REPEATS},
-               {"q", "K,n", FRIT_OPERAND_REPEATS},
-               {"r", "K-1,m", FRIT_OPERAND_REPEATS},
+               {"q", "K,n", MAY_REPEAT},
+               {"r", "K-1,m", MAY_REPEAT},
                {"d", "K,n"},
                {"S", "K-1,m,n", MAY_REPEAT},
                {"u_lower", "K-1,m", MAY_REPEAT},

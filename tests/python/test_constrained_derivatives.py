@@ -27,6 +27,24 @@ def with_one_knot_for_all(rng):
     return p | {"u_upper": np.full((1, 2), 0.1), "e": np.full((1, 2), 0.2)}
 
 
+def test_q_and_r_may_be_left_out(rng):
+    p = with_one_knot_for_all(rng)
+    expected = frit.lqr_constrained(**p | {"q": 0 * p["q"], "r": 0 * p["r"]}, check=True)
+    for x, y in zip(frit.lqr_constrained(**p | {"q": None, "r": None}), expected, strict=True):
+        assert_allclose(x, y, atol=1e-12)
+
+
+def test_the_derivative_without_q_and_r(autodiff, rng):
+    p = with_one_knot_for_all(rng)
+
+    def loss(flat, put):
+        inputs = {name: put(x) for name, x in p.items()}
+        inputs |= {"q": None, "r": None, "d": flat.reshape(p["d"].shape)}
+        return (frit.lqr_constrained(**inputs)[1] ** 3).sum()
+
+    check_derivatives(autodiff, loss, p["d"].ravel(), rng)
+
+
 @pytest.mark.parametrize("make", [with_soft_rows, with_one_knot_for_all])
 def test_every_input_and_every_result(autodiff, make, rng):
     p = make(rng)

@@ -15,7 +15,7 @@
  * n) and D (K - 1, c, m); of Q and R the lower triangles are read. Vectors that belong to x are (K,
  * n), to u (K - 1, m), and to e (K - 1, c). Any input but d and the warm start may have one knot,
  * which stands for all. The cost must be convex, but may be semidefinite. Bounds may be infinite or
- * equal. One that is left out is infinite, and S, C or D is then zero.
+ * equal. One that is left out is infinite, and q, r, S, C or D is then zero.
  *
  * x_penalty, u_penalty and e_penalty make bounds soft: a row may pass its bounds, and adds its
  * penalty to the cost for each unit by which it does. An infinite one, or none, leaves them hard.

@@ -150,7 +150,11 @@ def _lqr_constrained(m: Algebra, *arrays: X, rtol: float, **options: Any) -> tup
         values.append(value)
         prices.append(price)
 
-    dq, dr = of_x + dp["q"] + prices[0], of_u + dp["r"] + prices[1]
+    dq, dr = of_x + prices[0], of_u + prices[1]
+    if dp["q"] is not None:
+        dq = dq + dp["q"]
+    if dp["r"] is not None:
+        dr = dr + dp["r"]
     if dp["e_penalty"] is not None and p["C"] is not None:
         last = m.zeros((*x.shape[:-2], 1, x.shape[-1]), p["Q"])
         dq = dq + m.join([_times(p["C"].mT, prices[2]), last], -2)
