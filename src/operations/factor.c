@@ -298,7 +298,7 @@ const frit_operation friti_operation_qr = {
     .inputs = {{"A", "m,n"}},
     .outputs = {{"Q", "m,min(m,n)"}, {"R", "min(m,n),n"}},
     .work = vector_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_REFLECTIONS),
 };
 
 /* A = Q R without forming Q: QR and tau are as from frit_geqrf. */
@@ -309,7 +309,7 @@ const frit_operation friti_operation_qr_raw = {
     .flags = FRIT_OPERATION_LOCKSTEP,
     .inputs = {{"A", "m,n"}},
     .outputs = {{"QR", "m,n", 0, "A"}, {"tau", "min(m,n)"}},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_REFLECTIONS),
 };
 
 /* The x of least norm that minimises |A x - b|, for (m, n) A and (m, r) b. rank, unless NULL, gets
@@ -325,5 +325,5 @@ const frit_operation friti_operation_lstsq = {
                 {"rank", "", FRIT_OPERAND_INTEGER | FRIT_OPERAND_OPTIONAL}},
     .options = {&rcond},
     .work = lstsq_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_REFLECTIONS),
 };

@@ -174,11 +174,21 @@ FRIT_FN Int PRIV(item_qr_raw)(frit_team t, PRIV(qr_raw_item) item)
 
 FRIT_FN Int PRIV(item_lstsq)(frit_team t, PRIV(lstsq_item) item)
 {
+    int m = item.A.rows, n = item.A.cols;
     Real *work = item.work;
-    View factors = PRIV(take_work)(&work, item.A.rows, item.A.cols, item.A);
-    View sides = PRIV(take_work)(&work, friti_max(item.A.rows, item.A.cols), item.b.cols, item.A);
-    return PRIV(gelsy_into)(t, item.A, item.b, item.x, factors, sides, item.rcond, item.rank,
-                            (Int *)work, work + item.A.cols);
+    PRIV(gelsy_problem) p;
+    p.A = item.A;
+    p.B = item.b;
+    p.X = item.x;
+    p.F = PRIV(take_work)(&work, m, n, item.A);
+    p.S = PRIV(take_work)(&work, friti_max(m, n), item.b.cols, item.A);
+    p.in_place = false;
+    p.rcond = item.rcond;
+    p.rank = item.rank;
+    p.pivots = (Int *)work;
+    p.work = work + n;
+    if (PRIV(gelsy_quickly)(t, &p)) return PRIV(integer)(0);
+    return PRIV(gelsy_general)(t, &p, friti_is_long_sum(n));
 }
 
 /* ---- Stages ---- */

@@ -10,6 +10,7 @@
 #include "variants.h"
 #include "view.h"
 #include "../dynamics/tree.h"
+#include "../factor/qr_shape.h"
 
 /* Holds during the first inclusion of routines.inc, for what does not depend on the number type. */
 #define FRITI_ONCE 1

@@ -19,6 +19,10 @@
  * right-hand sides to a lane, or for 0 as many as spread them over the team. */
 #define FRITI_BANDS(blocks, sides) (600 + 10 * (blocks) + (sides))
 
+/* Householder reflections with 2^shift lanes to a column, and at most so many columns to a lane. A
+ * 0 leaves either to the routine. */
+#define FRITI_QR_GRID(shift, slots) (500 + 10 * (slots) + (shift))
+
 enum {
     /* The 32-bit registers that a lane may fill with a matrix. */
     FRITI_REGISTER_BUDGET = 160,

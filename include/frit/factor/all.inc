@@ -10,6 +10,7 @@
 #include "symmetric_registers.inc"
 #include "inverse_spd_band.inc"
 #include "qr_registers.inc"
+#include "qr_grid.inc"
 #endif
 #include "lu.inc"
 #if FRITI_TEAMS

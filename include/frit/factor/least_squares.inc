@@ -5,6 +5,11 @@
  * its own length. So the number of rows has no bearing on whether the columns are independent, and
  * neither have their scales. Input or a solution that is not finite fails with FRIT_NOT_FINITE. */
 
+#if FRITI_TEAMS
+#include "least_squares_grid.inc"
+#include "least_norm_grid.inc"
+#endif
+
 /* The relative distance that rounding alone can put between a column and the span that holds it,
  * after a factorisation whose sums had the errors of so many terms. */
 FRIT_FN Scalar PRIV(rank_tolerance)(int columns, int terms)
@@ -104,7 +109,7 @@ FRIT_FN Real PRIV(distance_from_span)(frit_team lane, View A, int k, int j, Real
     const Scalar least_gap = 256;
     View rest = FN(sub)(A, k, j, A.rows - k, 1);
     Real zero = PRIV(real)(0);
-    Real size = k > 0 ? *length : PRIV(max)(FN(amax)(lane, rest), PRIV(real)(TINY));
+    Real size = k > 0 ? *length : PRIV(max)(PRIV(share_of_amax)(lane, rest), PRIV(real)(TINY));
     Real distance = size * PRIV(sqrt)(PRIV(share_of_dot)(lane, zero, 1 / size, rest, rest, true));
     if (k == 0) {
         *length = PRIV(max)(distance, PRIV(real)(TINY));
@@ -119,19 +124,38 @@ FRIT_FN Real PRIV(distance_from_span)(frit_team lane, View A, int k, int j, Real
     return PRIV(select)(negligible, zero, distance);
 }
 
-/* A = factor A, in the shortest code. No barrier. */
+/* FRIT_FOR_2D over a view, in the shortest code. What follows uses it, and ends on no barrier. */
+#define FRITI_FOR_SLOWLY(t, i, j, A)                                                               \
+    FRITI_ROLLED                                                                                   \
+    for (int j = 0; j < (A).cols; j++)                                                             \
+        FRITI_ROLLED                                                                               \
+    FRIT_FOR (t, i, (A).rows)
+
 FRIT_FN void PRIV(scale_slowly)(frit_team t, Real factor, View A)
 {
-    FRITI_ROLLED
-    FRIT_FOR (t, e, A.rows * A.cols)
-        FRIT_AT(A, e % A.rows, e / A.rows) *= factor;
+    FRITI_FOR_SLOWLY (t, i, j, A)
+        FRIT_AT(A, i, j) *= factor;
+}
+
+FRIT_FN void PRIV(copy_slowly)(frit_team t, View X, View Y)
+{
+    FRITI_FOR_SLOWLY (t, i, j, Y)
+        FRIT_AT(Y, i, j) = FRIT_AT(X, i, j);
+}
+
+FRIT_FN Mask PRIV(sees_not_finite_slowly)(frit_team t, View A)
+{
+    Mask bad = PRIV(integer)(0);
+    FRITI_FOR_SLOWLY (t, i, j, A)
+        bad |= PRIV(is_finite)(FRIT_AT(A, i, j)) == 0;
+    return bad;
 }
 
 /* Reflections lose digits among denormal numbers. So where every column is that short, both sides
  * are scaled up, which leaves the solution as it is. */
 FRIT_FN void PRIV(lift_denormals)(frit_team t, View A, View B, View lengths, View distances)
 {
-    Mask is_short = FN(amax)(frit_lane(t), distances) < TINY;
+    Mask is_short = PRIV(share_of_amax)(frit_lane(t), distances) < TINY;
     if (!PRIV(ever)(is_short)) return;
     Real factor = PRIV(select)(is_short, PRIV(real)(1 / (EPSILON * EPSILON)), PRIV(real)(1));
     frit_sync(t);
@@ -168,8 +192,13 @@ FRIT_FN Int PRIV(pivoted_qr)(frit_team t, View A, View B, Scalar tolerance, Int 
         PRIV(exchange_rows)(t, FN(trans)(A), k, p);
         PRIV(exchange_rows)(t, lengths, k, p);
         frit_sync(t);
-        Real tau = PRIV(qr_step)(t, A, k, true);
-        PRIV(reflect)(t, PRIV(reflection)(A, k), tau, PRIV(corner)(B, k, 0), true);
+        View v = PRIV(reflection)(A, k);
+        Real tau = PRIV(make_reflection)(t, v, true);
+        FRITI_ROLLED
+        for (int part = 0; part < 2; part++) { /* a loop, so that its body is compiled once */
+            View C = part == 0 ? PRIV(corner)(A, k, k + 1) : PRIV(corner)(B, k, 0);
+            PRIV(reflect)(t, v, tau, C, true);
+        }
         rank = PRIV(select_int)(FRIT_AT(A, k, k) != 0, PRIV(integer)(k + 1), rank);
     }
     return rank;
@@ -228,6 +257,7 @@ FRIT_FN Mask PRIV(rank_is_doubtful)(frit_team t, View R, Int rank, View lengths,
  * columns after it, which its reflection must leave alone. */
 FRIT_FN View PRIV(gather_dependent)(frit_team t, View R, int k, Int rank, View v)
 {
+    FRITI_ROLLED
     FRIT_FOR (t, right, R.cols - k) {
         int j = k + right;
         Real r = FRIT_AT(R, k, j);
@@ -241,7 +271,7 @@ FRIT_FN View PRIV(gather_dependent)(frit_team t, View R, int k, Int rank, View v
  * are kept in those columns and in tau. The negligible rows become those of the identity. */
 FRIT_FN void PRIV(fold_dependent)(frit_team t, View R, Int rank, View tau, View work, bool precise)
 {
-    FRIT_FOR_2D (t, i, j, R.rows, R.cols)
+    FRITI_FOR_SLOWLY (t, i, j, R)
         FRIT_AT(R, i, j) = PRIV(select)(rank <= i, PRIV(real)(i == j), FRIT_AT(R, i, j));
     frit_sync(t);
     FRITI_ROLLED
@@ -249,6 +279,7 @@ FRIT_FN void PRIV(fold_dependent)(frit_team t, View R, Int rank, View tau, View 
         View v = PRIV(gather_dependent)(t, R, k, rank, work);
         Real factor = PRIV(make_reflection)(t, v, precise);
         if (frit_rank(t) == 0) FRIT_AT(tau, k, 0) = factor;
+        FRITI_ROLLED
         FRIT_FOR (t, right, v.rows) {
             Real *r = &FRIT_AT(R, k, k + right), kept = FRIT_AT(v, right, 0);
             *r = right == 0 ? kept : PRIV(select)(rank <= k + right, kept, *r);
@@ -285,19 +316,73 @@ FRIT_FN void PRIV(solve_trapezoid)(frit_team t, View R, Int rank, View X, View t
     }
 }
 
-FRIT_FN Int PRIV(gelsy_general)(frit_team t, View A, View B, Scalar tolerance, Int *rank,
-                                Int *pivots, Real *work, bool long_rows)
-{
-    int n = A.cols, steps = friti_min(A.rows, n);
-    View lengths = FN(vec)(work, n), spare = FN(vec)(work + n, n);
-    View sides = FN(sub)(B, 0, 0, A.rows, B.cols), X = FN(sub)(B, 0, 0, n, B.cols);
-    View R = FN(sub)(A, 0, 0, steps, n);
-    PRIV(share)(t, lengths);
+/* frit_gelsy's problem, with m rows in B and n in X. The general body works in F, which is shaped
+ * like A, and in S, which has max(m, n) rows. */
+typedef struct {
+    View A, B, X, F, S;
+    bool in_place; /* F is A, and B and X are the top of S; otherwise none overlaps another */
+    Scalar rcond;
+    Int *rank, *pivots;
+    Real *work;
+} PRIV(gelsy_problem);
 
-    Int found = PRIV(pivoted_qr)(t, A, sides, tolerance, pivots, lengths, spare);
-    Mask bad = PRIV(sees_not_finite)(t, R);
-    if (steps > 0) bad |= PRIV(sees_not_finite)(t, lengths);
-    bad = PRIV(any)(t, bad | PRIV(sees_not_finite)(t, sides));
+/* Solves a problem whose rank is clearly full, if a fast body suits it. Otherwise the problem is
+ * for PRIV(gelsy_general). Callers make both calls themselves, since NVIDIA's compiler optimises
+ * that long body again in each function that it is inlined through. */
+FRIT_FN bool PRIV(gelsy_quickly)(frit_team t, PRIV(gelsy_problem) * p)
+{
+    PRIV(share_unmarked)(t, p->F);
+    PRIV(share_unmarked)(t, p->S);
+#if FRITI_TEAMS
+    int m = p->A.rows, n = p->A.cols, sides = p->B.cols;
+    bool fixed = p->A.fixed & p->B.fixed & p->X.fixed;
+    bool in_lanes =
+        PRIV(can_hold_columns)(t, fixed & (m >= n), p->A, n + sides + 1, FRITI_COST_OF_GELSY);
+    bool tall = !in_lanes & PRIV(suits_least_squares_grid)(t, fixed, m, n, sides, !p->in_place);
+    bool wide = !p->in_place & PRIV(suits_least_norm_grid)(t, fixed, m, n, sides);
+    if (!(in_lanes | tall | wide)) return false;
+
+    if (p->rank && frit_rank(t) == 0) *p->rank = friti_min(m, n);
+    int terms = in_lanes ? m : friti_qr_longest_sum(m, n);
+    Scalar wary = PRIV(max)(p->rcond, PRIV(rank_tolerance)(n, terms));
+    View tau = FN(mat_like)(p->work, friti_min(m, n), 1, p->A);
+    if (FRITI_WITH_QR_COLUMNS && in_lanes) {
+        bool done = friti_is_holder(t) &&
+                    PRIV(least_squares_in_registers)(friti_holders(t), p->A, p->B, p->X, wary);
+        if (friti_conclude(t, done)) return true;
+    }
+    if (FRITI_WITH_QR_GRID && FRITI_WITH_TALL_SYSTEMS && tall)
+        if (PRIV(least_squares_on_grid)(t, p->A, p->B, p->X, p->F, tau, wary)) return true;
+    if (FRITI_WITH_QR_GRID && FRITI_WITH_WIDE_SYSTEMS && wide)
+        if (PRIV(least_norm_on_grid)(t, p->A, p->B, p->X, FN(trans)(p->F), tau, wary)) return true;
+    p->A = PRIV(cold)(p->A);
+    p->B = PRIV(cold)(p->B);
+    p->X = PRIV(cold)(p->X);
+    p->F = PRIV(cold)(p->F);
+    p->S = PRIV(cold)(p->S);
+#endif
+    return false;
+}
+
+/* The careful route, for any shape and rank. */
+FRIT_FN Int PRIV(gelsy_general)(frit_team t, const PRIV(gelsy_problem) * p, bool long_rows)
+{
+    int m = p->A.rows, n = p->A.cols, steps = friti_min(m, n);
+    Scalar tolerance = p->rcond > 0 ? p->rcond : PRIV(rank_tolerance)(n, 0);
+    View lengths = FN(vec)(p->work, n), spare = FN(vec)(p->work + n, n);
+    View sides = PRIV(top_rows)(p->S, m), X = FN(sub)(p->S, 0, 0, n, p->S.cols);
+    View R = FN(sub)(p->F, 0, 0, steps, n);
+    PRIV(share)(t, lengths);
+    if (!p->in_place) {
+        PRIV(copy_slowly)(t, p->A, p->F);
+        PRIV(copy_slowly)(t, p->B, sides);
+        frit_sync(t);
+    }
+
+    Int found = PRIV(pivoted_qr)(t, p->F, sides, tolerance, p->pivots, lengths, spare);
+    Mask bad = PRIV(sees_not_finite_slowly)(t, R);
+    if (steps > 0) bad |= PRIV(sees_not_finite_slowly)(t, lengths);
+    bad = PRIV(any)(t, bad | PRIV(sees_not_finite_slowly)(t, sides));
     Int info = PRIV(first_failure)(PRIV(integer)(0), bad, FRIT_NOT_FINITE);
     Mask doubtful = PRIV(rank_is_doubtful)(t, R, found, lengths, tolerance, spare) & (info == 0);
 #ifdef FRITI_PACKED
@@ -309,44 +394,14 @@ FRIT_FN Int PRIV(gelsy_general)(frit_team t, View A, View B, Scalar tolerance, I
     else
         PRIV(solve_trapezoid)(t, R, found, X, lengths, spare, long_rows);
 #endif
-    if (rank && frit_rank(t) == 0) *rank = found;
-    FN(laswp_reverse)(frit_synced(t), X, pivots, 0, steps);
+    if (p->rank && frit_rank(t) == 0) *p->rank = found;
+    FN(laswp_reverse)(frit_synced(t), X, p->pivots, 0, steps);
 
-    info = PRIV(require_finite)(t, info, X);
+    bad = PRIV(any)(t, PRIV(sees_not_finite_slowly)(t, X));
+    info = PRIV(first_failure)(info, bad, FRIT_NOT_FINITE);
+    if (!p->in_place) PRIV(copy_slowly)(t, X, p->X);
     frit_sync(t);
     return PRIV(first_failure)(info, found < steps, FRIT_RANK_DEFICIENT);
-}
-
-/* frit_gelsy with m rows in B and n in X. The general body works in F, which is shaped like A, and
- * in S, which has max(m, n) rows. F may be A, and B and X may be the top of S. */
-FRIT_FN Int PRIV(gelsy_into)(frit_team t, View A, View B, View X, View F, View S, Scalar rcond,
-                             Int *rank, Int *pivots, Real *work)
-{
-    PRIV(share_unmarked)(t, F);
-    PRIV(share_unmarked)(t, S);
-    Scalar tolerance = rcond > 0 ? rcond : PRIV(rank_tolerance)(A.cols, 0);
-    bool long_rows = friti_is_long_sum(A.cols);
-#if FRITI_TEAMS
-    bool fixed = A.fixed && B.fixed && X.fixed;
-    if (A.rows >= A.cols &&
-        PRIV(can_hold_columns)(t, fixed, A, A.cols + B.cols + 1, FRITI_COST_OF_GELSY)) {
-        if (rank && frit_rank(t) == 0) *rank = A.cols;
-        Scalar wary = PRIV(max)(rcond, PRIV(rank_tolerance)(A.cols, A.rows)); /* plain sums */
-        bool done =
-            friti_is_holder(t) && PRIV(least_squares_in_registers)(friti_holders(t), A, B, X, wary);
-        if (friti_conclude(t, done)) return 0;
-        A = PRIV(cold)(A);
-        B = PRIV(cold)(B);
-        X = PRIV(cold)(X);
-        F = PRIV(cold)(F);
-        S = PRIV(cold)(S);
-    }
-#endif
-    PRIV(adopt)(t, A, F);
-    PRIV(adopt)(t, B, PRIV(top_rows)(S, A.rows));
-    Int info = PRIV(gelsy_general)(t, F, S, tolerance, rank, pivots, work, long_rows);
-    PRIV(adopt)(t, PRIV(top_rows)(S, A.cols), X);
-    return info;
 }
 
 #define FRIT_GELSY_WORK(n) (2 * (n))
@@ -362,6 +417,8 @@ FRIT_FN Int FN(gelsy)(frit_team t, View A, View B, Scalar rcond, Int *rank, Int 
     FRITI_ASSERT(B.rows == friti_max(A.rows, A.cols));
     friti_share_integers(t, rank);
     friti_share_integers(t, pivots);
-    return PRIV(gelsy_into)(t, A, PRIV(top_rows)(B, A.rows), PRIV(top_rows)(B, A.cols), A, B, rcond,
-                            rank, pivots, work);
+    View sides = PRIV(top_rows)(B, A.rows), X = PRIV(top_rows)(B, A.cols);
+    PRIV(gelsy_problem) p = {A, sides, X, A, B, true, rcond, rank, pivots, work};
+    if (PRIV(gelsy_quickly)(t, &p)) return PRIV(integer)(0);
+    return PRIV(gelsy_general)(t, &p, friti_is_long_sum(A.cols));
 }

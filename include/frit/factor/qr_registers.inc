@@ -25,11 +25,17 @@ FRIT_FN Real PRIV(least_squarable)(void)
     return FRITI_BITS == 32 ? (Real)1e-12 : (Real)1e-138;
 }
 
-/* Loads the columns of A, then those of B, then zeros. */
-FRIT_FN void PRIV(load_columns)(frit_team t, PRIV(held_columns) * h, int slots, View A, View B)
+/* Whether the inner products of a column with this 1-norm are well within range. */
+FRIT_FN bool PRIV(is_squarable)(Real size)
 {
     /* Below this, twice a column's squared length is in range. */
     const Real greatest = FRITI_BITS == 32 ? (Real)1e18 : (Real)1e153;
+    return (size < greatest) & ((size >= PRIV(least_squarable)()) | (size == 0));
+}
+
+/* Loads the columns of A, then those of B, then zeros. */
+FRIT_FN void PRIV(load_columns)(frit_team t, PRIV(held_columns) * h, int slots, View A, View B)
+{
     h->sound = true;
     FRITI_UNROLLED (s, 0, slots) {
         int j = friti_in_slot(t, s);
@@ -43,8 +49,7 @@ FRIT_FN void PRIV(load_columns)(frit_team t, PRIV(held_columns) * h, int slots, 
             h->size[s] += PRIV(abs)(h->a[s][i]);
         }
         h->a[0][0] = PRIV(after)(h->size[s], h->a[0][0]);
-        h->sound &=
-            (h->size[s] < greatest) & ((h->size[s] >= PRIV(least_squarable)()) | (h->size[s] == 0));
+        h->sound &= PRIV(is_squarable)(h->size[s]);
     }
 }
 
@@ -62,7 +67,7 @@ FRIT_FN void PRIV(send_column)(frit_team t, const PRIV(held_columns) * h, int sl
     }
 }
 
-/* Clears the first count columns below the diagonal, as qr_step does. */
+/* Clears the first count columns below the diagonal, as frit_geqrf does. */
 FRIT_FN void PRIV(reflect_columns)(frit_team t, PRIV(held_columns) * h, int slots, int rows,
                                    int count)
 {
@@ -196,8 +201,10 @@ FRIT_FN bool PRIV(least_squares_in_registers)(frit_team t, View A, View B, View 
     return true;
 }
 
-/* Whether the team can hold count columns as long as A's, and one more that is being sent. */
+/* Whether the team can hold count columns as long as A's, and one more that is being sent.
+ * A variant may ask for the grid of qr_grid.inc instead. */
 FRIT_FN bool PRIV(can_hold_columns)(frit_team t, bool fixed, View A, int count, int cost)
 {
-    return PRIV(can_hold)(t, fixed && A.cols > 0, count, A.rows, A.rows * FRITI_BITS / 32, cost);
+    fixed &= (A.cols > 0) & !friti_variant_is(t, FRITI_QR_GRID(0, 0));
+    return PRIV(can_hold)(t, fixed, count, A.rows, A.rows * FRITI_BITS / 32, cost);
 }

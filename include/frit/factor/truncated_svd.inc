@@ -20,7 +20,8 @@ FRIT_FN PRIV(scaled_row) PRIV(scale_row)(frit_team r, View R, int i)
     FRITI_ROLLED
     FRIT_FOR (r, j, R.cols)
         greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(R, i, j)));
-    PRIV(scaled_row) row = {FN(row)(R, i), PRIV(unit_scale)(FN(team_max)(r, greatest))};
+    PRIV(scaled_row)
+    row = {FN(row)(R, i), PRIV(unit_scale)(PRIV(reduce_rolled)(r, FRITI_MAX, greatest))};
     return row;
 }
 
@@ -31,7 +32,7 @@ FRIT_FN Real PRIV(dot_of_rows)(frit_team r, PRIV(scaled_row) a, PRIV(scaled_row)
     FRITI_ROLLED
     FRIT_FOR (r, j, a.x.rows)
         PRIV(add_product)(r, &sum, a.scale * FRIT_AT(a.x, j, 0), b.scale * FRIT_AT(b.x, j, 0));
-    return FN(team_sum)(r, PRIV(sum_so_far)(sum));
+    return PRIV(reduce_rolled)(r, FRITI_SUM, PRIV(sum_so_far)(sum));
 }
 
 /* Rows p and q become c p - s q and s p + c q, by one lane. Each is written as a change to itself,

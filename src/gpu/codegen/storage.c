@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "batch/error.h"
+#include "reflections.h"
 
 enum {
     VECTOR_BYTES = 16,               /* the widest load */
@@ -154,6 +155,10 @@ static int64_t scratch_elements(const friti_problem *problem, const friti_placem
         return friti_band_scratch(problem->operand[0].shape.rows,
                                   friti_most_band_blocks(placement->variant),
                                   8 * (int)friti_dtype_bytes(problem->dtype));
+    if (friti_is_on_qr_grid(problem, placement)) {
+        friti_qr_shape shape = friti_qr_shape_for(problem, placement->lanes, placement->variant);
+        if (shape.fits) return friti_qr_ample_scratch(shape, friti_held_on_qr_grid(problem).cols);
+    }
     if (friti_is_cyclic(problem, placement))
         return friti_item_elements(&problem->operand[0]) + FRIT_WARP_SIZE;
     if (friti_is_streamed(problem, placement)) {

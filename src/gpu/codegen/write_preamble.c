@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "batch/row.h"
+#include "reflections.h"
 
 bool friti_has_one_side(const friti_problem *problem)
 {
@@ -92,6 +93,11 @@ static void write_switches(const friti_writer *w)
     if (!may_want_optional_outputs(problem)) FRITI_LINE(w, "#define FRITI_WITH_OPTIONAL_OUTPUTS 0");
     if (has_fast_riccati(w)) FRITI_LINE(w, "#define FRITI_WITH_GENERAL_RICCATI 0");
     write_spectral_switch(w);
+    if (friti_is_on_qr_grid(problem, placement)) {
+        FRITI_LINE(w, "#define FRITI_WITH_QR_COLUMNS 0");
+        FRITI_LINE(w, "#define FRITI_WITH_%s_SYSTEMS 0",
+                   friti_is_wide_system(problem) ? "TALL" : "WIDE");
+    }
     if (friti_is_cyclic(problem, placement)) FRITI_LINE(w, "#define FRITI_CYCLIC");
     if (w->has_stages) FRITI_LINE(w, "#define FRITI_STAGED_BITS %d", w->bits);
 }

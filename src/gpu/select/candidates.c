@@ -4,6 +4,7 @@
 
 #include "bands.h"
 #include "division.h"
+#include "gpu/codegen/reflections.h"
 #include "gpu/codegen/storage.h"
 #include "traits.h"
 
@@ -344,6 +345,27 @@ static void add_substitutions(list *l)
     }
 }
 
+/* ---- Reflections ---- */
+
+/* A large workspace may lie in global memory, since a panel passes through it only once. */
+static void add_reflections(list *l)
+{
+    enum { NARROWEST = 4, WIDEST = 256, MOST_PANELS = 2, LEAST_NUMBERS = 8 /* to a lane */ };
+    for (int lanes = NARROWEST; lanes <= WIDEST; lanes *= 2) {
+        friti_qr_shape shape = friti_qr_shape_for(l->problem, lanes, 0);
+        if (!shape.fits || (shape.panels > MOST_PANELS && lanes < WIDEST / 2)) continue;
+        if (l->count > 0 && lanes * LEAST_NUMBERS > l->is.matrix) break;
+
+        friti_placement p = make(lanes, FRITI_QR_GRID(0, 0), DIRECT);
+        p.scratch = true;
+        int before = l->count;
+        add(l, p);
+        if (l->count == before && lanes > FRIT_WARP_SIZE) l->placements[l->count++] = p;
+        p.stage_inputs = p.stage_outputs = true;
+        add(l, p);
+    }
+}
+
 /* ---- The other families ---- */
 
 /* The model is the same for all items, so inputs are read where they lie. Lanes beyond the bodies
@@ -453,6 +475,7 @@ int friti_candidates(const friti_problem *problem, const friti_gpu *gpu,
     if (l.is.family == FRITI_RICCATI) add_riccatis(&l);
     if (l.is.family == FRITI_DIVISION)
         l.count = friti_division_candidates(problem, gpu, candidates);
+    if (l.is.family == FRITI_REFLECTIONS) add_reflections(&l);
     if (l.count == 0) add_any(&l);
     if (friti_hints_of(problem->operation)->cyclic) add_crowded_sweep(&l);
     if (l.count == 0) add_last_resort(&l);

@@ -13,6 +13,7 @@
 
 #include "bands.h"
 #include "division.h"
+#include "gpu/codegen/reflections.h"
 #include "gpu/codegen/storage.h"
 #include "traits.h"
 
@@ -86,6 +87,23 @@ static preference for_substitution(const friti_traits *is)
 {
     double n = is->side;
     return staged_if(n >= FRIT_WARP_SIZE, fmin(0.7 * n, FRIT_WARP_SIZE), fmin(2 * n, USUAL_BLOCK));
+}
+
+/* The fewest lanes whose registers hold the whole matrix. A step is mostly latency, which only
+ * other problems can hide. So a tile leaves half of its registers free, and two blocks that take a
+ * matrix in panels beat one that fills the multiprocessor. */
+static preference for_reflections(const friti_problem *problem, const friti_traits *is)
+{
+    enum { NARROWEST = 4, MOST_WORDS_IN_A_TILE = 84, WIDEST = 128 };
+    int lanes = NARROWEST;
+    for (; lanes < WIDEST; lanes *= 2) {
+        friti_qr_shape shape = friti_qr_shape_for(problem, lanes, 0);
+        bool is_roomy = shape.rows * shape.slots * is->words <= MOST_WORDS_IN_A_TILE;
+        if (shape.fits && shape.panels == 1 && (is_roomy || lanes >= FRIT_WARP_SIZE)) break;
+    }
+    preference p = staged_if(false, lanes, fmax(2 * lanes, FRIT_WARP_SIZE));
+    p.scratch = true;
+    return p;
 }
 
 /* Sweeps along the knots have work for one tile; the other operations on trajectories for many. */
@@ -196,6 +214,7 @@ static preference preference_of(const friti_problem *problem, const friti_traits
     if (is->family == FRITI_SEARCH) return for_search(problem);
     if (is->family == FRITI_LOOPS) return for_loops(problem);
     if (is->family == FRITI_RICCATI) return for_riccati(problem, is, gpu);
+    if (is->family == FRITI_REFLECTIONS) return for_reflections(problem, is);
     if (is->family == FRITI_CHOLESKY) return for_cholesky(is);
     if (is->family == FRITI_SUBSTITUTION) return for_substitution(is);
     if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD) return staged_if(true, 1, 1);

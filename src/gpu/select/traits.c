@@ -1,5 +1,6 @@
 #include "traits.h"
 
+#include "gpu/codegen/reflections.h"
 #include "gpu/codegen/storage.h"
 
 /* With matrices of more words than this, staging large outputs measured slower than not. */
@@ -32,6 +33,17 @@ static int team_for(int count)
     return friti_ceil_div(count, FRIT_WARP_SIZE) * FRIT_WARP_SIZE;
 }
 
+/* Whether the grid can take a problem that does not suit whole columns in a warp's lanes. */
+static bool suits_qr_grid(const friti_problem *problem)
+{
+    enum { WIDE_TEAM = 256 };
+    frit_item_shape held = friti_held_on_qr_grid(problem);
+    if (friti_item_elements(&problem->operand[0]) == 0) return false;
+    bool is_small = held.rows <= FRIT_WARP_SIZE && held.cols <= FRIT_WARP_SIZE;
+    if (is_small && !friti_is_wide_system(problem)) return false;
+    return friti_qr_shape_for(problem, WIDE_TEAM, 0).fits;
+}
+
 static friti_family family_of(const friti_problem *problem, const friti_traits *traits)
 {
     const friti_hints *hints = friti_hints_of(problem->operation);
@@ -48,6 +60,8 @@ static friti_family family_of(const friti_problem *problem, const friti_traits *
         return suits ? FRITI_RICCATI : FRITI_OTHER;
     }
     if (hints->kind == FRITI_WORK_PRODUCT) return traits->n == 1 ? FRITI_MATVEC : FRITI_MATMUL;
+    if (hints->kind == FRITI_WORK_REFLECTIONS)
+        return suits_qr_grid(problem) ? FRITI_REFLECTIONS : FRITI_OTHER;
 
     bool has_many_sides = problem->inputs > 1 && problem->operand[1].shape.cols != 1;
     if (has_many_sides) return FRITI_OTHER;

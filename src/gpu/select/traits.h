@@ -21,6 +21,7 @@ typedef enum {
     FRITI_LOOPS,        /* likewise, and whether to stage */
     FRITI_RICCATI,      /* a lane to one or two columns of a knot */
     FRITI_DIVISION,     /* large eigenpairs and SVDs, by divide and conquer */
+    FRITI_REFLECTIONS,  /* a grid of lanes to a panel of columns */
     FRITI_OTHER
 } friti_family;
 

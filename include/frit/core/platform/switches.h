@@ -88,6 +88,24 @@
 #define FRITI_WITH_PLAIN_JACOBI 1
 #endif
 
+/* Householder reflections with whole columns in lanes, and on a grid of lanes. */
+#ifndef FRITI_WITH_QR_COLUMNS
+#define FRITI_WITH_QR_COLUMNS FRITI_WITH_FAST_BODIES
+#endif
+
+#ifndef FRITI_WITH_QR_GRID
+#define FRITI_WITH_QR_GRID (FRITI_WITH_FAST_BODIES && FRITI_WITH_SCRATCH)
+#endif
+
+/* Least squares on that grid, with at least as many equations as unknowns, and with fewer. */
+#ifndef FRITI_WITH_TALL_SYSTEMS
+#define FRITI_WITH_TALL_SYSTEMS 1
+#endif
+
+#ifndef FRITI_WITH_WIDE_SYSTEMS
+#define FRITI_WITH_WIDE_SYSTEMS 1
+#endif
+
 /* FRITI_ASSERT. The batch library checks the shapes before its own operations run. */
 #ifndef FRITI_WITH_SHAPE_CHECKS
 #define FRITI_WITH_SHAPE_CHECKS FRITI_KEEPS(shape_checks)
