@@ -73,13 +73,19 @@ def seconds_on_a_gpu(calls: list[Callable[[], Any]]) -> float:
 
 def microseconds(device: str, function: Callable[..., Any], problem: Problem, batch: int) -> float:
     """For one call, as the mean over all the batches into which the problems divide."""
-    arrays = {name: x.astype(np.float32) for name, x in problem.items()}
-    if device == "cuda":
+
+    def copied(x: Any) -> Any:
+        """A slice might be aligned otherwise than the first, and need a kernel of its own."""
+        if device == "cpu":
+            return x.astype(np.float32)
         import torch
 
-        arrays = {name: torch.as_tensor(x, device="cuda") for name, x in arrays.items()}
+        return torch.as_tensor(x.astype(np.float32), device="cuda")
+
     calls: list[Callable[[], Any]] = [
-        functools.partial(function, **{name: x[i : i + batch] for name, x in arrays.items()})
+        functools.partial(
+            function, **{name: copied(x[i : i + batch]) for name, x in problem.items()}
+        )
         for i in range(0, len(problem["d"]), batch)
     ]
     return 1e6 * (seconds_on_a_gpu if device == "cuda" else seconds_on_the_cpu)(calls)

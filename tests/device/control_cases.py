@@ -70,10 +70,10 @@ def lq_problem(rng, dtype, knots, n, m):
 
 def lqr_work(n, m):
     """FRIT_LQR_WORK, to the number, so that the sanitizers see any excess."""
-    wide, narrow = (4 * runs + 4 * (runs % 4 == 0) for runs in ((n + m + 5) // 4, (n + 4) // 4))
+    width = 4 * ((m + 3) // 4 + (n + 4) // 4)
     general = 4 * n * (n + m) + m * (m + max(n, m)) + 20 * n + 10 * m + 2
-    registers, ring = (3 * n + 2 * m + 1) * wide + (n + 1) * narrow, (3 * (n + m) + 8) * wide
-    return max(general, registers + 3, ring + 3)
+    tiles, ring = 3 * n + 2 * m + 2 * width + 9, 4 * (n + m + 2) + 2
+    return max(general, max(tiles, ring) * (width | 4) + 3)
 
 
 def cart_pole(last_weight, target=0, knots=200):

@@ -42,8 +42,8 @@ ROUTES = {
 }
 any_route = pytest.mark.parametrize("route", ROUTES)
 
-# One warp computes, one copies, and one takes no part.
-SPLIT = [target.block_of(96).fixed for target in (EMULATED, GPU)]
+# The columns, the copies, the tests for cancellation and the law all have warps of their own.
+SPLIT = [target.block_of(160).fixed for target in (EMULATED, GPU)]
 any_team = pytest.mark.parametrize("team", parameters([*TEAMS, *SPLIT]))
 
 
@@ -126,8 +126,8 @@ def test_barriers_and_absent_terms(team, route, dtype, rng, weight, absent):
         [t for target in (EMULATED, GPU) for t in (target.warp().fixed, target.block_of(64).fixed)]
     ),
 )
-@pytest.mark.parametrize("n, m", [(17, 3), (21, 12)])
-def test_products_in_rolled_loops(team, route, rng, n, m):
+@pytest.mark.parametrize("n, m", [(17, 3), (21, 12), pytest.param(5, 19, marks=pytest.mark.full)])
+def test_rolled_products_and_several_blocks_of_controls(team, route, rng, n, m):
     problem = crossed_problem(rng, np.float32, 3, n, m)
     info, found = solve(team, route, problem)
     assert (info, found["stiff"]) == (0, 0)

@@ -32,10 +32,11 @@
 #include "preconditioner.inc"
 #include "pcg.inc"
 #include "lqr_backward.inc"
-#include "lqr_columns.inc"
+#include "lqr_lanes.inc"
 #if FRITI_TEAMS
-#include "lqr_transfers.inc"
-#include "lqr_registers.inc"
+#include "lqr_feeds.inc"
+#include "lqr_columns.inc"
+#include "lqr_tiles.inc"
 #include "lqr_streamed.inc"
 #endif
 #include "lqr.inc"

@@ -8,12 +8,12 @@
  * or 1e20 in f64. */
 
 /* The plain recursion takes 4 n^2 + 5 n m + m^2 numbers, and the careful one 4 n^2 + 4 n m + 2 m^2,
- * beside their vectors. The fast bodies take about as many, and up to 3 to reach a multiple of 16
+ * beside their vectors. The fast bodies take somewhat more, and up to 3 to reach a multiple of 16
  * bytes. */
 #define FRITI_LQR_GENERAL_WORK(n, m)                                                               \
     (4 * (n) * ((n) + (m)) + (m) * ((m) + FRITI_GREATER(n, m)) + 20 * (n) + 10 * (m) + 2)
 #define FRITI_LQR_FAST_WORK(n, m)                                                                  \
-    (FRITI_GREATER(FRITI_LQR_REGISTERS_WORK(n, m), FRITI_LQR_RING_WORK(n, m)) + 3)
+    (FRITI_GREATER(FRITI_LQR_TILES_WORK(n, m), FRITI_LQR_RING_WORK(n, m)) + 3)
 
 #define FRIT_LQR_WORK(n, m) FRITI_GREATER(FRITI_LQR_GENERAL_WORK(n, m), FRITI_LQR_FAST_WORK(n, m))
 
@@ -37,20 +37,22 @@ FRIT_FN void PRIV(share_lqr)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors)
 
 /* ---- The passes, each by its fast body if that suits ---- */
 
-/* Returns whether the factors are in doubt. P, the Cholesky factors and the gains may take the
- * places of Q, R and S, since each knot is read before it is written. */
-FRIT_FN Mask PRIV(lqr_backward)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f,
-                                FN(lqr_solution) out, Real *work)
+/* Returns whether the factors are in doubt, which means nothing unless `watches` is set.
+ * `diagonals` is zeroed, or has a column for each knot, which is added to the diagonals of R and
+ * then Q. Each knot is read before it is written, so P, the Cholesky factors and the gains may take
+ * the places of Q, R and S, and the feedforward that of the diagonals. */
+FRIT_FN Mask PRIV(lqr_backward)(frit_team t, FN(lq_full_problem) p, View diagonals,
+                                FN(lqr_factors) f, FN(lqr_solution) out, bool watches, Real *work)
 {
+    (void)watches;
 #if FRITI_TEAMS
-    FRITI_TRAP_UNLESS(FRITI_WITH_GENERAL_RICCATI || PRIV(suits_columns)(t, p));
-    if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_columns)(t, p)) {
+    FRITI_TRAP_UNLESS(FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p));
+    if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p)) {
         PRIV(lqr_lanes) lanes = PRIV(lqr_lanes_of)(t, p.B.first, work);
-        bool doubt = t.rank < lanes.all.lanes && PRIV(lqr_back_in_registers)(lanes, p, f, out);
-        return PRIV(any_doubt)(t, doubt);
+        return PRIV(any_doubt)(t, PRIV(lqr_back_in_tiles)(lanes, p, diagonals, f, out, watches));
     }
 #endif
-    return PRIV(lqr_back_plainly)(t, p, f, out, work);
+    return PRIV(lqr_back_plainly)(t, p, diagonals, f, out, work);
 }
 
 /* The feedforward and the slopes, given the factors. Overwrites x. */
@@ -59,12 +61,18 @@ FRIT_FN void PRIV(lqr_backward_again)(frit_team t, FN(lq_full_problem) p, FN(lqr
 {
     if (p.d.cols) PRIV(multiply_at_each_knot)(t, f.P, p.d, false, out.x);
 #if FRITI_TEAMS
-    if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_columns)(t, p)) {
+    if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p)) {
         PRIV(lqr_lanes) lanes = PRIV(lqr_lanes_of)(t, p.B.first, work);
-        if (t.rank < lanes.all.lanes) PRIV(sweep_back_streamed)(lanes, p, f.gains, out);
-    } else
+        PRIV(sweep_back_streamed)(lanes, p, f.gains, out);
+        frit_sync(t);
+        if (lanes.m <= FRITI_LQR_MOST_SOLVED)
+            PRIV(solve_knots_in_registers)(lanes, f.cholesky, out.feedforward);
+        else
+            PRIV(solve_at_each_knot)(t, f.cholesky, out.feedforward);
+        return;
+    }
 #endif
-        PRIV(lqr_sweep_back)(t, p, f.gains, out, work);
+    PRIV(lqr_sweep_back)(t, p, f.gains, out, work);
     frit_sync(t);
     PRIV(solve_at_each_knot)(t, f.cholesky, out.feedforward);
 }
@@ -77,10 +85,9 @@ FRIT_FN Int PRIV(lqr_forward)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors
     Mask overflowed;
     (void)work;
 #if FRITI_TEAMS
-    if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_columns)(t, p)) {
+    if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p)) {
         PRIV(lqr_lanes) lanes = PRIV(lqr_lanes_of)(t, p.B.first, work);
-        overflowed = t.rank < lanes.all.lanes && PRIV(roll_out_streamed)(lanes, p, f.gains, out);
-        overflowed = PRIV(any_doubt)(t, overflowed);
+        overflowed = PRIV(any_doubt)(t, PRIV(roll_out_streamed)(lanes, p, f.gains, out));
     } else
 #endif
         overflowed = PRIV(any)(t, PRIV(lqr_roll_out)(t, p, f.gains, out));
@@ -126,7 +133,8 @@ FRIT_FN Int FN(lqr_full)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) fac
                          FN(lqr_solution) solution, Real *work)
 {
     PRIV(share_lqr)(t, p, factors, solution);
-    Mask is_stiff = PRIV(lqr_backward)(frit_synced(t), p, factors, solution, work);
+    View none = FN(mat)(NULL, 0, 0);
+    Mask is_stiff = PRIV(lqr_backward)(frit_synced(t), p, none, factors, solution, true, work);
     if (factors.stiff && frit_rank(t) == 0) *factors.stiff = (is_stiff != 0) & 1;
     Int info = PRIV(integer)(0);
     if (solution.x.cols) info = PRIV(lqr_forward)(frit_synced(t), p, factors, solution, true, work);

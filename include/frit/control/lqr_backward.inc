@@ -33,13 +33,17 @@ FRIT_FN PRIV(lqr_space) PRIV(lqr_lay_out)(Real *work, int n, int m, View like)
 }
 
 /* The value at knot k: its own cost plus [Hxx hx], made exactly symmetric. No barrier. */
-FRIT_FN void PRIV(lqr_value)(frit_team t, FN(lq_full_problem) p, int k, PRIV(lqr_space) s)
+FRIT_FN void PRIV(lqr_value)(frit_team t, FN(lq_full_problem) p, View diagonals, int k,
+                             PRIV(lqr_space) s)
 {
     int n = s.value.rows, m = s.law.rows;
     View Q = PRIV(as_lower)(FN(stack_at)(p.Q, k)), H = PRIV(block)(s.cost, m, m, n, n + 1);
     FRIT_FOR_2D (t, i, j, n, n)
-        if (i >= j)
-            FRIT_AT(s.value, j, i) = FRIT_AT(s.value, i, j) = FRIT_AT(Q, i, j) + FRIT_AT(H, i, j);
+        if (i >= j) {
+            Real own = FRIT_AT(Q, i, j);
+            if (diagonals.cols && i == j) own += FRIT_AT(diagonals, m + i, k);
+            FRIT_AT(s.value, j, i) = FRIT_AT(s.value, i, j) = own + FRIT_AT(H, i, j);
+        }
     FRIT_FOR (t, i, n) {
         FRIT_AT(s.value, i, n) = PRIV(element_or_zero)(p.q, i, k) + FRIT_AT(H, i, n);
 
@@ -79,16 +83,16 @@ FRIT_FN void PRIV(watch_value)(frit_team t, PRIV(lqr_space) s)
     }
 }
 
-/* After the last step, whether the value has cancelled. */
-FRIT_FN Mask PRIV(has_value_cancelled)(PRIV(lqr_space) s)
+/* The greatest lasting element for is_felt, after the last step.
+ * The peak keeps the first knot's own cost out of it. */
+FRIT_FN Real PRIV(lasting_value)(View value, View peak)
 {
-    Real lost = PRIV(real)(0), lasting = PRIV(real)(0);
-    for (int i = 0; i < s.value.rows; i++) {
-        Real diagonal = PRIV(abs)(FRIT_AT(s.value, i, i));
-        lasting = PRIV(max)(lasting, PRIV(min)(diagonal, FRIT_AT(s.peak, i, 0)));
-        lost = PRIV(max)(lost, FRIT_AT(s.lost, i, 0));
+    Real lasting = PRIV(real)(0);
+    for (int i = 0; i < value.rows; i++) {
+        Real diagonal = PRIV(abs)(FRIT_AT(value, i, i));
+        lasting = PRIV(max)(lasting, PRIV(min)(diagonal, FRIT_AT(peak, i, 0)));
     }
-    return PRIV(is_felt)(lost, lasting);
+    return lasting;
 }
 
 /* Writes s.control_terms. */
@@ -139,7 +143,8 @@ FRIT_FN frit_team PRIV(from_last_lane)(frit_team t)
 
 /* From the value at knot k + 1, leaves the law of knot k, and [Hxx hx] under that law.
  * Returns whether this lane sees a failure or cancellation. */
-FRIT_FN Mask PRIV(lqr_step_back)(frit_team t, FN(lq_full_problem) p, int k, PRIV(lqr_space) s)
+FRIT_FN Mask PRIV(lqr_step_back)(frit_team t, FN(lq_full_problem) p, View diagonals, int k,
+                                 PRIV(lqr_space) s)
 {
     int n = s.value.rows, m = s.law.rows;
     View Z = s.dynamics, H = s.cost, R = PRIV(as_lower)(FN(stack_at)(p.R, k));
@@ -153,7 +158,10 @@ FRIT_FN Mask PRIV(lqr_step_back)(frit_team t, FN(lq_full_problem) p, int k, PRIV
     FN(gemm)(t, 1, FN(trans)(PRIV(block)(Z, 0, 0, n, m + n)), s.product, 0, H);
 
     FRIT_FOR_2D (t, i, j, m, m)
-        if (i >= j) FRIT_AT(H, i, j) += FRIT_AT(R, i, j) + (i == j ? p.rho : PRIV(real)(0));
+        if (i >= j) {
+            Real added = i == j ? p.rho + PRIV(element_or_zero)(diagonals, i, k) : PRIV(real)(0);
+            FRIT_AT(H, i, j) += FRIT_AT(R, i, j) + added;
+        }
     FRIT_FOR (t, i, m)
         FRIT_AT(H, i, m + n) += PRIV(element_or_zero)(p.r, i, k);
     FRIT_FOR_2D (t, i, j, m, p.S.count ? n : 0) {
@@ -195,8 +203,8 @@ FRIT_FN void PRIV(keep_knot_law)(frit_team t, PRIV(lqr_space) s, int k, FN(lqr_f
 
 /* Writes the factors, the feedforward and the slopes, which also go in the costates' place. f.P may
  * hold only the first knots. Returns whether all of that is in doubt. */
-FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f,
-                                    FN(lqr_solution) out, Real *work)
+FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, View diagonals,
+                                    FN(lqr_factors) f, FN(lqr_solution) out, Real *work)
 {
     int n = p.B.first.rows, m = p.B.first.cols;
     PRIV(lqr_space) s = PRIV(lqr_lay_out)(work, n, m, p.B.first);
@@ -209,15 +217,17 @@ FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, FN(lqr_f
     Mask doubt = PRIV(integer)(0);
     FRITI_ROLLED
     for (int k = p.Q.count - 1;; k--) {
-        PRIV(lqr_value)(t, p, k, s);
+        PRIV(lqr_value)(t, p, diagonals, k, s);
         frit_sync(t);
         PRIV(keep_knot_value)(t, s.value, k, f.P, out);
         if (k == 0) break;
-        doubt |= PRIV(lqr_step_back)(t, p, k - 1, s);
+        doubt |= PRIV(lqr_step_back)(t, p, diagonals, k - 1, s);
         PRIV(keep_knot_law)(t, s, k - 1, f, out.feedforward);
     }
     PRIV(watch_value)(t, s);
     frit_sync(t);
-    doubt |= PRIV(has_value_cancelled)(s);
+    Real lasting = PRIV(lasting_value)(s.value, s.peak);
+    FRIT_FOR (t, i, n)
+        doubt |= PRIV(is_felt)(FRIT_AT(s.lost, i, 0), lasting);
     return PRIV(any)(t, doubt | PRIV(sees_not_finite)(t, s.value));
 }

@@ -1,191 +1,226 @@
-/* What the fast bodies of the Riccati recursion (lqr.inc) share. A lane owns one or a few of the
- * m + n + 1 columns of a knot:
- *
- *                  controls   states   affine
- *     dynamics  [     B         A        d    ]
- *     cost      [     R         S        r    ]
- *               [               Q        q    ]
- *     law       [             gain  feedforward ]
- *
- * It copies its columns into the workspace a knot or two before they are needed, so no load from
- * the problem's own memory lies on the path from knot to knot. There they lie by rows, which every
- * lane can read 16 bytes at a time. A lane with no column reads a spare one, and writes none. */
+/* The workspace of lqr_tiles.inc, and the parts of a knot that take a lane to a column: eliminating
+ * the controls, storing the results, and the tests for cancellation of lqr_backward.inc. */
 
-#if FRITI_ONCE
-/* From one row to the next: whole runs of 16 bytes, but not so many that all start in one bank. */
-#define FRITI_LQR_PITCH(count) (((count) + 3) / 4 * 4 + (((count) + 3) / 4 % 4 == 0) * 4)
-
-/* The workspaces of lqr_registers.inc and lqr_streamed.inc, once aligned. */
-#define FRITI_LQR_REGISTERS_WORK(n, m)                                                             \
-    ((3 * (n) + 2 * (m) + 1) * FRITI_LQR_PITCH((n) + (m) + 2) +                                    \
-     ((n) + 1) * FRITI_LQR_PITCH((n) + 1))
-#define FRITI_LQR_RING_WORK(n, m) ((3 * ((n) + (m)) + 8) * FRITI_LQR_PITCH((n) + (m) + 2))
-#endif
-
-#if FRITI_TEAMS
-
-/* Whole warps beyond those that have columns take no part, with one exception. Copies take a third
- * of a lone warp's time, so if that has a neighbour, the two split: the second does all the copying
- * in and out, with the same columns. */
+/* The workspace starts with Z = [B A d]: n rows for even knots, and n for odd ones. These are the
+ * first rows of its other parts. All have the columns of lqr_lanes.inc. */
 typedef struct {
-    frit_team team; /* the lanes that share the columns with this one */
-    frit_team all;  /* that take part */
-    bool is_split, computes, copies;
-    int n, m, slots;
-    Real *work; /* at a multiple of 16 bytes */
-} PRIV(lqr_lanes);
+    int product; /* W = P Z + [0 0 p] */
+    int cost;    /* the knot's own, as a lower triangle whose last row is [r' q'] */
 
-/* Several of a team's warps need a barrier of their own, and a block of wide cooperative tiles has
- * none to spare. So such a tile works either by one warp or as a whole. */
-FRIT_FN int PRIV(lanes_with_columns)(frit_team t, View B)
+    /* H = cost + Z'W, as an upper triangle. Elimination leaves each control's row as it was when
+     * its turn came, and [P p] in the states' rows, with both halves. */
+    int hessian;
+
+    /* Those rows over their pivots, with the pivots on the diagonal, and then a row for the
+     * control_terms of lqr_space: for even knots, and again for odd ones. */
+    int multipliers;
+
+    /* One row each. */
+    int added;         /* to the diagonal of the cost */
+    int own;           /* the diagonal of the cost, while the next is on its way */
+    int peak, carried; /* as in lqr_space */
+} PRIV(tile_space);
+
+FRIT_FN PRIV(tile_space) PRIV(lay_out_tiles)(PRIV(lqr_lanes) s)
 {
-    int needed = friti_ceil_div(B.rows + B.cols + 1, FRIT_WARP_SIZE) * FRIT_WARP_SIZE;
-    bool stays_whole = (t.kind == FRITI_WARPS) & (needed > FRIT_WARP_SIZE);
-    return friti_min(t.lanes, friti_max(needed, stays_whole * t.lanes));
+    int width = friti_ceil_div(s.affine + 1, s.side) * s.side;
+    PRIV(tile_space) at;
+    at.product = 2 * s.n;
+    at.cost = at.product + friti_ceil_div(s.n, s.side) * s.side;
+    at.hessian = at.cost + width;
+    at.multipliers = at.hessian + width;
+    at.added = at.multipliers + 2 * (s.m + 1);
+    at.own = at.added + 1;
+    at.peak = at.own + 1;
+    at.carried = at.peak + 1;
+    return at;
 }
 
-FRIT_FN PRIV(lqr_lanes) PRIV(lqr_lanes_of)(frit_team t, View B, Real *work)
+FRIT_FN Real *PRIV(multipliers_of)(PRIV(lqr_lanes) s, int k)
 {
-    int lanes = PRIV(lanes_with_columns)(t, B), run = 16 / (int)sizeof(Real);
-    PRIV(lqr_lanes) s;
-    bool pair_has_barrier = (t.kind != FRITI_WARPS) | (t.lanes == 2 * FRIT_WARP_SIZE);
-    s.is_split = (lanes == FRIT_WARP_SIZE) & (t.lanes > lanes) & pair_has_barrier;
-    s.computes = !s.is_split | (t.rank < lanes);
-    s.copies = !s.is_split | (t.rank >= lanes);
-    s.all = friti_leaders(frit_synced(t), lanes << s.is_split);
-    s.all.mask = friti_shuffle_mask(s.all);
-    s.team = s.is_split ? friti_own_warp(t) : s.all;
-    s.team.lanes = s.team.size = lanes; /* said again as arithmetic: see friti_allows_fast_path */
-    s.n = B.rows;
-    s.m = B.cols;
-    s.slots = friti_ceil_div(s.m + s.n + 1, friti_max(1, lanes));
-    s.work = work + (0 - (size_t)work / sizeof(Real)) % (size_t)run;
-    return s;
+    int shift = friti_hide((k & 1) * (s.m + 1) * s.pitch);
+    return PRIV(work_row)(s, PRIV(lay_out_tiles)(s).multipliers) + shift;
 }
 
-FRIT_FN bool PRIV(suits_columns)(frit_team t, FN(lq_full_problem) p)
+/* [P p]. */
+FRIT_FN View PRIV(value_in_tiles)(PRIV(lqr_lanes) s)
 {
-    View B = p.B.first;
-    bool is_unmarked = (p.A.first.part == FRIT_FULL) & (B.part == FRIT_FULL);
-    int lanes = PRIV(lanes_with_columns)(t, B);
-    return friti_allows_fast_path(t, B.fixed) & is_unmarked &
-           friti_lqr_suits_lanes(B.rows, B.cols, FRITI_BITS / 32, lanes);
+    return PRIV(work_block)(s, PRIV(lay_out_tiles)(s).hessian + s.state, s.state, s.n, s.n + 1);
 }
 
-/* The column in one of this lane's slots, or the spare one. */
-FRIT_FN int PRIV(own_column)(PRIV(lqr_lanes) s, int slot)
+/* out[i] = row[i], for i from first to end - 1, which are constants. It goes in runs, which may
+ * pass both ends, but do not straddle the first state. */
+FRIT_FN void PRIV(load_from_row)(PRIV(lqr_lanes) s, const Real *row, int first, int end, Real *out)
 {
-    /* The remainder tells the compiler the rank's range. */
-    int rank = (int)((unsigned)s.team.rank % (unsigned)s.team.lanes);
-    return friti_min(rank + slot * s.team.lanes, s.m + s.n + 1);
+    int offsets = s.state | 16 / (int)sizeof(Real), run = offsets & -offsets;
+    FRITI_UNROLLED (r, first / run, friti_ceil_div(end, run))
+        PRIV(load_adjacent)(row + r * run, run, out + r * run);
 }
 
-/* Row i of the workspace, which has a place for each column and the spare one. */
-FRIT_FN Real *PRIV(work_row)(PRIV(lqr_lanes) s, int i)
+/* ---- Elimination ---- */
+
+/* Eliminates `count` controls from their own rows of H. Every lane factors their diagonal block for
+ * itself, which takes half as long as passing each pivot around. */
+FRIT_FN void PRIV(eliminate_in_columns)(PRIV(lqr_lanes) s, Real rho, int first, int count,
+                                        Real *multipliers)
 {
-    return s.work + i * FRITI_LQR_PITCH(s.m + s.n + 2);
-}
-
-/* out = the 16 bytes at p. */
-FRIT_FN void PRIV(load_aligned)(const Real *p, Real *out)
-{
-    int run = 16 / (int)sizeof(Real);
-    PRIV(load_run)(FN(aligned)(FN(vec)(p, run)), 0, 0, run, out, 1);
-}
-
-/* ---- A column at every knot ---- */
-
-typedef struct {
-    Real *data;
-    ptrdiff_t stride, step; /* to the next element, and to the next knot */
-    bool exists;
-    bool is_zero;    /* then data is not read */
-    bool can_stream; /* told by the operand, since the compiler cannot tell it of a lane's choice */
-} PRIV(strand);
-
-FRIT_FN PRIV(strand) PRIV(strand_of_stack)(PRIV(lqr_lanes) s, Stack S, int j)
-{
-    View A = S.first;
-    PRIV(strand) strand;
-    strand.data = &FRIT_AT(A, 0, j);
-    strand.stride = A.row_stride;
-    strand.step = S.step;
-    strand.exists = true;
-    strand.is_zero = false;
-    strand.can_stream = friti_is_global_to_shared(s.work, A.data);
-    (void)s;
-    return strand;
-}
-
-/* Zeros, which borrow the address of another operand. */
-FRIT_FN PRIV(strand) PRIV(strand_of_zeros)(PRIV(lqr_lanes) s, Stack lender)
-{
-    PRIV(strand) strand = PRIV(strand_of_stack)(s, lender, 0);
-    strand.is_zero = true;
-    strand.stride = strand.step = 0;
-    return strand;
-}
-
-/* The vectors from the given knot on, which stand for zeros if they are zeroed. */
-FRIT_FN PRIV(strand)
-    PRIV(strand_of_vectors)(PRIV(lqr_lanes) s, View vectors, int knot, Stack lender)
-{
-    if (!vectors.cols) return PRIV(strand_of_zeros)(s, lender);
-    return PRIV(strand_of_stack)(s, FN(stack_of)(vectors, 1, vectors.col_stride), knot);
-}
-
-FRIT_FN PRIV(strand) PRIV(strand_if)(bool exists, PRIV(strand) strand)
-{
-    strand.exists = exists;
-    return strand;
-}
-
-/* Column c of [B A d]. */
-FRIT_FN PRIV(strand) PRIV(dynamics_strand)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, int c)
-{
-    if (c < s.m) return PRIV(strand_of_stack)(s, p.B, c);
-    if (c < s.m + s.n) return PRIV(strand_of_stack)(s, p.A, c - s.m);
-    return PRIV(strand_if)(c == s.m + s.n, PRIV(strand_of_vectors)(s, p.d, 1, p.B));
-}
-
-/* Column c of the law. The controls have none, and nor has a zeroed feedforward. */
-FRIT_FN PRIV(strand) PRIV(law_strand)(PRIV(lqr_lanes) s, Stack gains, View feedforward, int c)
-{
-    if (c < s.m + s.n)
-        return PRIV(strand_if)(c >= s.m, PRIV(strand_of_stack)(s, gains, friti_max(c - s.m, 0)));
-    return PRIV(strand_if)(c == s.m + s.n && feedforward.cols,
-                           PRIV(strand_of_vectors)(s, feedforward, 0, gains));
-}
-
-/* Starts to copy knot k of a strand, of the given length, into column c of the workspace from the
- * given row on. A test for each element would take several times as long as its copy. */
-FRIT_FN void PRIV(request_strand)(PRIV(lqr_lanes) s, PRIV(strand) strand, int k, int length,
-                                  int row, int c)
-{
-    if (!strand.exists) return;
-    const Real *from = strand.data + k * strand.step;
-    if (strand.can_stream) {
-        FRITI_UNROLLED (i, 0, length)
-            friti_stream_number(PRIV(work_row)(s, row + i) + c, from + i * strand.stride,
-                                (int)sizeof(Real), strand.is_zero);
-        return;
+    enum { most = FRITI_LQR_BLOCK };
+    PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
+    Real *rows = PRIV(work_row)(s, at.hessian + first) + first;
+    multipliers += first * s.pitch + first;
+    Real U[most * most], inverse[most];
+    FRITI_UNROLLED (j, 0, count) {
+        PRIV(load_from_row)(s, rows + j * s.pitch, j, count, U + j * most);
+        U[j * most + j] += rho;
     }
-    Real loaded[FRITI_LQR_MOST_WORDS];
-    FRITI_UNROLLED (i, 0, length)
-        loaded[i] = strand.is_zero ? 0 : from[i * strand.stride];
-    FRITI_UNROLLED (i, 0, length)
-        PRIV(work_row)(s, row + i)[c] = loaded[i];
+    FRITI_UNROLLED (j, 0, count) {
+        inverse[j] = PRIV(quick_reciprocal)(U[j * most + j]);
+        FRITI_UNROLLED (i, j + 1, count) {
+            Real multiplier = U[j * most + i] * inverse[j];
+            FRITI_UNROLLED (l, i, count)
+                U[i * most + l] = FN(fma)(s.team, -multiplier, U[j * most + l], U[i * most + l]);
+        }
+    }
+    FRITI_FOR_ROLE(s.columns, c, s.affine + 1 - first)
+    {
+        Real column[most];
+        FRITI_UNROLLED (j, 0, count)
+            column[j] = rows[j * s.pitch + c];
+        FRITI_UNROLLED (j, 0, count) {
+            Real multiplier = column[j] * inverse[j];
+            FRITI_UNROLLED (i, j + 1, count)
+                column[i] = FN(fma)(s.team, -multiplier, U[j * most + i], column[i]);
+            multipliers[j * s.pitch + c] = c == j ? U[j * most + j] : multiplier;
+            if (j > 0 && c >= friti_min(most, s.state - first)) rows[j * s.pitch + c] = column[j];
+        }
+    }
 }
 
-/* Zeroes the workspace, so that what is read and then ignored is at least defined. */
-FRIT_FN void PRIV(clear_columns)(PRIV(lqr_lanes) s, int numbers)
+/* ---- Results ---- */
+
+/* Stores the law of knot k, by back substitution. */
+FRIT_FN void PRIV(store_own_law)(PRIV(lqr_lanes) s, const Real *multipliers, int k, Stack gains,
+                                 View feedforward)
 {
-    const Real zeros[4] = {0, 0, 0, 0};
-    int run = 16 / (int)sizeof(Real);
-    FRITI_ROLLED
-    FRIT_FOR (s.all, e, numbers / run)
-        PRIV(store_run)(FN(aligned)(FN(vec)(s.work + e * run, run)), 0, 0, run, zeros);
-    frit_sync(s.all);
+    FRITI_FOR_ROLE(s.writers, c, s.n + (feedforward.cols > 0))
+    {
+        Real law[FRITI_LQR_MOST_ORDER], row[FRITI_LQR_MOST_ORDER];
+        FRITI_UNROLLED (back, 0, s.m) {
+            int j = s.m - 1 - back;
+            PRIV(load_from_row)(s, multipliers + j * s.pitch, j + 1, s.m, row);
+            law[j] = (multipliers + c)[j * s.pitch + s.state];
+            FRITI_UNROLLED (later, 0, s.m) {
+                int i = s.m - 1 - later; /* so the newest comes last */
+                if (i > j) law[j] = FN(fma)(s.team, -row[i], law[i], law[j]);
+            }
+        }
+        FRITI_UNROLLED (j, 0, s.m)
+            if (c < s.n) FRIT_AT(FN(stack_at)(gains, k), j, c) = law[j];
+        FRITI_UNROLLED (j, 0, s.m)
+            if (c == s.n) FRIT_AT(feedforward, j, k) = law[j];
+    }
 }
 
-#endif
+FRIT_FN void PRIV(store_own_factor)(PRIV(lqr_lanes) s, const Real *multipliers, View L)
+{
+    FRITI_FOR_ROLE(s.watchers, j, s.m)
+    {
+        Real row[FRITI_LQR_MOST_ORDER], pivot = multipliers[j * s.pitch + j];
+        PRIV(load_from_row)(s, multipliers + j * s.pitch, 0, s.m, row);
+        Real root = pivot * PRIV(quick_rsqrt)(pivot);
+        FRITI_UNROLLED (i, 0, s.m)
+            FRIT_AT(L, i, j) = i < j ? 0 : i == j ? root : root * row[i];
+    }
+}
+
+/* Stores the value at knot k, as far as it is wanted. */
+FRIT_FN void PRIV(store_own_value)(PRIV(lqr_lanes) s, int k, Stack P, FN(lqr_solution) out)
+{
+    enum { together = 16 }; /* loads in flight */
+    View value = PRIV(value_in_tiles)(s);
+    if (!P.first.row_major) P = PRIV(transposes)(P); /* so that lanes write side by side */
+    FRITI_FOR_ROLE(s.columns, j, s.n)
+    {
+        PRIV(keep_slope)(out, j, k, FRIT_AT(value, j, s.n));
+        if (k >= P.count) continue;
+        View to = FN(stack_at)(P, k);
+        FRITI_UNROLLED (part, 0, friti_ceil_div(s.n, together)) {
+            Real column[together];
+            int top = part * together;
+            FRITI_UNROLLED (i, 0, together)
+                if (top + i < s.n) column[i] = FRIT_AT(value, top + i, j);
+            FRITI_UNROLLED (i, 0, together)
+                if (top + i < s.n && FN(stores)(to, top + i, j))
+                    FRIT_AT(to, top + i, j) = column[i];
+        }
+    }
+}
+
+/* ---- Cancellation, in the order of a knot ---- */
+
+/* Given a new value, writes what each of its diagonal elements carries, and raises this lane's
+ * *lost. The last knot's is its own cost, and so no peak. */
+FRIT_FN void PRIV(watch_own_value)(PRIV(lqr_lanes) s, bool is_last, Real *lost)
+{
+    PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
+    FRITI_FOR_ROLE(s.columns, j, s.n)
+    {
+        Real *peak = PRIV(work_row)(s, at.peak) + s.state + j, own_lost = 0;
+        Real diagonal = FRIT_AT(PRIV(value_in_tiles)(s), j, j);
+        Real added = is_last ? 0 : diagonal - PRIV(work_row)(s, at.own)[s.state + j];
+        *peak = MATH(fmax)(*peak, PRIV(abs)(added));
+        PRIV(work_row)(s, at.carried)[j] = PRIV(carried_size)(diagonal, *peak, &own_lost);
+        *lost = MATH(fmax)(*lost, own_lost);
+    }
+}
+
+/* Writes the diagonal of the cost and the controls' terms. */
+FRIT_FN void PRIV(size_own_controls)(PRIV(lqr_lanes) s, const Real *Z, Real *multipliers)
+{
+    PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
+    const Real *carried = PRIV(work_row)(s, at.carried);
+    FRITI_FOR_ROLE(s.columns, c, s.affine)
+    {
+        Real own = PRIV(work_row)(s, at.cost + c)[c], sum = PRIV(abs)(own), run[4];
+        FRITI_UNROLLED (i, 0, s.n) {
+            Real b = (Z + c)[i * s.pitch];
+            if (i % 4 == 0) PRIV(load_adjacent)(carried + i, 4, run);
+            sum = FN(fma)(s.team, b * run[i % 4], b, sum);
+        }
+        PRIV(work_row)(s, at.own)[c] = own;
+        multipliers[s.m * s.pitch + c] = sum;
+    }
+}
+
+/* Before the elimination, the peak takes in Hxx. */
+FRIT_FN void PRIV(raise_own_peak)(PRIV(lqr_lanes) s)
+{
+    PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
+    FRITI_FOR_ROLE(s.watchers, j, s.n)
+    {
+        Real *peak = PRIV(work_row)(s, at.peak) + s.state + j;
+        Real own = PRIV(work_row)(s, at.own)[s.state + j];
+        *peak = MATH(fmax)(*peak, PRIV(abs)(FRIT_AT(PRIV(value_in_tiles)(s), j, j) - own));
+    }
+}
+
+/* After it, whether this lane sees a pivot that is bad or has cancelled. */
+FRIT_FN bool PRIV(watch_own_pivots)(PRIV(lqr_lanes) s, const Real *multipliers)
+{
+    bool is_good = true;
+    FRITI_FOR_ROLE(s.watchers, c, s.m)
+    {
+        Real terms[FRITI_LQR_MOST_ORDER];
+        PRIV(load_from_row)(s, multipliers + s.m * s.pitch, 0, s.m - 1, terms);
+        const Real *column = multipliers + c;
+        Real carried = column[s.m * s.pitch], pivot = column[c * s.pitch];
+        FRITI_UNROLLED (j, 0, s.m - 1) {
+            Real multiplier = column[j * s.pitch];
+            multiplier *= (Real)(j < c); /* a choice would put off the loads; fmax drops a NaN */
+            carried = MATH(fmax)(carried, multiplier * terms[j] * multiplier);
+        }
+        bool is_in_range = !PRIV(is_near_underflow)(pivot) & (pivot < VAST * EPSILON);
+        is_good &= is_in_range & !PRIV(has_pivot_cancelled)(pivot, carried, s.m);
+    }
+    return !is_good;
+}

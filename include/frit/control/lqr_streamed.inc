@@ -1,153 +1,210 @@
-/* The passes of lqr_vectors.inc, with the knots streamed through a ring of three places in the
- * workspace (lqr_columns.inc). A place has n rows of dynamics, m of the law, and two of vectors.
+/* The passes of lqr_vectors.inc, with the knots streamed through a ring of four places in the
+ * workspace (lqr_lanes.inc). A place has n rows of dynamics, m of the law, and two of vectors.
  * After the ring come a row for the states' vector and one for the controls', in their own columns.
  */
 
-FRIT_FN int PRIV(ring_place)(PRIV(lqr_lanes) s, int turn)
+#if FRITI_ONCE
+enum { FRITI_LQR_AHEAD = 3 }; /* the knots on their way, whose latency a turn's work cannot hide */
+enum { FRITI_LQR_MOST_SOLVED = 16 }; /* controls whose triangular solves are unrolled */
+#endif
+
+/* Where knot k is, in numbers from the start of the workspace. */
+FRIT_FN int PRIV(ring_place)(PRIV(lqr_lanes) s, int k)
 {
-    return (int)((unsigned)turn % 3) * (s.n + s.m + 2);
+    return friti_hide((int)((unsigned)k % (FRITI_LQR_AHEAD + 1)) * (s.n + s.m + 2) * s.pitch);
 }
 
 FRIT_FN Real *PRIV(row_after_ring)(PRIV(lqr_lanes) s, int i)
 {
-    return PRIV(work_row)(s, 3 * (s.n + s.m + 2) + i);
+    return PRIV(work_row)(s, (FRITI_LQR_AHEAD + 1) * (s.n + s.m + 2) + i);
 }
 
-/* Starts to copy the dynamics and the law of knot k to the place at the given row. */
-FRIT_FN void PRIV(request_knot)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, Stack gains,
-                                View feedforward, int k, int place)
+/* The lanes that must meet within a knot: those with columns, if they are one warp. */
+FRIT_FN bool PRIV(has_lone_warp)(PRIV(lqr_lanes) s)
 {
-    FRITI_UNROLLED (slot, 0, s.slots) {
-        int c = PRIV(own_column)(s, slot);
-        PRIV(request_strand)(s, PRIV(dynamics_strand)(s, p, c), k, s.n, place, c);
-        PRIV(request_strand)(s, PRIV(law_strand)(s, gains, feedforward, c), k, s.m, place + s.n, c);
-    }
+    return (s.columns.lanes == FRIT_WARP_SIZE) & (s.team.lanes > FRIT_WARP_SIZE);
 }
 
-/* The sum of a[i] b[i], for i from first to end - 1, which are constants. */
-FRIT_FN Real PRIV(dot_of_runs)(frit_team t, const Real *a, const Real *b, int first, int end)
+FRIT_FN bool PRIV(meets_columns)(PRIV(lqr_lanes) s)
+{
+    return !PRIV(has_lone_warp)(s) | PRIV(has_role)(s.columns);
+}
+
+FRIT_FN void PRIV(sync_columns)(PRIV(lqr_lanes) s)
+{
+    frit_sync(PRIV(has_lone_warp)(s) ? friti_own_warp(s.team) : s.team);
+}
+
+/* Index `slot` of this lane, as far as there are `count`, and otherwise the last. */
+FRIT_FN int PRIV(own_index)(PRIV(lqr_lanes) s, int slot, int count)
+{
+    return friti_min(s.columns.rank + slot * s.columns.lanes, count - 1);
+}
+
+FRIT_FN bool PRIV(owns_index)(PRIV(lqr_lanes) s, int slot, int first, int end)
+{
+    int i = s.columns.rank + slot * s.columns.lanes;
+    return (i >= first) & (i < end);
+}
+
+/* start plus the sum of a[i] b[i], for i from first to end - 1, which are constants. b is a row of
+ * the workspace. */
+FRIT_FN Real PRIV(dot_with_row)(frit_team t, const Real *a, const Real *b, int first, int end,
+                                Real start)
 {
     enum { run = 16 / sizeof(Real) };
-    Real sums[4] = {0, 0, 0, 0};
+    Real sums[4] = {start, 0, 0, 0};
+    int chains = end - first > 8 ? 4 : 2;
     FRITI_UNROLLED (r, first / run, friti_ceil_div(end, run)) {
-        Real left[4], right[4];
-        PRIV(load_aligned)(a + r * run, left);
-        PRIV(load_aligned)(b + r * run, right);
-        FRITI_UNROLLED (e, 0, run)
-            if (r * run + e >= first && r * run + e < end)
-                sums[e] = FN(fma)(t, left[e], right[e], sums[e]);
+        Real right[4];
+        PRIV(load_adjacent)(b + r * run, run, right);
+        FRITI_UNROLLED (e, 0, run) {
+            int i = r * run + e;
+            if (i >= first && i < end)
+                sums[i % chains] = FN(fma)(t, a[i], right[e], sums[i % chains]);
+        }
     }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return chains == 2 ? sums[0] + sums[1] : (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
 /* lqr_roll_out, with a lane to each row of the dynamics and of the law. */
 FRIT_FN bool PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, Stack gains,
                                      FN(lqr_solution) out)
 {
-    int n = s.n, m = s.m;
+    int n = s.n, m = s.m, slots = friti_ceil_div(n + m, s.columns.lanes);
     Real *state = PRIV(row_after_ring)(s, 0), *control = PRIV(row_after_ring)(s, 1);
-    bool is_finite = true;
-    PRIV(clear_columns)(s, FRITI_LQR_RING_WORK(n, m));
-    FRIT_FOR (s.all, i, n + 1) {
-        state[m + i] = i < n ? PRIV(element_or_zero)(p.d, i, 0) : 1;
-        if (i < n) FRIT_AT(out.x, i, 0) = state[m + i];
-        is_finite &= PRIV(is_finite)(state[m + i]);
+    PRIV(dynamics_feeds) dynamics = PRIV(feed_dynamics)(s, p, 0, 1);
+    PRIV(knot_feed)
+    gain = PRIV(feed_of_stack)(s, gains, 0, 1, PRIV(work_block)(s, n, s.state, m, n));
+    PRIV(knot_feed) feedforward = PRIV(feed_of_affine)(s, out.feedforward, 0, 1, n, m);
+    Real zero = 0; /* or NaN, once it has been multiplied by what is not finite */
+    PRIV(clear_lqr_work)(s, FRITI_LQR_RING_WORK(n, m));
+    FRIT_FOR (s.team, i, n) {
+        FRIT_AT(out.x, i, 0) = state[s.state + i] = PRIV(element_or_zero)(p.d, i, 0);
+        zero *= state[s.state + i];
     }
     FRITI_ROLLED
-    for (int k = -2; k < gains.count; k++) {
-        friti_await_moves_but_one_group();
-        frit_sync(s.all);
-        if (s.copies && k + 2 < gains.count)
-            PRIV(request_knot)(s, p, gains, out.feedforward, k + 2, PRIV(ring_place)(s, k + 2));
-        friti_group_moves();
-        if (!s.computes || k < 0) continue;
-
-        const Real *rows[FRITI_LQR_MOST_SLOTS];
-        Real sums[FRITI_LQR_MOST_SLOTS];
-        FRITI_UNROLLED (slot, 0, s.slots) {
-            int i = PRIV(own_column)(s, slot);
-            rows[slot] = PRIV(work_row)(s, PRIV(ring_place)(s, k) + i);
-            sums[slot] = PRIV(dot_of_runs)(s.team, rows[slot], state, m, m + n + 1);
-            if (i < n || i >= n + m) continue;
-            FRIT_AT(out.u, i - n, k) = control[i - n] = -sums[slot];
-            is_finite &= PRIV(is_finite)(sums[slot]);
-        }
+    for (int k = -FRITI_LQR_AHEAD; k < gains.count; k++) {
+        friti_await_moves_but_two_groups();
         frit_sync(s.team);
-        FRITI_UNROLLED (slot, 0, s.slots) {
-            int i = PRIV(own_column)(s, slot);
-            if (i >= n) continue;
-            Real next = sums[slot] + PRIV(dot_of_runs)(s.team, rows[slot], control, 0, m);
-            FRIT_AT(out.x, i, k + 1) = state[m + i] = next;
-            is_finite &= PRIV(is_finite)(next);
+        int ahead = k + FRITI_LQR_AHEAD;
+        if (PRIV(has_role)(s.copiers) && ahead < gains.count) {
+            int place = PRIV(ring_place)(s, ahead);
+            PRIV(request_dynamics)(&dynamics, place);
+            PRIV(request_next)(&gain, place);
+            PRIV(request_next)(&feedforward, place);
+        }
+        friti_group_moves();
+        if (k < 0 || !PRIV(meets_columns)(s)) continue;
+
+        Real rows[FRITI_LQR_MOST_SLOTS][FRITI_LQR_MOST_ORDER + 8], sums[FRITI_LQR_MOST_SLOTS];
+        FRITI_UNROLLED (slot, 0, slots) {
+            if (!PRIV(has_role)(s.columns)) continue;
+            int i = PRIV(own_index)(s, slot, n + m);
+            Real *row = rows[slot];
+            PRIV(load_from_row)
+            (s, PRIV(work_row)(s, i) + PRIV(ring_place)(s, k), 0, s.affine + 1, row);
+            sums[slot] = PRIV(dot_with_row)(s.team, row, state, s.state, s.affine, row[s.affine]);
+            zero *= sums[slot];
+            if (PRIV(owns_index)(s, slot, n, n + m))
+                FRIT_AT(out.u, i - n, k) = control[i - n] = -sums[slot];
+        }
+        PRIV(sync_columns)(s);
+        FRITI_UNROLLED (slot, 0, slots) {
+            if (!PRIV(has_role)(s.columns)) continue;
+            int i = PRIV(own_index)(s, slot, n + m);
+            Real next = PRIV(dot_with_row)(s.team, rows[slot], control, 0, m, sums[slot]);
+            zero *= next;
+            if (PRIV(owns_index)(s, slot, 0, n))
+                FRIT_AT(out.x, i, k + 1) = state[s.state + i] = next;
         }
     }
-    return !is_finite;
-}
-
-/* The sum over i < length of vector[i] times column c of the workspace, from the given row on. */
-FRIT_FN Real PRIV(dot_with_column)(PRIV(lqr_lanes) s, int row, int c, const Real *vector,
-                                   int length)
-{
-    Real sums[2] = {0, 0};
-    FRITI_UNROLLED (i, 0, length)
-        sums[i % 2] = FN(fma)(s.team, PRIV(work_row)(s, row + i)[c], vector[i], sums[i % 2]);
-    return sums[0] + sums[1];
-}
-
-/* Starts to copy [r q] of knot k to the given row, and P d, which is in x's place, to the next. */
-FRIT_FN void PRIV(request_linear_terms)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, View x, int k,
-                                        int row)
-{
-    int m = s.m, bytes = (int)sizeof(Real);
-    FRITI_UNROLLED (slot, 0, s.slots) {
-        int c = PRIV(own_column)(s, slot);
-        Real *linear = PRIV(work_row)(s, row) + c, *pushed = PRIV(work_row)(s, row + 1) + c;
-        if (c < m && p.r.cols) friti_start_move(linear, &FRIT_AT(p.r, c, k), bytes);
-        if (c < m || c >= m + s.n) continue;
-        if (p.q.cols) friti_start_move(linear, &FRIT_AT(p.q, c - m, k), bytes);
-        if (p.d.cols) friti_start_move(pushed, &FRIT_AT(x, c - m, k), bytes);
-    }
+    return zero != 0;
 }
 
 /* lqr_sweep_back, with a lane to each column. */
 FRIT_FN void PRIV(sweep_back_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, Stack gains,
                                        FN(lqr_solution) out)
 {
-    int n = s.n, m = s.m, steps = gains.count;
+    int n = s.n, m = s.m, steps = gains.count, slots = friti_ceil_div(s.affine, s.columns.lanes);
     Real *h = PRIV(row_after_ring)(s, 0), *g = PRIV(row_after_ring)(s, 1);
-    PRIV(clear_columns)(s, FRITI_LQR_RING_WORK(n, m));
-    FRIT_FOR (s.all, i, n) {
+    int last = steps - 1, linear = n + m; /* the row for [r q]; the next is for P d */
+    PRIV(dynamics_feeds) dynamics = PRIV(feed_dynamics)(s, p, last, -1);
+    dynamics.d.exists = false;
+    PRIV(knot_feed) gain, r, q, pushed;
+    gain = PRIV(feed_of_stack)(s, gains, last, -1, PRIV(work_block)(s, n, s.state, m, n));
+    r = PRIV(feed_of_vectors)(s, p.r, last, -1, PRIV(work_block)(s, linear, 0, 1, m));
+    q = PRIV(feed_of_vectors)(s, p.q, last, -1, PRIV(work_block)(s, linear, s.state, 1, n));
+    pushed =
+        PRIV(feed_of_vectors)(s, out.x, last, -1, PRIV(work_block)(s, linear + 1, s.state, 1, n));
+    PRIV(clear_lqr_work)(s, FRITI_LQR_RING_WORK(n, m));
+    FRIT_FOR (s.team, i, n) {
         Real slope = PRIV(element_or_zero)(p.q, i, steps);
         PRIV(keep_slope)(out, i, steps, slope);
         h[i] = p.d.cols ? slope + FRIT_AT(out.x, i, steps) : slope;
     }
     FRITI_ROLLED
-    for (int k = steps + 1; k >= 0; k--) {
-        friti_await_moves_but_one_group();
-        frit_sync(s.all);
-        if (s.copies && k >= 2) {
-            int ahead = PRIV(ring_place)(s, k - 2);
-            PRIV(request_knot)(s, p, gains, FN(mat)(NULL, 0, 0), k - 2, ahead);
-            PRIV(request_linear_terms)(s, p, out.x, k - 2, ahead + n + m);
+    for (int k = last + FRITI_LQR_AHEAD; k >= 0; k--) {
+        friti_await_moves_but_two_groups();
+        frit_sync(s.team);
+        int ahead = k - FRITI_LQR_AHEAD;
+        if (PRIV(has_role)(s.copiers) && ahead >= 0) {
+            int place = PRIV(ring_place)(s, ahead);
+            PRIV(request_dynamics)(&dynamics, place);
+            PRIV(request_next)(&gain, place);
+            PRIV(request_next)(&r, place);
+            PRIV(request_next)(&q, place);
+            if (p.d.cols) PRIV(request_next)(&pushed, place);
         }
         friti_group_moves();
-        if (!s.computes || k >= steps) continue;
+        if (k >= steps || !PRIV(meets_columns)(s)) continue;
 
-        int place = PRIV(ring_place)(s, k);
-        Real sums[FRITI_LQR_MOST_SLOTS];
-        FRITI_UNROLLED (slot, 0, s.slots) {
-            int c = PRIV(own_column)(s, slot);
-            Real linear = PRIV(work_row)(s, place + n + m)[c];
-            sums[slot] = linear + PRIV(dot_with_column)(s, place, c, h, n);
-            if (c < m) FRIT_AT(out.feedforward, c, k) = g[c] = sums[slot];
+        Real columns[FRITI_LQR_MOST_SLOTS][FRITI_LQR_MOST_ORDER + 2], sums[FRITI_LQR_MOST_SLOTS];
+        FRITI_UNROLLED (slot, 0, slots) {
+            if (!PRIV(has_role)(s.columns)) continue;
+            int c = PRIV(own_index)(s, slot, s.affine);
+            Real *column = columns[slot];
+            const Real *top = s.work + c + PRIV(ring_place)(s, k);
+            FRITI_UNROLLED (i, 0, n + m + 2)
+                column[i] = top[i * s.pitch];
+            sums[slot] = PRIV(dot_with_row)(s.team, column, h, 0, n, column[linear]);
+            if (PRIV(owns_index)(s, slot, 0, m))
+                g[c] = -(FRIT_AT(out.feedforward, c, k) = sums[slot]);
         }
-        frit_sync(s.team);
-        FRITI_UNROLLED (slot, 0, s.slots) {
-            int c = PRIV(own_column)(s, slot);
-            if (c < m || c >= m + n) continue;
-            Real slope = sums[slot] - PRIV(dot_with_column)(s, place + n, c, g, m);
-            PRIV(keep_slope)(out, c - m, k, slope);
-            h[c - m] = slope + PRIV(work_row)(s, place + n + m + 1)[c];
+        PRIV(sync_columns)(s);
+        FRITI_UNROLLED (slot, 0, slots) {
+            if (!PRIV(owns_index)(s, slot, s.state, s.affine)) continue;
+            int i = PRIV(own_index)(s, slot, s.affine) - s.state;
+            Real slope = PRIV(dot_with_row)(s.team, columns[slot] + n, g, 0, m, sums[slot]);
+            h[i] = slope + columns[slot][linear + 1];
+            PRIV(keep_slope)(out, i, k, slope);
         }
     }
+}
+
+/* solve_at_each_knot, with a knot's vector in registers. */
+FRIT_FN void PRIV(solve_knots_in_registers)(PRIV(lqr_lanes) s, Stack factors, View u)
+{
+    FRITI_ROLLED
+    FRIT_FOR (s.team, k, u.cols) {
+        View L = FN(stack_at)(factors, k);
+        Real y[FRITI_LQR_MOST_SOLVED], inverse[FRITI_LQR_MOST_SOLVED];
+        FRITI_UNROLLED (i, 0, s.m) {
+            Real root = FRIT_AT(L, i, i); /* an infinite one must not pass for a zero control */
+            inverse[i] = PRIV(is_finite)(root) ? PRIV(quick_reciprocal)(root) : root;
+            y[i] = FRIT_AT(u, i, k);
+            FRITI_UNROLLED (j, 0, s.m)
+                if (j < i) y[i] = FN(fma)(s.team, -FRIT_AT(L, i, j), y[j], y[i]);
+            y[i] *= inverse[i];
+        }
+        FRITI_UNROLLED (back, 0, s.m) {
+            int i = s.m - 1 - back;
+            y[i] *= inverse[i];
+            FRITI_UNROLLED (j, 0, s.m)
+                if (j < i) y[j] = FN(fma)(s.team, -FRIT_AT(L, i, j), y[i], y[j]);
+        }
+        FRITI_UNROLLED (i, 0, s.m)
+            FRIT_AT(u, i, k) = y[i];
+    }
+    frit_sync(s.team);
 }

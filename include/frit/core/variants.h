@@ -145,18 +145,37 @@ FRIT_FN bool friti_is_large_svd(int m, int n, int words)
            ((n >= LEAST_COLUMNS) & (m + n > WORDS_IN_A_WARP / (width * words)));
 }
 
-/* The Riccati recursion keeps the m + n + 1 columns of a knot in the lanes. */
+/* The fast bodies of the Riccati recursion, for n states and m controls. */
 enum {
-    FRITI_LQR_MOST_SLOTS = 4,  /* columns to a lane */
-    FRITI_LQR_MOST_WORDS = 100 /* of registers for them, beside as many for a product */
+    FRITI_LQR_MOST_ORDER = 100, /* n + m in f32, whose workspace fills a block's shared memory */
+    FRITI_LQR_MOST_SLOTS = 4,   /* columns of a knot to a lane */
+    FRITI_LQR_BLOCK = 8         /* the controls that are eliminated together */
 };
 
-/* Whether so many lanes have the registers for a problem, whose numbers take `words` words each. */
+/* Whether so many lanes can take a problem whose numbers have `words` words each. */
 FRIT_FN bool friti_lqr_suits_lanes(int n, int m, int words, int lanes)
 {
-    int slots = friti_ceil_div(m + n + 1, friti_max(1, lanes));
-    return (lanes > 1) & (n > 0) & (m > 0) & (slots <= FRITI_LQR_MOST_SLOTS) &
-           (slots * (m + n) * words <= FRITI_LQR_MOST_WORDS);
+    enum { PADDING = 3, MOST_WORDS = 160 }; /* of a knot's matrices, to a lane */
+    int size = (n + m) * (n + m) * words;
+    return (lanes > 1) & (n > 0) & (m > 0) & (n + m + PADDING <= FRITI_LQR_MOST_SLOTS * lanes) &
+           (size <= MOST_WORDS * lanes) & (size <= FRITI_LQR_MOST_ORDER * FRITI_LQR_MOST_ORDER);
+}
+
+/* The square tiles of the larger of a knot's two products. */
+FRIT_FN int friti_lqr_tiles(int n, int m, int side)
+{
+    int across = friti_ceil_div(m, side) + n / side + 1;
+    return friti_max(friti_ceil_div(n, side) * across, across * (across + 1) / 2);
+}
+
+/* The side of those tiles, 1, 2 or 4, with which so many lanes finish first. Smaller tiles load
+ * more for each product, and all warps take turns at shared memory, so only a few warps can use
+ * them. */
+FRIT_FN int friti_lqr_tile_side(int n, int m, int lanes)
+{
+    bool needs_two = friti_lqr_tiles(n, m, 1) > friti_min(lanes, 2 * FRIT_WARP_SIZE);
+    bool needs_four = friti_lqr_tiles(n, m, 2) > 2 * friti_min(lanes, 4 * FRIT_WARP_SIZE);
+    return 1 + needs_two + 2 * needs_four;
 }
 
 #endif

@@ -130,7 +130,7 @@ FRIT_FN int FN(lqr_constrained)(frit_team t, FN(lq_full_problem) p, FN(lq_constr
     const Scalar usual_rtol = FRITI_BITS == 32 ? 1e-5f : (Scalar)1e-10, least_rtol = 8 * EPSILON;
     const int usual_iterations = 100;
     frit_team all = PRIV(diverted)(t);
-    PRIV(lq_space) space = PRIV(lq_lay_out)(p, constraints, work);
+    PRIV(lq_space) space = PRIV(lq_lay_out)(all, p, constraints, work);
     space.rtol = rtol > 0 ? PRIV(max)(rtol, least_rtol) : usual_rtol;
     const PRIV(lq_space) *s = &space;
     FRITI_ASSERT(s->C.count == 0 || friti_is_stack_of(s->C, s->knots - 1, s->c, s->n));

@@ -79,9 +79,8 @@ FRIT_FN void PRIV(tally_state_cost)(frit_team t, PRIV(tally) * sum, const PRIV(l
 
 /* The gradient of the cost in control or state i of knot k: r + R u + S x, or q + Q x + S'u. */
 FRIT_FN PRIV(tally) PRIV(lq_cost_gradient)(frit_team t, const PRIV(lq_space) * s,
-                                           const PRIV(lq_point) * at, int i, int k)
+                                           const PRIV(lq_point) * at, bool is_control, int i, int k)
 {
-    bool is_control = i < s->m;
     PRIV(tally)
     sum = PRIV(tally_of)(is_control ? PRIV(element_or_zero)(s->p.r, i, k)
                                     : PRIV(element_or_zero)(s->p.q, i - s->m, k));
@@ -95,9 +94,8 @@ FRIT_FN PRIV(tally) PRIV(lq_cost_gradient)(frit_team t, const PRIV(lq_space) * s
 /* Adds that of the constraints: the row's own multiplier, and for a control B'costate_k+1 + D'z, or
  * for a state A'costate_k+1 + C'z - costate_k. */
 FRIT_FN void PRIV(tally_constraints)(frit_team t, PRIV(tally) * sum, const PRIV(lq_space) * s,
-                                     const PRIV(lq_point) * at, int i, int k)
+                                     const PRIV(lq_point) * at, bool is_control, int i, int k)
 {
-    bool is_control = i < s->m;
     int j = is_control ? i : i - s->m;
     Real own = FRIT_AT(s->multiplier, i, k);
     PRIV(tally_add)(t, sum, 1, own, PRIV(abs)(own));
@@ -157,26 +155,36 @@ FRIT_FN Real PRIV(lq_significant)(const PRIV(lq_space) * s, PRIV(tally) residual
     return PRIV(abs)(sum) <= rounding * size ? 0 : sum;
 }
 
-/* Writes the residuals of stationarity, and the slack of the multipliers. Both are judged beside
- * the cost's own terms, as far as a double can tell those from the constraints'. Returns this
- * lane's greatest product of the cost's terms with their variable, which is a scale of the cost. */
-FRIT_FN Real PRIV(lq_evaluate_gradients)(frit_team t, const PRIV(lq_space) * s,
-                                         const PRIV(lq_point) * at, Real *error)
+/* Writes the residual of stationarity in control or state i of knot k, and the slack of its
+ * multiplier. Both are judged beside the cost's own terms, as far as a double can tell those from
+ * the constraints'. Returns the product of the cost's terms with their variable. */
+FRIT_FN Real PRIV(lq_evaluate_gradient)(frit_team t, const PRIV(lq_space) * s,
+                                        const PRIV(lq_point) * at, bool is_control, int i, int k,
+                                        Real *error)
 {
     const Scalar slack = (Scalar)0.125; /* the share of the tolerance that a wrong sign may take */
     const Scalar resolution = FRITI_BITS == 32 ? 1e-5f : 1;
+    PRIV(tally) residual = PRIV(lq_cost_gradient)(t, s, at, is_control, i, k);
+    Real own = residual.terms;
+    PRIV(tally_constraints)(t, &residual, s, at, is_control, i, k);
+    Real size = PRIV(max)(own, resolution * residual.terms);
+    FRIT_AT(s->residual, i, k) = PRIV(lq_significant)(s, residual, size, error);
+    FRIT_AT(s->slack_of_multipliers, i, k) = slack * s->rtol * size;
+    return own * FRIT_AT(s->gradient, i, k);
+}
+
+/* The same for all, the controls apart from the states so that a warp does not diverge. Returns
+ * this lane's greatest product, which is a scale of the cost. */
+FRIT_FN Real PRIV(lq_evaluate_gradients)(frit_team t, const PRIV(lq_space) * s,
+                                         const PRIV(lq_point) * at, Real *error)
+{
     Real cost = 0;
     FRITI_ROLLED
-    FRIT_FOR_2D (t, i, k, s->m + s->n, s->knots) {
-        if (i < s->m && k == s->knots - 1) continue;
-        PRIV(tally) residual = PRIV(lq_cost_gradient)(t, s, at, i, k);
-        Real own = residual.terms;
-        PRIV(tally_constraints)(t, &residual, s, at, i, k);
-        Real size = PRIV(max)(own, resolution * residual.terms);
-        FRIT_AT(s->residual, i, k) = PRIV(lq_significant)(s, residual, size, error);
-        FRIT_AT(s->slack_of_multipliers, i, k) = slack * s->rtol * size;
-        cost = PRIV(max)(cost, own * FRIT_AT(s->gradient, i, k));
-    }
+    FRIT_FOR_2D (t, j, k, s->m, s->knots - 1)
+        cost = PRIV(max)(cost, PRIV(lq_evaluate_gradient)(t, s, at, true, j, k, error));
+    FRITI_ROLLED
+    FRIT_FOR_2D (t, i, k, s->n, s->knots)
+        cost = PRIV(max)(cost, PRIV(lq_evaluate_gradient)(t, s, at, false, s->m + i, k, error));
     return cost;
 }
 

@@ -265,16 +265,21 @@ FRIT_FN int PRIV(lq_iterate)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_prog
         }
         if (!at->has_factors && at->iterations == most) return FRIT_ITERATION_LIMIT;
         at->iterations += !at->has_factors;
-        bool has_cancelled = false;
-        int pivot = PRIV(lq_step_back)(t, s, !at->has_factors, &has_cancelled);
-        if (at->phase == FRITI_LQ_FREE) at->is_doubtful |= has_cancelled || pivot;
+        bool is_free = at->phase == FRITI_LQ_FREE, has_cancelled = false;
+        int pivot = 0;
+        PRIV(lq_pose_step)(t, s, !at->has_factors);
+        if (at->has_factors)
+            PRIV(lq_resolve_step)(t, s, at->phase != FRITI_LQ_CORRECT);
+        else
+            pivot = PRIV(lq_factor_step)(t, s, is_free, &has_cancelled);
+        if (is_free) at->is_doubtful |= has_cancelled || pivot;
         at->has_factors = pivot == 0;
         if (pivot) {
             info = PRIV(lq_recover)(t, s, at);
             continue;
         }
         /* A warm start takes only the scales from the free problem, if it has a step to spare. */
-        if (at->phase != FRITI_LQ_FREE || !at->is_warm || at->iterations == most) {
+        if (!is_free || !at->is_warm || at->iterations == most) {
             if (!PRIV(lq_step_forward)(t, s))
                 return at->has_moved ? FRIT_NOT_CONVERGED : FRIT_NOT_FINITE;
             if (PRIV(lq_after_step)(t, s, at)) info = PRIV(lq_check)(t, s, at);

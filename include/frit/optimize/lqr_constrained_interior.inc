@@ -52,9 +52,11 @@ FRIT_FN void PRIV(lq_aim_predictor)(frit_team t, const PRIV(lq_space) * s)
     FRITI_FOR_ROWS (t, s, e) {
         Real weight = 0, force = s->stiffness.data[e] > 0 ? -s->multiplier.data[e] : 0;
         FRITI_FOR_SIDES (b, e, h, sign) {
-            Real softness = b.slack[h] / b.multiplier[h] + 1 / s->stiffness.data[e];
-            if (b.excess[h] > 0) softness += b.excess[h] / b.reserve[h];
-            Real own = 1 / softness, gap = PRIV(lq_side_gap)(s, e, sign, s->value.data[e]);
+            Real softness = PRIV(rough_ratio)(t, b.slack[h], b.multiplier[h]) +
+                            PRIV(rough_ratio)(t, 1, s->stiffness.data[e]);
+            if (b.excess[h] > 0) softness += PRIV(rough_ratio)(t, b.excess[h], b.reserve[h]);
+            Real own = PRIV(rough_ratio)(t, 1, softness),
+                 gap = PRIV(lq_side_gap)(s, e, sign, s->value.data[e]);
             b.weight[h] = own;
             weight += own;
             force += (Real)sign * FN(fma)(t, -own, gap, b.multiplier[h]);
@@ -85,8 +87,9 @@ FRIT_FN PRIV(lq_guess) PRIV(lq_aim_corrector)(frit_team t, const PRIV(lq_space) 
         Real product = 0, curvature = 0, own_lag = 0, state = FRITI_ROW_INACTIVE, strongest = 0;
         FRITI_FOR_SIDES (b, e, h, sign) {
             Real change = -b.weight[h] * PRIV(lq_side_gap)(s, e, sign, s->value.data[e]);
-            Real share = change / b.multiplier[h];
-            own_lag += PRIV(abs)(change) / s->stiffness.data[e] * b.multiplier[h];
+            Real share = PRIV(rough_ratio)(t, change, b.multiplier[h]);
+            own_lag +=
+                PRIV(rough_ratio)(t, PRIV(abs)(change), s->stiffness.data[e]) * b.multiplier[h];
             bool is_active = share > -half, is_violated = false;
             steepest = PRIV(max)(steepest, PRIV(max)(-share, 1 + share));
             unsure += PRIV(abs)(share + half) < unsure_within;
@@ -94,7 +97,7 @@ FRIT_FN PRIV(lq_guess) PRIV(lq_aim_corrector)(frit_team t, const PRIV(lq_space) 
             product = FN(fma)(t, b.slack[h], b.multiplier[h], product);
             curvature = FN(fma)(t, b.slack_target[h], b.multiplier[h], curvature);
             if (b.excess[h] > 0) {
-                share = -change / b.reserve[h];
+                share = PRIV(rough_ratio)(t, -change, b.reserve[h]);
                 is_violated = share < -half;
                 steepest = PRIV(max)(steepest, PRIV(max)(-share, 1 + share));
                 unsure += PRIV(abs)(share + half) < unsure_within;
@@ -129,10 +132,12 @@ FRIT_FN PRIV(lq_guess) PRIV(lq_aim_corrector)(frit_team t, const PRIV(lq_space) 
     FRITI_FOR_ROWS (t, s, e) {
         Real force = 0;
         FRITI_FOR_SIDES (b, e, h, sign) {
-            b.slack_target[h] = FN(fma)(t, trust, b.slack_target[h], mu / b.multiplier[h]);
+            b.slack_target[h] =
+                FN(fma)(t, trust, b.slack_target[h], PRIV(rough_ratio)(t, mu, b.multiplier[h]));
             Real shift = b.slack_target[h];
             if (b.excess[h] > 0) {
-                b.excess_target[h] = FN(fma)(t, trust, b.excess_target[h], mu / b.reserve[h]);
+                b.excess_target[h] =
+                    FN(fma)(t, trust, b.excess_target[h], PRIV(rough_ratio)(t, mu, b.reserve[h]));
                 shift -= b.excess_target[h];
             }
             force = FN(fma)(t, (Real)sign * b.weight[h], shift, force);
@@ -149,15 +154,15 @@ typedef struct {
     Real multiplier, slack, reserve, excess;
 } PRIV(side_shares);
 
-FRIT_FN PRIV(side_shares) PRIV(lq_side_shares)(PRIV(lq_sides) b, int h, Real gap)
+FRIT_FN PRIV(side_shares) PRIV(lq_side_shares)(frit_team t, PRIV(lq_sides) b, int h, Real gap)
 {
     bool is_soft = b.excess[h] > 0;
     Real change = b.weight[h] * (b.slack_target[h] - (is_soft ? b.excess_target[h] : 0) - gap);
-    PRIV(side_shares) share = {change / b.multiplier[h], 0, 0, 0};
-    share.slack = b.slack_target[h] / b.slack[h] - 1 - share.multiplier;
+    PRIV(side_shares) share = {PRIV(rough_ratio)(t, change, b.multiplier[h]), 0, 0, 0};
+    share.slack = PRIV(rough_ratio)(t, b.slack_target[h], b.slack[h]) - 1 - share.multiplier;
     if (!is_soft) return share;
-    share.reserve = -change / b.reserve[h];
-    share.excess = b.excess_target[h] / b.excess[h] - 1 - share.reserve;
+    share.reserve = PRIV(rough_ratio)(t, -change, b.reserve[h]);
+    share.excess = PRIV(rough_ratio)(t, b.excess_target[h], b.excess[h]) - 1 - share.reserve;
     return share;
 }
 
@@ -170,7 +175,7 @@ FRIT_FN Real PRIV(lq_interior_length)(frit_team t, const PRIV(lq_space) * s)
     FRITI_FOR_ROWS (t, s, e) {
         FRITI_FOR_SIDES (b, e, h, sign) {
             Real gap = PRIV(lq_side_gap)(s, e, sign, s->value.data[e]);
-            PRIV(side_shares) share = PRIV(lq_side_shares)(b, h, gap);
+            PRIV(side_shares) share = PRIV(lq_side_shares)(t, b, h, gap);
             least = PRIV(min)(least, PRIV(min)(share.multiplier, share.slack));
             least = PRIV(min)(least, PRIV(min)(share.reserve, share.excess));
         }
@@ -187,7 +192,9 @@ FRIT_FN bool PRIV(lq_is_held_back)(const PRIV(lq_space) * s, int e, Real weight,
     Real stiffness = s->stiffness.data[e];
     if (weight * near_the_cap < stiffness) return false;
     Real width = s->upper.data[e] - s->lower.data[e], size = PRIV(is_finite)(width) ? width : 0;
-    FRITI_ROLLED
+    size = PRIV(max)(size, PRIV(abs)(s->value.data[e]));
+    if (!(PRIV(abs)(change) > noticeable * size * stiffness)) return false;
+    FRITI_IN_EIGHTS
     for (int k = 0; k < s->knots; k++)
         size = PRIV(max)(size, PRIV(abs)(FRIT_AT(s->value, e % s->rows, k)));
     return PRIV(abs)(change) > noticeable * size * stiffness;
@@ -205,7 +212,7 @@ FRIT_FN void PRIV(lq_advance_interior)(frit_team t, const PRIV(lq_space) * s, Re
         Real estimate = 0, growth = 0, weight = 0, greatest_change = 0;
         FRITI_FOR_SIDES (b, e, h, sign) {
             Real gap = PRIV(lq_side_gap)(s, e, sign, s->value.data[e]);
-            PRIV(side_shares) share = PRIV(lq_side_shares)(b, h, gap);
+            PRIV(side_shares) share = PRIV(lq_side_shares)(t, b, h, gap);
             Real change = share.multiplier * b.multiplier[h];
             weight = PRIV(max)(weight, b.weight[h]);
             greatest_change = PRIV(max)(greatest_change, PRIV(abs)(change));

@@ -24,6 +24,13 @@ FRIT_FN void PRIV(tally_add)(frit_team t, PRIV(tally) * tally, Real a, Real b, R
     tally->terms = FN(fma)(t, PRIV(abs)(a), magnitude, tally->terms);
 }
 
+/* a / b, for numbers that only steer the iteration. A GPU's exact quotient has a branch, which
+ * keeps the next from starting. */
+FRIT_FN Real PRIV(rough_ratio)(frit_team t, Real a, Real b)
+{
+    return FRITI_BITS == 32 && !t.exact ? friti_quick_quotient_f32((float)a, (float)b) : a / b;
+}
+
 /* Vectors with a column for each knot, and the magnitudes that their elements count as. */
 typedef struct {
     View value, magnitude;

@@ -11,32 +11,36 @@ FRIT_FN Scalar PRIV(lq_relative_stiffness)(void)
     return FRITI_BITS == 32 ? 2048 : (Scalar)1e7;
 }
 
-/* L = L^-1, by one lane. */
-FRIT_FN void PRIV(invert_lower)(frit_team t, View L)
+/* L = L^-1 at each knot, with a lane to a column. The inverse is stored transposed, above the
+ * diagonal, and its own diagonal is left out. */
+FRIT_FN void PRIV(invert_factors)(frit_team t, Stack factors)
 {
+    int m = factors.first.rows;
     FRITI_ROLLED
-    for (int i = 0; i < L.rows; i++) {
-        Real inverse = 1 / FRIT_AT(L, i, i);
+    FRIT_FOR_2D (t, j, k, m, factors.count) {
+        View L = FN(stack_at)(factors, k);
+        Real first = PRIV(rough_ratio)(t, 1, FRIT_AT(L, j, j));
         FRITI_ROLLED
-        for (int j = 0; j < i; j++) {
-            Real sum = 0;
-            for (int l = j; l < i; l++)
-                sum = FN(fma)(t, FRIT_AT(L, i, l), FRIT_AT(L, l, j), sum);
-            FRIT_AT(L, i, j) = -sum * inverse;
+        for (int i = j + 1; i < m; i++) {
+            Real sum = FRIT_AT(L, i, j) * first;
+            for (int l = 0; l < m; l++)
+                if (l > j && l < i) sum = FN(fma)(t, FRIT_AT(L, i, l), FRIT_AT(L, j, l), sum);
+            FRIT_AT(L, j, i) = PRIV(rough_ratio)(t, -sum, FRIT_AT(L, i, i));
         }
-        FRIT_AT(L, i, i) = inverse;
     }
+    frit_sync(t);
 }
 
-/* |W a|^2, for lower triangular W and row i of A. */
-FRIT_FN Real PRIV(square_of_row)(frit_team t, View W, View A, int i)
+/* |L^-1 a|^2, given that, for row i of A, or of the identity if A is empty. */
+FRIT_FN Real PRIV(square_of_row)(frit_team t, View L, View A, int i)
 {
     Real square = 0;
-    FRITI_ROLLED
-    for (int j = 0; j < A.cols; j++) {
-        Real sum = 0;
-        for (int l = 0; l <= j; l++)
-            sum = FN(fma)(t, FRIT_AT(W, j, l), FRIT_AT(A, i, l), sum);
+    for (int j = 0; j < L.rows; j++) {
+        Real sum =
+            PRIV(rough_ratio)(t, PRIV(element_or)(A, i, j, (Real)(i == j)), FRIT_AT(L, j, j));
+        for (int l = 0; l < L.rows; l++)
+            if (l < j)
+                sum = FN(fma)(t, FRIT_AT(L, l, j), PRIV(element_or)(A, i, l, (Real)(i == l)), sum);
         square = FN(fma)(t, sum, sum, square);
     }
     return square;
@@ -45,27 +49,21 @@ FRIT_FN Real PRIV(square_of_row)(frit_team t, View W, View A, int i)
 /* Writes the compliance of each row to the last control that acts on it. Destroys the factors. */
 FRIT_FN void PRIV(lq_direct_compliance)(frit_team t, const PRIV(lq_space) * s, View direct)
 {
+    FN(fill)(frit_nosync(t), 0, direct);
+    PRIV(invert_factors)(t, s->factors.cholesky);
+    View none = FN(mat)(NULL, 0, 0);
     FRITI_ROLLED
-    FRIT_FOR (t, k, s->knots - 1)
-        PRIV(invert_lower)(t, FN(stack_at)(s->factors.cholesky, k));
-    frit_sync(t);
+    FRIT_FOR_2D (t, j, k, s->m, s->knots - 1)
+        FRIT_AT(direct, j, k) =
+            PRIV(square_of_row)(t, FN(stack_at)(s->factors.cholesky, k), none, j);
     FRITI_ROLLED
-    FRIT_FOR_2D (t, i, k, s->rows, s->knots) {
-        Real compliance = 0;
-        if (PRIV(lq_has_row)(s, i, k)) {
-            bool is_state = i >= s->m && i < s->m + s->n;
-            View W = FN(stack_at)(s->factors.cholesky, k - is_state);
-            if (is_state)
-                compliance = PRIV(square_of_row)(t, W, FN(stack_at)(s->p.B, k - 1), i - s->m);
-            else if (i >= s->m)
-                compliance =
-                    PRIV(square_of_row)(t, W, PRIV(matrix_or_none)(s->D, k), i - s->m - s->n);
-            else
-                for (int j = i; j < s->m; j++)
-                    compliance = FN(fma)(t, FRIT_AT(W, j, i), FRIT_AT(W, j, i), compliance);
-        }
-        FRIT_AT(direct, i, k) = compliance;
-    }
+    FRIT_FOR_2D (t, i, k, s->n, s->knots - 1)
+        FRIT_AT(direct, s->m + i, k + 1) = PRIV(square_of_row)(
+            t, FN(stack_at)(s->factors.cholesky, k), FN(stack_at)(s->p.B, k), i);
+    FRITI_ROLLED
+    FRIT_FOR_2D (t, i, k, s->c, s->D.count)
+        FRIT_AT(direct, s->m + s->n + i, k) =
+            PRIV(square_of_row)(t, FN(stack_at)(s->factors.cholesky, k), FN(stack_at)(s->D, k), i);
     frit_sync(t);
 }
 
@@ -84,15 +82,25 @@ FRIT_FN void PRIV(lq_find_stiffness)(frit_team t, const PRIV(lq_space) * s)
     View compliance = s->compliance, nearest = s->costate_step;
     View of_states = PRIV(lq_states)(s, compliance), general = PRIV(lq_general)(s, compliance);
     PRIV(lq_direct_compliance)(t, s, compliance);
+    bool is_indirect = false;
     FRITI_ROLLED
-    for (int k = 0; k < s->knots; k++) {
-        FRIT_FOR (t, i, s->n) {
-            Real direct = FRIT_AT(of_states, i, k), total = direct;
-            if (k > 0)
-                total = PRIV(passed_compliance)(t, FN(stack_at)(s->p.A, k - 1), i, nearest, k - 1,
-                                                direct);
-            FRIT_AT(nearest, i, k) = direct > 0 ? direct : total;
-            FRIT_AT(of_states, i, k) = total;
+    FRIT_FOR_2D (t, i, k, s->n, s->knots) {
+        FRIT_AT(nearest, i, k) = FRIT_AT(of_states, i, k);
+        is_indirect |= k > 0 && !(FRIT_AT(of_states, i, k) > 0);
+    }
+    frit_sync(t);
+
+    /* Only a state that no control moves directly makes a knot wait for the one before. */
+    int together = frit_any(t, is_indirect) ? 1 : s->knots - 1;
+    FRITI_ROLLED
+    for (int first = 1; first < s->knots; first += together) {
+        FRITI_ROLLED
+        FRIT_FOR_2D (t, i, after, s->n, together) {
+            int k = first + after;
+            View A = FN(stack_at)(s->p.A, k - 1);
+            Real direct = FRIT_AT(of_states, i, k);
+            FRIT_AT(of_states, i, k) = PRIV(passed_compliance)(t, A, i, nearest, k - 1, direct);
+            if (!(direct > 0)) FRIT_AT(nearest, i, k) = FRIT_AT(of_states, i, k);
         }
         frit_sync(t);
     }

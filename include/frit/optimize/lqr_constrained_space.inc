@@ -66,6 +66,10 @@ typedef struct {
     Real *sides, *lqr_work;
 } PRIV(lq_space);
 
+/* The scratch with which frit_lqr_constrained is fast even if its workspace is in global memory. */
+#define FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(type, n, m)                                             \
+    (FRIT_REDUCE_SCRATCH_BYTES(type) + FRIT_LQR_WORK(n, m) * sizeof(type))
+
 /* The next rows x cols numbers of a workspace. */
 FRIT_FN View PRIV(lq_take)(Real **work, int rows, int cols, View like)
 {
@@ -82,7 +86,7 @@ FRIT_FN Stack PRIV(lq_take_stack)(Real **work, int count, int rows, int cols, Vi
 }
 
 FRIT_FN PRIV(lq_space)
-    PRIV(lq_lay_out)(FN(lq_full_problem) p, FN(lq_constraints) limits, Real *work)
+    PRIV(lq_lay_out)(frit_team t, FN(lq_full_problem) p, FN(lq_constraints) limits, Real *work)
 {
     View like = p.B.first;
     int n = like.rows, m = like.cols, knots = p.Q.count;
@@ -93,7 +97,8 @@ FRIT_FN PRIV(lq_space)
     s.C = limits.C;
     s.D = limits.D;
     s.n = n, s.m = m, s.c = c, s.rows = m + n + c, s.knots = knots;
-    s.lqr_work = work;
+    bool has_room = t.scratch_bytes >= (int)FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(Real, n, m);
+    s.lqr_work = has_room ? (Real *)t.scratch + FRIT_REDUCE_SCRATCH_BYTES(char) : work;
     work += FRIT_LQR_WORK(n, m);
     s.factors.P = PRIV(lq_take_stack)(&work, knots, n, n, like);
     s.factors.gains = PRIV(lq_take_stack)(&work, knots - 1, m, n, like);
@@ -164,13 +169,25 @@ FRIT_FN Real PRIV(element_or)(View A, int i, int k, Real absent)
     return A.cols ? FRIT_AT(A, i, k) : absent;
 }
 
-/* The caller's number for row i of knot k. */
+/* The caller's number for row i of knot k. Every kind is read, so that no load waits for a branch.
+ */
 FRIT_FN Real PRIV(lq_given)(const PRIV(lq_space) * s, FN(lq_rows) given, int i, int k, Real absent)
 {
-    if (!PRIV(lq_has_row)(s, i, k)) return absent;
-    if (i < s->m) return PRIV(element_or)(given.u, i, k, absent);
-    if (i < s->m + s->n) return PRIV(element_or)(given.x, i - s->m, k, absent);
-    return PRIV(element_or)(given.e, i - s->m - s->n, k, absent);
+    int state = i - s->m, general = state - s->n, step = friti_min(k, s->knots - 2);
+    Real number = absent;
+    if (given.u.rows && given.u.cols) {
+        Real u = FRIT_AT(given.u, friti_min(i, s->m - 1), step);
+        number = state < 0 ? u : number;
+    }
+    if (given.x.rows && given.x.cols) {
+        Real x = FRIT_AT(given.x, friti_max(0, friti_min(state, s->n - 1)), k);
+        number = state >= 0 && general < 0 ? x : number;
+    }
+    if (given.e.rows && given.e.cols) {
+        Real e = FRIT_AT(given.e, friti_max(0, general), step);
+        number = general >= 0 ? e : number;
+    }
+    return PRIV(lq_has_row)(s, i, k) ? number : absent;
 }
 
 FRIT_FN void PRIV(share_rows)(frit_team t, const PRIV(lq_space) * s, FN(lq_rows) rows)

@@ -14,9 +14,8 @@ FRIT_FN Real PRIV(weighted_product)(frit_team t, View a, int i, View weight, Vie
     return start;
 }
 
-/* The lower triangles of H + diag(own) + G' diag(general) G, at each knot. No barrier. */
-FRIT_FN void PRIV(weigh_hessians)(frit_team t, Stack H, View own, View ridge, Real rho, Stack G,
-                                  View general, Stack weighted)
+/* The lower triangles of H + G' diag(general) G, at each knot. No barrier. */
+FRIT_FN void PRIV(weigh_hessians)(frit_team t, Stack H, Stack G, View general, Stack weighted)
 {
     int order = H.first.rows;
     FRITI_ROLLED
@@ -24,7 +23,6 @@ FRIT_FN void PRIV(weigh_hessians)(frit_team t, Stack H, View own, View ridge, Re
         View from = PRIV(as_lower)(FN(stack_at)(H, k)), to = FN(stack_at)(weighted, k);
         for (int j = 0; j <= i; j++)
             FRIT_AT(to, i, j) = FRIT_AT(from, i, j);
-        FRIT_AT(to, i, i) += FRIT_AT(own, i, k) + PRIV(element_or)(ridge, i, 0, 0) + rho;
         if (k >= G.count) continue;
         View rows = FN(stack_at)(G, k);
         FRITI_ROLLED
@@ -37,19 +35,19 @@ FRIT_FN void PRIV(weigh_hessians)(frit_team t, Stack H, View own, View ridge, Re
     }
 }
 
+/* Whether the general rows add to S. */
 FRIT_FN bool PRIV(lq_has_cross_term)(const PRIV(lq_space) * s)
 {
-    return s->p.S.count > 0 || (s->C.count > 0 && s->D.count > 0);
+    return s->C.count > 0 && s->D.count > 0;
 }
 
-/* Writes the weighted Q, R and S where their factors will go. No barrier. */
+/* Writes those of Q, R and S that the general rows add to, where their factors will go. No barrier.
+ */
 FRIT_FN void PRIV(lq_weigh)(frit_team t, const PRIV(lq_space) * s)
 {
-    View none = FN(mat)(NULL, 0, 0), general = PRIV(lq_general)(s, s->weight);
-    View of_states = PRIV(lq_states)(s, s->weight), of_controls = PRIV(lq_controls)(s, s->weight);
-    PRIV(weigh_hessians)(t, s->p.Q, of_states, none, 0, s->C, general, s->factors.P);
-    PRIV(weigh_hessians)
-    (t, s->p.R, of_controls, s->ridge, s->p.rho, s->D, general, s->factors.cholesky);
+    View general = PRIV(lq_general)(s, s->weight);
+    if (s->C.count) PRIV(weigh_hessians)(t, s->p.Q, s->C, general, s->factors.P);
+    if (s->D.count) PRIV(weigh_hessians)(t, s->p.R, s->D, general, s->factors.cholesky);
     if (!PRIV(lq_has_cross_term)(s)) return;
     FRITI_ROLLED
     FRIT_FOR_2D (t, i, k, s->m, s->knots - 1) {
@@ -63,17 +61,16 @@ FRIT_FN void PRIV(lq_weigh)(frit_team t, const PRIV(lq_space) * s)
     }
 }
 
-/* The problem whose solution is the step. */
+/* The problem whose solution is the step, but for the weights of the controls and states. */
 FRIT_FN FN(lq_full_problem) PRIV(lq_step_problem)(const PRIV(lq_space) * s)
 {
     FN(lq_full_problem) p = s->p;
-    p.Q = s->factors.P;
-    p.R = s->factors.cholesky;
+    if (s->C.count) p.Q = s->factors.P;
+    if (s->D.count) p.R = s->factors.cholesky;
     if (PRIV(lq_has_cross_term)(s)) p.S = s->factors.gains;
     p.q = PRIV(lq_states)(s, s->gradient);
     p.r = PRIV(lq_controls)(s, s->gradient);
     p.d = s->defects;
-    p.rho = 0;
     return p;
 }
 
@@ -101,24 +98,38 @@ FRIT_FN int PRIV(lq_check_factors)(frit_team t, const PRIV(lq_space) * s)
     return rank < 0 ? 0 : rank / s->m * s->m + s->m - rank % s->m;
 }
 
-/* The backward pass, with new factors or the last ones. Returns the failure of new ones, and
- * tells whether they have cancelled. */
-FRIT_FN int PRIV(lq_step_back)(frit_team t, const PRIV(lq_space) * s, bool refactors,
-                               bool *has_cancelled)
+/* Writes q and r of the step. If it will have new factors, the step's place gets what is added to
+ * the diagonals of R and Q. */
+FRIT_FN void PRIV(lq_pose_step)(frit_team t, const PRIV(lq_space) * s, bool refactors)
 {
     if (refactors) PRIV(lq_weigh)(t, s);
     FRITI_ROLLED
-    FRIT_FOR_2D (t, i, k, s->m + s->n, s->knots)
-        FRIT_AT(s->gradient, i, k) =
-            FRIT_AT(s->residual, i, k) + PRIV(lq_pull)(t, s, s->force, i, k);
-    frit_sync(t);
-    FN(lq_full_problem) p = PRIV(lq_step_problem)(s);
-    if (!refactors) {
-        PRIV(lqr_backward_again)(t, p, s->factors, PRIV(lq_step_solution)(s), s->lqr_work);
-        return 0;
+    FRIT_FOR_2D (t, i, k, s->m + s->n, s->knots) {
+        Real gradient = FRIT_AT(s->residual, i, k) + PRIV(lq_pull)(t, s, s->force, i, k);
+        Real diagonal = FRIT_AT(s->weight, i, k) + (i < s->m ? FRIT_AT(s->ridge, i, 0) : 0);
+        FRIT_AT(s->gradient, i, k) = gradient;
+        if (refactors && (i >= s->m || k < s->knots - 1)) FRIT_AT(s->step, i, k) = diagonal;
     }
-    *has_cancelled = PRIV(lqr_backward)(t, p, s->factors, PRIV(lq_step_solution)(s), s->lqr_work);
+    frit_sync(t);
+}
+
+/* The backward pass with new factors. Returns their failure. If `watches` is set, tells whether
+ * they have cancelled. */
+FRIT_FN int PRIV(lq_factor_step)(frit_team t, const PRIV(lq_space) * s, bool watches,
+                                 bool *has_cancelled)
+{
+    View diagonals = PRIV(block)(s->step, 0, 0, s->m + s->n, s->knots);
+    *has_cancelled = PRIV(lqr_backward)(t, PRIV(lq_step_problem)(s), diagonals, s->factors,
+                                        PRIV(lq_step_solution)(s), watches, s->lqr_work);
     return PRIV(lq_check_factors)(t, s);
+}
+
+/* The same with the last factors. Only a check leaves defects. */
+FRIT_FN void PRIV(lq_resolve_step)(frit_team t, const PRIV(lq_space) * s, bool has_defects)
+{
+    FN(lq_full_problem) p = PRIV(lq_step_problem)(s);
+    p.d.cols *= has_defects;
+    PRIV(lqr_backward_again)(t, p, s->factors, PRIV(lq_step_solution)(s), s->lqr_work);
 }
 
 /* The forward pass, and the move of the iterate. Leaves the change of each multiplier in its

@@ -147,20 +147,17 @@ FRIT_FN void PRIV(eliminate_wide)(frit_team t, PRIV(lq_wide) w, int j, int count
     }
     frit_sync(t);
     if (frit_rank(t) == 0) w.scale[j] = 0;
-    FRITI_ROLLED
-    for (int i = 0; i < w.order; i++) {
-        double a = w.a[i], h = w.h[i];
-        if (j >= w.m || (a == 0 && h == 0)) continue;
-        FRIT_FOR (t, l, i + 1)
-            w.H[i * w.order + l] -= fma(a, w.h[l], h * w.a[l]);
+    bool is_control = j < w.m;
+    if (is_control) {
+        FRITI_ROLLED
+        FRIT_FOR_2D (t, l, i, w.order, w.order)
+            if (l <= i) w.H[i * w.order + l] -= fma(w.a[i], w.h[l], w.h[i] * w.a[l]);
     }
+    friti_wide *rows = is_control ? w.law : w.W;
     FRITI_ROLLED
-    for (int l = j < w.m ? 0 : w.m; l < w.m + (holds ? count : 0); l++) {
-        friti_wide *row = w.law + l * w.order;
-        double share = row[j];
-        if (share == 0) continue;
-        FRIT_FOR (t, i, w.order)
-            if (i != j) row[i] = fma(-share, w.a[i], row[i]);
+    FRIT_FOR_2D (t, i, l, w.order, (is_control ? w.m : 0) + (holds ? count : 0)) {
+        friti_wide *row = rows + l * w.order;
+        if (i != j && row[j] != 0) row[i] = fma(-row[j], w.a[i], row[i]);
     }
     frit_sync(t);
 }

@@ -1,5 +1,6 @@
 #include "storage.h"
 
+#include <frit/device.h>
 #include <stdlib.h>
 
 #include "batch/error.h"
@@ -167,6 +168,11 @@ static int64_t scratch_elements(const friti_problem *problem, const friti_placem
                              ? FRIT_GEMM_SCRATCH_BYTES(float, m, n) / sizeof(float)
                              : FRIT_GEMM_SCRATCH_BYTES(double, m, n) / sizeof(double));
     }
+    if (friti_hints_of(problem->operation)->has_riccati) {
+        if (placement->stage_outputs) return FRIT_REDUCE_SCRATCH_BYTES(char);
+        frit_item_shape B = problem->operand[1].shape;
+        return FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(char, (int64_t)B.rows, (int64_t)B.cols);
+    }
     int n = 0, lanes = placement->lanes;
     for (int i = 0; i < problem->inputs + problem->outputs; i++) {
         frit_item_shape shape = problem->operand[i].shape;
@@ -218,6 +224,14 @@ static void stage_input(friti_storage *s, const friti_placement *placement, int 
     }
 }
 
+/* An iteration around the Riccati recursion has a workspace that would leave a multiprocessor room
+ * for a problem or two. With the recursion's own in scratch, the rest need not be near. */
+static bool keeps_work_out(const friti_problem *problem, const friti_placement *placement)
+{
+    return friti_hints_of(problem->operation)->has_riccati && placement->scratch &&
+           !placement->stage_outputs;
+}
+
 /* Settles everything for a group of so many teams. Returns whether all that asked for shared memory
  * got it. */
 static bool settle(friti_storage *s, const friti_placement *placement, const friti_gpu *gpu,
@@ -244,7 +258,7 @@ static bool settle(friti_storage *s, const friti_placement *placement, const fri
         friti_hints_of(problem->operation)->most_bodies_for_a_lane)
         s->work.home = FRITI_IN_REGISTERS;
     else if (s->work.pitch)
-        settle_anywhere(s, &s->work, room);
+        settle_anywhere(s, &s->work, keeps_work_out(problem, placement) ? 0 : room);
 
     for (int i = 0; i < problem->inputs && placement->stage_inputs; i++) {
         if (!problem->operand[i].present || friti_item_elements(&problem->operand[i]) == 0)
@@ -255,8 +269,9 @@ static bool settle(friti_storage *s, const friti_placement *placement, const fri
 
     /* The Riccati recursion streams its gains back in, and a long trajectory's would leave a
      * multiprocessor room for few problems. */
-    bool streams_outputs = friti_hints_of(problem->operation)->kind == FRITI_WORK_KNOT_COLUMNS &&
-                           !placement->stage_outputs;
+    const friti_hints *hints = friti_hints_of(problem->operation);
+    bool has_riccati = hints->kind == FRITI_WORK_KNOT_COLUMNS || hints->has_riccati;
+    bool streams_outputs = has_riccati && !placement->stage_outputs;
     for (int i = problem->inputs; i < operands; i++) {
         if (s->operand[i].home == FRITI_IN_SHARED) continue;
         if (needs_copy(&problem->operand[i]))

@@ -45,7 +45,10 @@ static bool fits(const list *l, const friti_placement *p)
     const friti_problem *problem = l->problem;
     friti_storage s;
     if (friti_arrange(problem, p, l->gpu, &s) != FRIT_OK) return false;
-    if (l->is.family == FRITI_RICCATI && !p->stage_outputs) return s.work.home == FRITI_IN_SHARED;
+    if (l->is.family == FRITI_RICCATI && !p->stage_outputs) {
+        bool iterates = friti_hints_of(problem->operation)->has_riccati;
+        return (iterates ? s.scratch : s.work).home == FRITI_IN_SHARED;
+    }
     if (s.group_workspace) return false;
     for (int i = 0; i < problem->inputs + problem->outputs; i++) {
         bool staged = i < problem->inputs ? p->stage_inputs : p->stage_outputs;
@@ -402,17 +405,15 @@ static void add_loops(list *l)
  * outputs, or else go to the workspace if they are not wanted. */
 static void add_riccatis(list *l)
 {
-    /* With more words of its columns to a lane, the compiler's own choice of registers spills. */
-    enum { FEW_WORDS = 16, ALL_REGISTERS = 255 };
+    enum { WIDEST = 256, ALL_REGISTERS = 255, FEW_REGISTERS = 128 };
     frit_item_shape B = l->problem->operand[1].shape;
-    int widest = friti_max(l->is.lanes_for_columns, 2 * FRIT_WARP_SIZE); /* one warp only copies */
-    for (int lanes = 2; lanes <= widest; lanes += friti_min(lanes, FRIT_WARP_SIZE)) {
-        bool is_idle = lanes > l->is.lanes_for_columns && lanes <= FRIT_WARP_SIZE;
-        if (is_idle || !friti_lqr_suits_lanes(B.rows, B.cols, l->is.words, lanes)) continue;
-        int words = friti_ceil_div(B.rows + B.cols + 1, lanes) * (B.rows + B.cols) * l->is.words;
-        int registers = words > FEW_WORDS ? ALL_REGISTERS : 0;
-        add_with_registers(l, make(lanes, 0, STAGE_OUT), registers);
-        add_with_registers(l, make(lanes, 0, DIRECT), registers);
+    for (int lanes = 2; lanes <= WIDEST; lanes *= 2) {
+        if (!friti_lqr_suits_lanes(B.rows, B.cols, l->is.words, lanes)) continue;
+        int registers = lanes <= FRIT_WARP_SIZE ? ALL_REGISTERS : FEW_REGISTERS;
+        add_with_registers(l, make(lanes, 0, STAGE_OUT), ALL_REGISTERS);
+        friti_placement direct = make(lanes, 0, DIRECT);
+        direct.scratch |= friti_hints_of(l->problem->operation)->has_riccati;
+        add_with_registers(l, direct, registers);
     }
 }
 

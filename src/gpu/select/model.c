@@ -145,26 +145,19 @@ static preference for_tree(const friti_problem *problem, const friti_traits *is)
     };
 }
 
-/* A lane to a column has the shortest path, and a second warp shortens that while it has a
- * scheduler to itself. Once the warps crowd the schedulers, two columns to a lane do better, since
- * each load from shared memory then serves both. Outputs are staged as long as the whole batch is
- * in shared memory at once. This is reasoned from the kernels' instructions, and not fitted. */
-static preference for_riccati(const friti_problem *problem, const friti_traits *is,
-                              const friti_gpu *gpu)
+/* Tiles of 4 x 4 do the least work. Those of 2 x 2 have the shorter path, with a warp beside them
+ * for the columns. Outputs are staged as long as the whole batch is in shared memory at once. */
+static preference for_riccati(const friti_problem *problem, const friti_gpu *gpu)
 {
-    enum { SCHEDULERS = 4 };
+    frit_item_shape B = problem->operand[1].shape;
     double together = ceil(exp2(problem->batch_log2) / gpu->multiprocessors);
-    int lanes = is->lanes_for_columns;
-    if (together * lanes > BUSY_LANES) lanes /= 2;
-    if (2 * together <= SCHEDULERS) lanes = friti_max(lanes, 2 * FRIT_WARP_SIZE);
-
     double numbers = (double)problem->work;
     for (int o = problem->inputs; o < problem->inputs + problem->outputs; o++)
         numbers += (double)friti_item_elements(&problem->operand[o]);
     double bytes = numbers * (double)friti_dtype_bytes(problem->dtype);
     return (preference){
-        .busy_lanes = lanes,
-        .idle_lanes = lanes,
+        .busy_lanes = friti_ceil_pow2(friti_lqr_tiles(B.rows, B.cols, 4)),
+        .idle_lanes = friti_ceil_pow2(friti_lqr_tiles(B.rows, B.cols, 2) + 4 * FRIT_WARP_SIZE),
         .stage_outputs = together * bytes <= gpu->shared_per_block,
     };
 }
@@ -213,8 +206,8 @@ static preference preference_of(const friti_problem *problem, const friti_traits
     if (is->family == FRITI_TREE) return for_tree(problem, is);
     if (is->family == FRITI_SEARCH) return for_search(problem);
     if (is->family == FRITI_LOOPS) return for_loops(problem);
-    if (is->family == FRITI_RICCATI) return for_riccati(problem, is, gpu);
     if (is->family == FRITI_REFLECTIONS) return for_reflections(problem, is);
+    if (is->family == FRITI_RICCATI) return for_riccati(problem, gpu);
     if (is->family == FRITI_CHOLESKY) return for_cholesky(is);
     if (is->family == FRITI_SUBSTITUTION) return for_substitution(is);
     if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD) return staged_if(true, 1, 1);

@@ -53,10 +53,9 @@ static friti_family family_of(const friti_problem *problem, const friti_traits *
         return FRITI_OTHER;
     if (friti_divided_order(problem)) return FRITI_DIVISION;
     if (hints->kind == FRITI_WORK_TREE) return FRITI_TREE;
-    if (hints->kind == FRITI_WORK_KNOT_COLUMNS) {
+    if (hints->kind == FRITI_WORK_KNOT_COLUMNS || hints->has_riccati) {
         frit_item_shape B = problem->operand[1].shape;
-        bool suits =
-            friti_lqr_suits_lanes(B.rows, B.cols, traits->words, traits->lanes_for_columns);
+        bool suits = friti_lqr_suits_lanes(B.rows, B.cols, traits->words, FRITI_MAX_TILE_THREADS);
         return suits ? FRITI_RICCATI : FRITI_OTHER;
     }
     if (hints->kind == FRITI_WORK_PRODUCT) return traits->n == 1 ? FRITI_MATVEC : FRITI_MATMUL;
@@ -102,7 +101,6 @@ friti_traits friti_traits_of(const friti_problem *problem, const friti_gpu *gpu)
                            traits.matrix * traits.words > MOST_STAGED_OUTPUT_WORDS;
     frit_item_shape second = problem->operand[1].shape;
     traits.lanes_for_bodies = team_for(friti_max(2, second.cols));
-    traits.lanes_for_columns = team_for(second.rows + second.cols + 1);
     traits.robot_suits_a_lane = problem->operand[1].shape.cols * traits.words <=
                                 friti_hints_of(problem->operation)->most_bodies_for_a_lane;
     traits.family = family_of(problem, &traits);

@@ -33,7 +33,6 @@ typedef struct {
     int side;                /* the longest of any matrix that is not a vector */
     int64_t matrix, all;     /* numbers in the largest matrix, and in the longest stack of such */
     int lanes_for_bodies;    /* the narrowest team that has a lane for each body of a tree */
-    int lanes_for_columns;   /* the same for each column of a knot's [B A d] */
     bool robot_suits_a_lane; /* one lane has the registers for all of them */
     bool row_major;          /* some matrix is */
     bool clears;             /* half of an output is to be zeroed */

@@ -45,6 +45,14 @@ FRIT_FN double friti_quick_reciprocal_f64(double x)
     return fma(r, fma(e, e, e), r);
 }
 
+/* a / b to two units of rounding, over the whole range. */
+FRIT_FN float friti_quick_quotient_f32(float a, float b)
+{
+    float q;
+    asm("div.full.f32 %0, %1, %2;" : "=f"(q) : "f"(a), "f"(b));
+    return q;
+}
+
 FRIT_FN float friti_quick_rsqrt_f32(float x)
 {
     float r;
@@ -64,6 +72,7 @@ FRIT_FN double friti_quick_rsqrt_f64(double x)
 
 #define friti_quick_reciprocal_f32(x) (1.0f / (x))
 #define friti_quick_reciprocal_f64(x) (1.0 / (x))
+#define friti_quick_quotient_f32(a, b) ((a) / (b))
 #define friti_quick_rsqrt_f32(x) (1.0f / sqrtf(x))
 #define friti_quick_rsqrt_f64(x) (1.0 / sqrt(x))
 

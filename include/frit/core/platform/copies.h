@@ -58,6 +58,7 @@ FRIT_FN void friti_stream_number(void *to, const void *from, int bytes, bool is_
 #define friti_group_moves() asm volatile("cp.async.commit_group;" ::: "memory")
 #define friti_await_moves() asm volatile("cp.async.wait_all;" ::: "memory")
 #define friti_await_moves_but_one_group() asm volatile("cp.async.wait_group 1;" ::: "memory")
+#define friti_await_moves_but_two_groups() asm volatile("cp.async.wait_group 2;" ::: "memory")
 
 #else
 
@@ -67,6 +68,7 @@ FRIT_FN void friti_stream_number(void *to, const void *from, int bytes, bool is_
 #define friti_group_moves() ((void)0)
 #define friti_await_moves() ((void)0)
 #define friti_await_moves_but_one_group() ((void)0)
+#define friti_await_moves_but_two_groups() ((void)0)
 
 #endif
 
