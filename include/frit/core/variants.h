@@ -126,7 +126,7 @@ FRIT_FN int friti_band_scratch(int n, int most_blocks, int bits)
  */
 #define FRITI_LEAST_LARGE_ORDER 33
 #define FRITI_MOST_LARGE_ORDER 512
-#define FRITI_DIVISION_VECTORS(n) (9 * ((n) + 3))
+#define FRITI_DIVISION_VECTORS(n) (9 * ((n) + 6))
 #define FRITI_DIVISION_WORK(n) (((n) + 10) * ((n) + 10))
 
 /* It takes whole warps, with a lane for every two columns. */

@@ -28,7 +28,8 @@ typedef struct {
  */
 FRIT_FN PRIV(division) PRIV(lay_out_division)(frit_team t, int n, Real *work)
 {
-    int stride = PRIV(padded_stride)(n + 2), length = PRIV(runs_in)(n) * FRITI_RUN_LENGTH;
+    int stride = PRIV(padded_stride)(n + 2);
+    int length = PRIV(runs_in)(n + FRITI_SECULAR_RUN - 1) * FRITI_RUN_LENGTH;
     int room = t.scratch_bytes / (int)sizeof(Real);
     bool all_fit = room >= FRITI_DIVISION_WORK(n), vectors_fit = room >= FRITI_DIVISION_VECTORS(n);
     PRIV(division) s;
@@ -106,12 +107,15 @@ FRIT_FN void PRIV(sort_poles)(frit_team t, PRIV(division) s, int level)
         friti_merge m = friti_merge_of(s.W.cols, level, j);
         Real key = s.z[j] != 0 ? s.d[j] : VAST;
         int place = m.start, count = 0;
-        FRITI_IN_FOURS
-        for (int k = m.start; k < m.end; k++) {
-            Real pole = s.d[k], other = s.z[k] != 0 ? pole : VAST;
-            count += s.z[k] != 0;
-            place += (other < key) | ((other == key) & (k < j));
-        }
+        FRITI_ROLLED
+        for (int first = m.start; first < m.end; first += FRITI_SECULAR_RUN)
+            FRITI_UNROLLED (u, 0, FRITI_SECULAR_RUN) {
+                int k = first + u;
+                bool is_pole = (k < m.end) & (s.z[k] != 0);
+                Real other = PRIV(select)(is_pole, s.d[k], VAST);
+                count += is_pole;
+                place += (other < key) | ((other == key) & (k < j));
+            }
         s.poles[place] = s.d[j];
         s.weights[place] = PRIV(abs)(PRIV(coupling)(s, m)) * s.z[j] * s.z[j];
         s.columns[place] = j;
@@ -235,7 +239,7 @@ FRIT_FN void PRIV(multiply_by_vectors)(frit_team t, PRIV(division) s, int level)
         Real squares[2] = {0, 0};
         FRITI_UNROLLED (h, 0, held)
             sums[0][h] = sums[1][h] = PRIV(zero_run)();
-        FRITI_IN_PAIRS
+        FRITI_ROLLED
         for (int k = start; k < (works ? end : 0); k++) {
             const PRIV(run) *from = PRIV(runs_of_column)(s.W, s.columns[k]) + top;
             Real u[2];

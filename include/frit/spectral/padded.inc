@@ -8,7 +8,7 @@
 
 /* The runs of each of its two columns that a lane of a product in place may hold. The last lanes
  * read that far past the end of a column, and drop what comes of it. */
-#define FRITI_PRODUCT_RUNS 6
+#define FRITI_PRODUCT_RUNS 9
 
 typedef struct {
     FRITI_ALIGNED(16) Real e[FRITI_RUN_LENGTH];

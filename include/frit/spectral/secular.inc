@@ -10,8 +10,12 @@
 /* Most roots take 3 to 5 steps. */
 #define FRITI_SECULAR_STEPS 100
 
-/* The part of one equation that falls to a lane. `sharers` neighbouring lanes take its terms in
- * turn. That is a power of two, and the same throughout the warp. */
+/* The terms that a lane takes at once, so that their divisions overlap. It may read past the last.
+ */
+#define FRITI_SECULAR_RUN 4
+
+/* The part of one equation that falls to a lane. `sharers` neighbouring lanes take runs of its terms
+ * in turn. That is a power of two, and the same throughout the warp. */
 typedef struct {
     const Real *poles, *weights;
     int count, sharer, sharers;
@@ -41,16 +45,22 @@ FRIT_FN PRIV(secular_sums)
     PRIV(evaluate_secular)(frit_team t, PRIV(secular_equation) f, PRIV(secular_root) x, int split)
 {
     PRIV(secular_sums) sums = {0, 0, 0, 0};
-    FRITI_IN_FOURS
-    for (int k = f.sharer; k < f.count; k += f.sharers) {
-        Real inverse = PRIV(quick_reciprocal)(PRIV(distance_to_pole)(f.poles[k], x));
-        Real term = f.weights[k] * inverse;
-        sums.value += term;
-        sums.magnitude += PRIV(abs)(term);
-        if (k <= split)
-            sums.left = FN(fma)(t, term, inverse, sums.left);
-        else
-            sums.right = FN(fma)(t, term, inverse, sums.right);
+    FRITI_ROLLED
+    for (int first = f.sharer * FRITI_SECULAR_RUN; first < f.count;
+         first += f.sharers * FRITI_SECULAR_RUN) {
+        Real inverses[FRITI_SECULAR_RUN], terms[FRITI_SECULAR_RUN];
+        FRITI_UNROLLED (u, 0, FRITI_SECULAR_RUN) {
+            inverses[u] = PRIV(quick_reciprocal)(PRIV(distance_to_pole)(f.poles[first + u], x));
+            terms[u] = f.weights[first + u] * inverses[u];
+        }
+        FRITI_UNROLLED (u, 0, FRITI_SECULAR_RUN) {
+            bool exists = first + u < f.count, is_left = first + u <= split;
+            Real term = exists ? terms[u] : 0, slope = exists ? terms[u] * inverses[u] : 0;
+            sums.value += term;
+            sums.magnitude += PRIV(abs)(term);
+            sums.left = is_left ? sums.left + slope : sums.left;
+            sums.right = is_left ? sums.right : sums.right + slope;
+        }
     }
     FRITI_ROLLED
     for (int distance = 1; distance < f.sharers; distance *= 2) {
@@ -139,11 +149,16 @@ FRIT_FN Real PRIV(consistent_weight)(frit_team t, PRIV(secular_equation) f, int 
                                      const Real *bases, const Real *offsets)
 {
     Real product = 1, pole = f.count > 0 ? f.poles[k] : 0;
-    FRITI_IN_FOURS
-    for (int i = f.sharer; i < f.count; i += f.sharers) {
-        PRIV(secular_root) root = {bases[i], offsets[i]};
-        Real apart = i == k ? -1 : pole - f.poles[i];
-        product *= PRIV(distance_to_pole)(pole, root) * PRIV(quick_reciprocal)(apart);
+    FRITI_ROLLED
+    for (int first = f.sharer * FRITI_SECULAR_RUN; first < f.count;
+         first += f.sharers * FRITI_SECULAR_RUN) {
+        FRITI_UNROLLED (u, 0, FRITI_SECULAR_RUN) {
+            int i = first + u;
+            PRIV(secular_root) root = {bases[i], offsets[i]};
+            Real apart = pole - f.poles[i];
+            Real ratio = PRIV(distance_to_pole)(pole, root) * PRIV(quick_reciprocal)(i == k ? -1 : apart);
+            product *= i < f.count ? ratio : 1;
+        }
     }
     FRITI_ROLLED
     for (int distance = 1; distance < f.sharers; distance *= 2)

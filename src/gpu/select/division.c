@@ -9,7 +9,9 @@
 
 enum {
     BUSY_THREADS = 512, /* of a multiprocessor, with these registers each: */
-    REGISTERS = 128
+    REGISTERS = 128,
+    LEAST_LANES = 64, /* a lone warp waits on its own divisions */
+    MOST_LANES_PER_ROW = 4
 };
 
 static int64_t workspace_bytes(const friti_problem *problem)
@@ -45,10 +47,12 @@ friti_placement friti_division_placement(const friti_problem *problem, const fri
 {
     friti_placement candidates[FRITI_MAX_CANDIDATES];
     int count = friti_division_candidates(problem, gpu, candidates), best = 0;
+    frit_item_shape A = problem->operand[0].shape;
     double together = ceil(exp2(problem->batch_log2) / gpu->multiprocessors);
     double room = fmax(1, floor((double)gpu->shared_per_block / (double)workspace_bytes(problem)));
-    double lanes = BUSY_THREADS / fmin(together, room);
-    while (best + 1 < count && candidates[best + 1].lanes <= lanes)
+    double most = MOST_LANES_PER_ROW * friti_max(A.rows, A.cols);
+    double lanes = fmax(LEAST_LANES, fmin(most, BUSY_THREADS / fmin(together, room)));
+    while (best + 1 < count && candidates[best].lanes < lanes)
         best++;
     return candidates[best];
 }
