@@ -92,10 +92,11 @@ def assert_ratios(A, U, values, Vh):
 
 
 @pytest.mark.parametrize(
-    "n",
+    "n, dtype",
     [
-        pytest.param(37, marks=[pytest.mark.emulate, sanitize]),
-        *(pytest.param(n, marks=full) for n in (64, 101, 128, 171, 250)),
+        pytest.param(33, np.float32, marks=[pytest.mark.emulate, sanitize]),
+        *(pytest.param(n, np.float32, marks=full) for n in (64, 128, 250)),
+        *(pytest.param(n, np.float64, marks=full) for n in (37, 101, 171, 300)),
     ],
 )
 def test_large_eigh(device, dtype, rng, n):
@@ -108,10 +109,11 @@ def test_large_eigh(device, dtype, rng, n):
 
 
 @pytest.mark.parametrize(
-    "m, n",
+    "m, n, dtype",
     [
-        pytest.param(9, 260, marks=[pytest.mark.emulate, sanitize]),
-        *(pytest.param(*s, marks=full) for s in [(33, 33), (45, 101), (128, 128), (250, 171)]),
+        pytest.param(9, 260, np.float64, marks=[pytest.mark.emulate, sanitize]),
+        *(pytest.param(*s, np.float32, marks=full) for s in [(45, 101), (128, 128), (3001, 17)]),
+        *(pytest.param(*s, np.float64, marks=full) for s in [(33, 33), (127, 120), (250, 171)]),
     ],
 )
 def test_large_svd(device, dtype, rng, m, n):
@@ -131,11 +133,18 @@ def test_large_matrices_in_mixed_units_keep_their_small_values(device, rng, n):
     G = (rng.normal(size=(2, 2 * n, n)) * units[:, None]).astype(np.float32)
     expected = np.linalg.svdvals(G.astype(float))
     np.testing.assert_allclose(device.run("svd", G)[1], expected, rtol=2e-5)
+    by_rows = (np.linalg.qr(G[1, :n])[0] @ (np.eye(n) + 0.5 / n) * units[0, :, None]).astype(
+        G.dtype
+    )
+    values = np.linalg.svdvals(by_rows.astype(float))
+    np.testing.assert_allclose(device.run("svd", by_rows)[1], values, rtol=2e-5)
     covariance = (G.astype(float).mT @ G).astype(np.float32)
-    np.testing.assert_allclose(device.run("eigh", covariance)[0], expected[:, ::-1] ** 2, rtol=5e-5)
+    w = device.run("eigh", np.stack([*covariance, -covariance[0]]))[0]  # the last has no Cholesky
+    np.testing.assert_allclose(w, [*expected[:, ::-1] ** 2, -(expected[0] ** 2)], rtol=5e-5)
 
 
-@pytest.mark.parametrize("n", [pytest.param(34, marks=pytest.mark.emulate)])
+@full
+@pytest.mark.parametrize("n", [pytest.param(34, marks=pytest.mark.emulate), 120])
 def test_a_function_of_a_large_matrix(device, rng, n):
     G = rng.normal(size=(2, n, 2 * n))
     B, info = device.run("sqrtm_symmetric", G @ G.mT)

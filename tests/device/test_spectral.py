@@ -152,6 +152,8 @@ WHOLE_WARPS = [
 def test_syev_by_divide_and_conquer(team, dtype):
     for A in (*matrices(35, 35, dtype, symmetric=True), *tridiagonals(35, dtype)):
         check_syev(team, A)
+    mixed = np.random.default_rng(1).normal(size=(35, 70)) * np.geomspace(1e-4, 1, 35)[:, None]
+    check_syev(team, (mixed @ mixed.T).astype(dtype))
     diagonal = np.linspace(3, 1, 35, dtype=dtype)
     np.testing.assert_array_equal(check_syev(team, np.diag(diagonal)), diagonal[::-1])
 

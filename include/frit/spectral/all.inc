@@ -15,6 +15,7 @@
 #include "divide.inc"
 #include "gram_start.inc"
 #include "jacobi_padded.inc"
+#include "definite.inc"
 #endif
 #include "syev.inc"
 #include "functions.inc"

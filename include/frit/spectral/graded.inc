@@ -28,16 +28,9 @@ FRIT_FN Mask PRIV(is_graded)(frit_team t, View A)
     return PRIV(any)(t, graded);
 }
 
-FRIT_FN void PRIV(rotate_strided_columns)(frit_team t, PRIV(rotation) r, View A, int p, int q)
-{
-    FRITI_ROLLED
-    for (int i = 0; i < A.rows; i++)
-        PRIV(rotate_pair)(t, r.c, r.s, &FRIT_AT(A, i, p), &FRIT_AT(A, i, q));
-}
-
 /* By one lane: finds the rotation that zeroes b_pq, unless that is negligible beside b_pp and b_qq.
- * Applies it to the columns of B and W, and to both sides of the 2x2 block of p and q. */
-FRIT_FN PRIV(rotation) PRIV(annihilate)(frit_team t, View B, View W, int p, int q)
+ * Applies it to both sides of the 2x2 block of p and q. */
+FRIT_FN PRIV(rotation) PRIV(annihilate)(frit_team t, View B, int p, int q)
 {
     Real first = FRIT_AT(B, p, p), second = FRIT_AT(B, q, q), off = FRIT_AT(B, p, q);
     Real negligible = EPSILON / 2 * PRIV(sqrt)(PRIV(abs)(first)) * PRIV(sqrt)(PRIV(abs)(second));
@@ -54,13 +47,48 @@ FRIT_FN PRIV(rotation) PRIV(annihilate)(frit_team t, View B, View W, int p, int 
     r.c = 1 / PRIV(sqrt)(FN(fma)(t, tangent, tangent, one));
     r.s = tangent * r.c;
 
-    PRIV(rotate_strided_columns)(t, r, B, p, q);
-    PRIV(rotate_strided_columns)(t, r, W, p, q);
     FRIT_AT(B, p, p) = FN(fma)(t, -tangent, off, first);
     FRIT_AT(B, q, q) = FN(fma)(t, tangent, off, second);
     FRIT_AT(B, p, q) = PRIV(select)(r.turns, zero, FRIT_AT(B, p, q));
     FRIT_AT(B, q, p) = PRIV(select)(r.turns, zero, FRIT_AT(B, q, p));
     return r;
+}
+
+/* A = A J, for the rotations J of one round, but for their own 2x2 blocks if those are done.
+ * Neighbouring lanes take neighbours in memory: the same row of several pairs, or else several rows
+ * of one. */
+FRIT_FN void PRIV(apply_round)(frit_team t, View A, int round, const Real *cosines,
+                               const Real *sines, bool blocks_are_done)
+{
+    enum { IN_FLIGHT = FRITI_TEAMS ? 4 : 1 }; /* rows, as a large matrix may be in slow memory */
+    int n = A.rows, pairs = (n - 1 + round % 2) / 2, p, q;
+    int together = A.fixed && n >= FRITI_LEAST_LARGE_ORDER ? IN_FLIGHT : 1;
+    int sharers = friti_max(1, A.row_major ? friti_size(t) / friti_max(1, n / 2)
+                                           : friti_min(friti_size(t), FRIT_WARP_SIZE));
+    FRITI_ROLLED
+    FRIT_FOR (t, task, pairs * sharers) {
+        int k = A.row_major && sharers > 1 ? task % pairs : task / sharers;
+        int sharer = A.row_major && sharers > 1 ? task / pairs : task % sharers;
+        Real c = cosines[k], s = sines[k];
+        if (!PRIV(ever)(s != 0)) continue;
+        PRIV(pair_of_round)(n, round, k, &p, &q);
+        FRITI_ROLLED
+        for (int first = sharer; first < n; first += together * sharers) {
+            Real x[IN_FLIGHT], y[IN_FLIGHT];
+            FRITI_UNROLLED (u, 0, together) {
+                int i = first + u * sharers;
+                x[u] = FRIT_AT(A, i < n ? i : first, p);
+                y[u] = FRIT_AT(A, i < n ? i : first, q);
+            }
+            FRITI_UNROLLED (u, 0, together) {
+                int i = first + u * sharers;
+                if (i >= n || (blocks_are_done && (i == p || i == q))) continue;
+                PRIV(rotate_pair)(t, c, s, &x[u], &y[u]);
+                FRIT_AT(A, i, p) = x[u];
+                FRIT_AT(A, i, q) = y[u];
+            }
+        }
+    }
 }
 
 /* B = J'B J and W = W J, for the rotations J of one round. `angles` is a temporary of n numbers.
@@ -73,21 +101,16 @@ FRIT_FN Mask PRIV(two_sided_round)(frit_team t, View B, View W, int round, Real 
     FRITI_ROLLED
     FRIT_FOR (t, k, pairs) {
         PRIV(pair_of_round)(n, round, k, &p, &q);
-        PRIV(rotation) r = PRIV(annihilate)(t, B, W, p, q);
+        PRIV(rotation) r = PRIV(annihilate)(t, B, p, q);
         cosines[k] = r.c;
         sines[k] = r.s;
         turned |= r.turns;
     }
     frit_sync(t);
-    FRITI_ROLLED
-    for (int k = 0; k < pairs; k++) {
-        if (!PRIV(ever)(sines[k] != 0)) continue;
-        PRIV(pair_of_round)(n, round, k, &p, &q);
-        FRITI_ROLLED
-        FRIT_FOR (t, j, n)
-            if (j != p && j != q)
-                PRIV(rotate_pair)(t, cosines[k], sines[k], &FRIT_AT(B, p, j), &FRIT_AT(B, q, j));
-    }
+    PRIV(apply_round)(t, W, round, cosines, sines, false);
+    PRIV(apply_round)(t, B, round, cosines, sines, true);
+    frit_sync(t);
+    PRIV(apply_round)(t, FN(trans)(B), round, cosines, sines, true);
     frit_sync(t);
     return turned;
 }

@@ -1,13 +1,15 @@
 /* One-sided Jacobi on padded matrices, by whole warps. Neighbouring lanes share a pair of columns.
  * A pair is passed over unless one of the two has been disturbed since they last met. */
 
-/* Rotates this lane's share of columns p and q. */
+/* Rotates this lane's share of columns p and q. With the tangent of half the angle, each changes by
+ * a small correction, and so many small rotations do not stretch it. */
 FRIT_FN void PRIV(rotate_runs)(frit_team t, PRIV(rotation) r, View A, int p, int q, int sharers)
 {
     enum { IN_FLIGHT = 4 };
     int runs = PRIV(runs_in)(A.rows),
         together = friti_min(friti_ceil_div(runs, sharers), IN_FLIGHT);
     PRIV(run) *first = PRIV(runs_of_column)(A, p), *second = PRIV(runs_of_column)(A, q);
+    Real half_tangent = r.s * PRIV(quick_reciprocal)(1 + r.c);
     FRITI_ROLLED
     for (int top = t.rank & (sharers - 1); top < runs; top += together * sharers) {
         PRIV(run) x[IN_FLIGHT], y[IN_FLIGHT];
@@ -17,11 +19,11 @@ FRIT_FN void PRIV(rotate_runs)(frit_team t, PRIV(rotation) r, View A, int p, int
             y[u] = exists ? second[top + u * sharers] : PRIV(zero_run)();
         }
         FRITI_UNROLLED (u, 0, together) {
-            FRITI_UNROLLED (e, 0, FRITI_RUN_LENGTH)
-                PRIV(rotate_pair)(t, r.c, r.s, &x[u].e[e], &y[u].e[e]);
             if (top + u * sharers >= runs) continue;
-            first[top + u * sharers] = x[u];
-            second[top + u * sharers] = y[u];
+            first[top + u * sharers] =
+                PRIV(run_axpy)(t, -r.s, PRIV(run_axpy)(t, half_tangent, x[u], y[u]), x[u]);
+            second[top + u * sharers] =
+                PRIV(run_axpy)(t, r.s, PRIV(run_axpy)(t, -half_tangent, y[u], x[u]), y[u]);
         }
     }
 }

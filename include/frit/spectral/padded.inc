@@ -94,6 +94,16 @@ FRIT_FN void PRIV(clear_padding)(frit_team t, View W)
             FRIT_AT(W, i, j) = 0;
 }
 
+/* W = size (scale W), since the product of the two may be out of range. Ends on a barrier. */
+FRIT_FN void PRIV(scale_padded)(frit_team t, Real scale, Real size, View W)
+{
+    PRIV(run) *runs = PRIV(runs_of_column)(W, 0);
+    FRITI_ROLLED
+    FRIT_FOR (t, r, W.cols * (int)W.col_stride / FRITI_RUN_LENGTH)
+        runs[r] = PRIV(run_scale)(size, PRIV(run_scale)(scale, runs[r]));
+    frit_sync(t);
+}
+
 /* W = size scale A, where the power of two `scale` brings A's greatest element near 1. Returns
  * that, or 0 if A is not finite. Ends on a barrier. */
 FRIT_FN Real PRIV(load_padded)(frit_team t, View A, Scalar size, View W, Real *partial)
@@ -122,10 +132,7 @@ FRIT_FN Real PRIV(load_padded)(frit_team t, View A, Scalar size, View W, Real *p
     greatest = PRIV(max_of_warps)(t, greatest, partial);
 
     Real scale = PRIV(unit_scale)(greatest);
-    PRIV(run) *runs = PRIV(runs_of_column)(W, 0);
-    FRIT_FOR (t, r, A.cols * stride / FRITI_RUN_LENGTH)
-        runs[r] = PRIV(run_scale)(size, PRIV(run_scale)(scale, runs[r]));
-    frit_sync(t);
+    PRIV(scale_padded)(t, scale, size, W);
     return PRIV(is_finite)(greatest) ? scale : 0;
 }
 

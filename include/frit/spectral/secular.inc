@@ -14,8 +14,8 @@
  */
 #define FRITI_SECULAR_RUN 4
 
-/* The part of one equation that falls to a lane. `sharers` neighbouring lanes take runs of its terms
- * in turn. That is a power of two, and the same throughout the warp. */
+/* The part of one equation that falls to a lane. `sharers` neighbouring lanes take runs of its
+ * terms in turn. That is a power of two, and the same throughout the warp. */
 typedef struct {
     const Real *poles, *weights;
     int count, sharer, sharers;
@@ -156,7 +156,8 @@ FRIT_FN Real PRIV(consistent_weight)(frit_team t, PRIV(secular_equation) f, int 
             int i = first + u;
             PRIV(secular_root) root = {bases[i], offsets[i]};
             Real apart = pole - f.poles[i];
-            Real ratio = PRIV(distance_to_pole)(pole, root) * PRIV(quick_reciprocal)(i == k ? -1 : apart);
+            Real ratio =
+                PRIV(distance_to_pole)(pole, root) * PRIV(quick_reciprocal)(i == k ? -1 : apart);
             product *= i < f.count ? ratio : 1;
         }
     }

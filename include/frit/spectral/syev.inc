@@ -67,13 +67,18 @@ FRIT_FN bool PRIV(is_large_syev)(frit_team t, View A)
            friti_can_divide(A.rows, t.lanes) & (t.variant != FRITI_JACOBI_ONLY);
 }
 
+/* frit_syev, or else FRITI_HARD_CASE with w and V untouched, if A needs two-sided Jacobi. */
 FRIT_FN Int PRIV(syev_large)(frit_team t, View A, View w, View V, Real *work)
 {
     int n = A.rows;
     PRIV(division) s = PRIV(lay_out_division)(t, n, work);
     Real scale = PRIV(load_padded)(t, A, 1, s.W, s.d), *lengths = s.z;
     if (scale == 0) return PRIV(fail_not_finite)(t, w);
-    bool ran_out = PRIV(divide_and_conquer)(t, s);
+    bool ran_out = false;
+    if (!PRIV(is_graded)(t, FN(symmetric)(s.W)))
+        ran_out = PRIV(divide_and_conquer)(t, s);
+    else if (!PRIV(diagonalize_definite)(t, s))
+        return FRITI_HARD_CASE;
     if (!PRIV(stay_finite)(t, s.d, n, 1 / scale)) return PRIV(fail_not_finite)(t, w);
 
     PRIV(clear_padding)(t, s.W);
@@ -117,8 +122,9 @@ FRIT_FN Int FN(syev)(frit_team t, View A, View w, View V, Real *work)
             ran_out = PRIV(diagonalize_by_ql)(PRIV(as_lower)(A), W, values, w, V);
 #if FRITI_TEAMS
     } else if (FRITI_WITH_DIVISION && PRIV(is_large_syev)(t, A)) {
-        graded = PRIV(is_graded)(all, A);
-        if (!graded) return PRIV(syev_large)(t, A, w, V, work);
+        Int info = PRIV(syev_large)(t, A, w, V, work);
+        graded = info == FRITI_HARD_CASE;
+        if (!graded) return info;
 #endif
     } else if (FRITI_WITH_PLAIN_JACOBI) {
         /* Tiles in lockstep must all make the same calls, so a graded one makes these in vain. */
