@@ -139,6 +139,7 @@ FRIT_FN void inv_dense(GIVEN(unsigned n) T *A, T *inverse, T *s)
     frit_copy(TEAM, MAT(A, n, n), MAT(inverse, n, n));
 }
 
+/* GLASS's scratch has no room for the body of large matrices. */
 template <typename T, CONSTANT(unsigned n) bool TRAILING_SYNC = true>
 FRIT_FN void syev(GIVEN(unsigned n) const T *A, T *w, T *V, T *s)
 {

@@ -119,8 +119,9 @@ FRIT_FN int friti_band_scratch(int n, int most_blocks, int bits)
 #define FRITI_LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define FRITI_REACHES(n, bound) (FRITI_LESSER(FRITI_GREATER((n) + 1, bound), (bound) + 1) - (bound))
 
-/* Eigenpairs by Jacobi at every order, in a workspace of n (n + 1) numbers. */
+/* Eigenpairs by Jacobi at every order, and the smaller workspace which that needs. */
 #define FRITI_JACOBI_ONLY 700
+#define FRITI_JACOBI_WORK(n) ((n) * ((n) + 1))
 
 /* The orders whose eigenpairs come by divide and conquer. It needs a padded matrix and 9 vectors.
  */

@@ -88,8 +88,8 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
     Real *lengths = work + m * n + n * n, zero = PRIV(real)(0);
     PRIV(share)(t, W);
 #if FRITI_TEAMS
-    bool is_large = friti_allows_fast_path(t, A.fixed) & friti_is_large_svd(m, n, FRITI_BITS / 32) &
-                    friti_can_divide(n, t.lanes);
+    bool is_large = friti_allows_fast_path(t, A.fixed) &&
+                    friti_is_large_svd(m, n, FRITI_BITS / 32) && friti_can_divide(n, t.lanes);
     if (FRITI_WITH_DIVISION && (is_large || !FRITI_WITH_PLAIN_JACOBI))
         return PRIV(gesvd_large)(t, A, U, s, V, work);
 #endif

@@ -93,7 +93,7 @@ FRIT_FN Int PRIV(syev_large)(frit_team t, View A, View w, View V, Real *work)
 #endif
 
 #define FRIT_SYEV_WORK(n)                                                                          \
-    FRITI_GREATER((n) * ((n) + 1),                                                                 \
+    FRITI_GREATER(FRITI_JACOBI_WORK(n),                                                            \
                   FRITI_REACHES(n, FRITI_LEAST_LARGE_ORDER) * FRITI_DIVISION_WORK(n))
 
 /* A = V diag(w) V', for symmetric A, with w ascending and V orthogonal. The largest element of each
