@@ -92,6 +92,10 @@ typedef struct friti_hints {
      * is enough, the compiler may halve them and spill. */
     bool fills_registers;
 
+    /* It has a careful route, which takes many registers. Left to choose, the compiler aims at more
+     * threads than shared memory holds, and spills on the plain route too. */
+    bool has_careful_route;
+
     /* The most bodies, in f32, for which one lane has the registers for the whole workspace. A
      * large batch is then fastest with a lane to a robot. */
     int most_bodies_for_a_lane;

@@ -52,7 +52,7 @@ const frit_operation friti_operation_kalman_update = {
                {"innovation", "m"}},
     .outputs = {{"new_x", "n", .over = "x"}, {"new_P", "n,n", .over = "P"}},
     .work = update_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .has_careful_route = true),
 };
 
 /* The mean x (n, 1) and covariance P (n, n) after a measurement with Jacobian H (m, n) and
@@ -94,7 +94,7 @@ const frit_operation friti_operation_kalman_update_full = {
                 {"gain", "n,m", FRIT_OPERAND_OPTIONAL},
                 {"S_factor", "m,m", FRIT_OPERAND_OPTIONAL}},
     .work = update_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .has_careful_route = true),
 };
 
 /* The square-root form of frit_batch_kalman_predict, which keeps a lower triangle L (n, n) with

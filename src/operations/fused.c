@@ -94,7 +94,7 @@ const frit_operation friti_operation_riccati_gain = {
     .outputs = {{"gain", "m,n"}},
     .options = {&friti_option_rho},
     .work = riccati_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .has_careful_route = true),
 };
 
 /* step (n, 1) with (J'J + mu D) step = J'r, for J (m, n), r (m, 1) and mu (1, 1). gradient = J'r

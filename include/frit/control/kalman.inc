@@ -11,6 +11,32 @@ FRIT_FN void PRIV(decouple_unread)(frit_team t, View R, View S)
     frit_sync(t);
 }
 
+/* W = C^-T W, for a factor that has passed potrf_or_doubt. Returns whether this lane doubts it. A
+ * lane takes a short column in its registers, which compiles far sooner than frit_trsm. */
+FRIT_FN Mask PRIV(solve_for_gain)(frit_team t, View C, View W)
+{
+#if FRITI_TEAMS
+    enum { LONGEST = 24 };
+    if (friti_allows_fast_path(t, W.fixed) && W.rows <= LONGEST) {
+        FRITI_ROLLED
+        FRIT_FOR (t, i, W.cols) {
+            Real x[LONGEST];
+            FRITI_UNROLLED (done, 0, W.rows) {
+                int j = W.rows - 1 - done;
+                x[j] = FRIT_AT(W, j, i);
+                FRITI_UNROLLED (k, j + 1, W.rows)
+                    x[j] -= FRIT_AT(C, k, j) * x[k];
+                x[j] *= PRIV(quick_reciprocal)(FRIT_AT(C, j, j));
+            }
+            FRITI_UNROLLED (j, 0, W.rows)
+                FRIT_AT(W, j, i) = x[j];
+        }
+        return false;
+    }
+#endif
+    return PRIV(trsm_general)(t, FN(trans)(FN(lower)(C)), W) != 0;
+}
+
 /* Where `wanted` holds, turns next = P - K H P into Joseph's form (I - K H) P (I - K H)' + K R K'.
  * That is next - (next H' - K R) K', where the bracket would be zero but for rounding. E is a
  * temporary of the shape of Kt. */
@@ -73,7 +99,7 @@ FRIT_FN Int PRIV(kalman_update_plainly)(frit_team t, PRIV(kalman_step) step, Rea
     }
     has_lost = PRIV(any_lane)(t, has_lost);
     if (PRIV(ever)(has_lost) || PRIV(is_reported)(step.report.gain)) { /* W becomes K' */
-        doubt |= PRIV(trsm_general)(PRIV(diverted)(t), FN(trans)(FN(lower)(C)), W) != 0;
+        doubt |= PRIV(solve_for_gain)(PRIV(diverted)(t), C, W);
         frit_sync(t);
     }
     if (PRIV(ever)(has_lost)) {

@@ -1,6 +1,7 @@
 /* The half of generate.h that runs at every launch, or decides how one will go. */
 #include "generate.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "batch/error.h"
@@ -18,6 +19,17 @@ enum {
     MOST_ARGUMENT_WORDS = 4096 / 8
 };
 
+/* The most threads whose inputs and workspace any multiprocessor has the shared memory for. */
+static int threads_by_shared_memory(const friti_problem *problem, int lanes)
+{
+    const double greatest_shared_memory = 228 << 10;
+    double numbers = (double)problem->work;
+    for (int i = 0; i < problem->inputs; i++)
+        numbers += (double)friti_item_elements(&problem->operand[i]);
+    double bytes = numbers * (double)friti_dtype_bytes(problem->dtype);
+    return (int)fmin(lanes * greatest_shared_memory / (bytes + 1), THREADS_PER_MULTIPROCESSOR);
+}
+
 friti_launch_bounds friti_bounds_of(const friti_problem *problem, const friti_placement *placement)
 {
     /* The size of a block of tiles is left to the launch, so that one kernel serves all. */
@@ -27,6 +39,9 @@ friti_launch_bounds friti_bounds_of(const friti_problem *problem, const friti_pl
     if (placement->registers) {
         int resident = friti_min(REGISTERS_PER_MULTIPROCESSOR / placement->registers,
                                  THREADS_PER_MULTIPROCESSOR);
+        bounds.blocks = friti_max(1, resident / bounds.threads);
+    } else if (friti_hints_of(problem->operation)->has_careful_route) {
+        int resident = threads_by_shared_memory(problem, placement->lanes);
         bounds.blocks = friti_max(1, resident / bounds.threads);
     } else if (friti_hints_of(problem->operation)->fills_registers &&
                bounds.threads * MOST_REGISTERS_PER_THREAD > REGISTERS_PER_MULTIPROCESSOR &&
