@@ -438,6 +438,7 @@ static void add_any(list *l)
         add(l, make(lanes, 0, DIRECT));
         add(l, make(lanes, 0, STAGE_BOTH));
         if (l->is.outputs_crowd) add(l, make(lanes, 0, STAGE_IN));
+        if (l->is.inputs_crowd) add(l, make(lanes, 0, STAGE_OUT));
     }
 }
 

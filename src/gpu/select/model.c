@@ -193,7 +193,7 @@ static preference for_general(const friti_traits *is)
     return (preference){
         .busy_lanes = is_small ? 0.9 * rows : fmin(2 * rows, WIDEST_USEFUL_TEAM),
         .idle_lanes = is_small ? fmin(2 * rows, FRIT_WARP_SIZE) : WIDEST_USEFUL_TEAM,
-        .stage_inputs = true,
+        .stage_inputs = !is->inputs_crowd,
         .stage_outputs = !is->outputs_crowd,
     };
 }

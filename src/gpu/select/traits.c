@@ -1,5 +1,7 @@
 #include "traits.h"
 
+#include <math.h>
+
 #include "gpu/codegen/reflections.h"
 #include "gpu/codegen/storage.h"
 
@@ -42,6 +44,21 @@ static bool suits_qr_grid(const friti_problem *problem)
     bool is_small = held.rows <= FRIT_WARP_SIZE && held.cols <= FRIT_WARP_SIZE;
     if (is_small && !friti_is_wide_system(problem)) return false;
     return friti_qr_shape_for(problem, WIDE_TEAM, 0).fits;
+}
+
+static bool do_inputs_crowd(const friti_problem *problem, const friti_gpu *gpu)
+{
+    /* With less, a multiprocessor holds enough teams either way. */
+    const double large_workspace_bytes = 2048;
+    const double usable_share = 0.9; /* the rest goes to padding, and to each block's own */
+    double inputs = 0, work = (double)problem->work;
+    double bytes = (double)friti_dtype_bytes(problem->dtype);
+    for (int i = 0; i < problem->inputs; i++)
+        inputs += (double)friti_item_elements(&problem->operand[i]);
+    double together = ceil(exp2(problem->batch_log2) / gpu->multiprocessors);
+    return friti_hints_of(problem->operation)->has_careful_route && work > inputs &&
+           work * bytes > large_workspace_bytes &&
+           together * (work + inputs) * bytes > usable_share * gpu->shared_per_block;
 }
 
 static friti_family family_of(const friti_problem *problem, const friti_traits *traits)
@@ -96,6 +113,7 @@ friti_traits friti_traits_of(const friti_problem *problem, const friti_gpu *gpu)
             i >= problem->inputs && x->present && x->part != FRIT_FULL && !problem->keep_other;
     }
     traits.all = traits.matrix * count;
+    traits.inputs_crowd = do_inputs_crowd(problem, gpu);
     traits.outputs_crowd = friti_hints_of(problem->operation)->large_outputs &&
                            traits.side <= FRITI_LARGEST_SMALL_SIDE &&
                            traits.matrix * traits.words > MOST_STAGED_OUTPUT_WORDS;

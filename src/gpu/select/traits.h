@@ -40,6 +40,10 @@ typedef struct {
 
     /* Staged outputs would leave a multiprocessor too few warps to hide latency. */
     bool outputs_crowd;
+
+    /* A careful route's workspace is so large that staged inputs would keep a part of the batch
+     * waiting for shared memory. */
+    bool inputs_crowd;
 } friti_traits;
 
 friti_traits friti_traits_of(const friti_problem *problem, const friti_gpu *gpu);
