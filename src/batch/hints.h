@@ -81,7 +81,7 @@ typedef struct friti_hints {
     bool streams;
 
     /* Its time goes to triangular solves or Cholesky of the order of input 0, on the whole team,
-     * and so it can run in bands (frit/blas/trsm_band.inc). */
+     * and so it can run in bands (frit/blas/band_layout.inc). */
     bool banded;
 
     /* Given a block and scratch, and if no optional output is wanted, the sweep becomes cyclic

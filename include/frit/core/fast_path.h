@@ -31,7 +31,7 @@
 #define friti_allows_fast_path(t, fixed)                                                           \
     (FRITI_TEAMS && FRITI_WITH_FAST_BODIES && ((fixed) & !(t).exact))
 
-/* The same for the bodies in bands (blas/trsm_band.inc), given whether the problem suits them. */
+/* The same for the bodies in bands (blas/band_layout.inc), given whether the problem suits them. */
 #define friti_allows_bands(t, fixed, suits)                                                        \
     (FRITI_WITH_BANDS && (FRITI_ONLY_BANDS || friti_allows_fast_path(t, (fixed) & (suits))))
 

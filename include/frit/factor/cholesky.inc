@@ -68,6 +68,19 @@ FRIT_FN int PRIV(potrf_by_bands)(frit_team t, View A, View L)
     return info;
 }
 
+/* The same, and then X = A^-1 B. A factor's diagonal holds roots, and so is always ordinary. */
+FRIT_FN int PRIV(posv_by_bands)(frit_team t, View A, View B, View L, View X)
+{
+    PRIV(share)(t, A);
+    PRIV(share)(t, B);
+    PRIV(share)(t, L);
+    PRIV(share_unmarked)(t, X);
+    int info = friti_same_in_warp(PRIV(potrf_by_bands)(t, A, L));
+    if (info != 0) return info;
+    PRIV(trsm_in_bands)(t, L, B, X); /* the last solve sees any failure */
+    return PRIV(trsm_in_bands)(t, FN(trans)(L), X, X);
+}
+
 /* L = the factor of A and, if solve is set, x = A^-1 b for one right-hand side: in registers if
  * that can be, and else, or if that declines, by the general bodies. */
 FRIT_FN int PRIV(cholesky_by_team)(frit_team t, View A, View b, View L, View x, bool keep_factor,
@@ -77,7 +90,7 @@ FRIT_FN int PRIV(cholesky_by_team)(frit_team t, View A, View b, View L, View x, 
     PRIV(share)(t, L);
     if (solve) PRIV(share)(t, b);
     if (solve) PRIV(share_unmarked)(t, x);
-    if (friti_allows_bands(t, A.fixed & L.fixed, !solve & PRIV(suits_bands)(t, A.rows)))
+    if (friti_allows_bands(t, A.fixed & L.fixed, !solve & PRIV(suits_banded_posv)(t, A.rows, 0)))
         return PRIV(potrf_by_bands)(t, A, L);
     if (friti_allows_fast_path(t, A.fixed & L.fixed) &&
         PRIV(cholesky_in_registers)(t, A, b, L, x, keep_factor, solve, false)) {
@@ -138,6 +151,9 @@ FRIT_FN Int PRIV(posv_sides)(frit_team t, View A, View B, View L, View X, bool k
 {
     FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
 #if FRITI_TEAMS
+    bool fixed = A.fixed & B.fixed & L.fixed & X.fixed;
+    if (friti_allows_bands(t, fixed, PRIV(suits_banded_posv)(t, B.rows, B.cols)))
+        return PRIV(posv_by_bands)(t, PRIV(as_lower)(A), B, PRIV(as_lower)(L), X);
     if (one_side)
         return PRIV(cholesky_by_team)(t, PRIV(as_lower)(A), B, PRIV(as_lower)(L), X, keep_factor,
                                       true);

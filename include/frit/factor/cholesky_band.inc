@@ -1,4 +1,4 @@
-/* Cholesky factorisation in bands (blas/trsm_band.inc), at any order.
+/* Cholesky factorisation in bands (blas/band_layout.inc), at any order.
  *
  * It is left-looking. With X = L', a band of X is the solution of a triangular system whose
  * right-hand sides are that band of A. Only the block on the diagonal is new: the first strips
@@ -66,6 +66,14 @@ FRIT_FN void PRIV(store_diagonal_block)(const friti_bands *b, View L, int top)
     }
 }
 
+/* Whether the team should factor in bands, and then solve for so many right-hand sides. */
+FRIT_FN bool PRIV(suits_banded_posv)(frit_team t, int n, int sides)
+{
+    bool asked = friti_variant_is(t, FRITI_BANDS(0, 0));
+    bool large = n > friti_largest_unbanded_order(FRITI_BITS, sides);
+    return PRIV(suits_bands)(t, n) & (asked | large);
+}
+
 /* L = the factor of A, as far as the band in which a pivot is lost in rounding or out of range.
  * Returns the number of columns that it has written, and ends on a barrier. */
 FRIT_FN int PRIV(cholesky_in_bands)(frit_team t, View A, View L)
@@ -89,8 +97,7 @@ FRIT_FN int PRIV(cholesky_in_bands)(frit_team t, View A, View L)
                 if (!friti_all_warps(t, sound)) return friti_max(top, 0);
             }
             if (left >= X.cols || left + b.width <= top + b.height) continue;
-            PRIV(substitute_strip)(&b, top, false, c);
-            PRIV(store_strip)(&b, c, X, top, left, top + b.height);
+            PRIV(substitute_strip)(&b, false, c, X, top, left, top + b.height);
         }
         PRIV(store_diagonal_block)(&b, L, top);
         frit_sync(t);

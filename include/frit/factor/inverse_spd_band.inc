@@ -1,4 +1,4 @@
-/* The inverse of L L' in bands (blas/trsm_band.inc), in the place of L: first W = L^-1, and then
+/* The inverse of L L' in bands (blas/band_layout.inc), in the place of L: first W = L^-1, and then
  * W'W, as in LAPACK's potri. A band of either can overwrite that band of its operand, since the
  * panel holds all of it that the other strips need. */
 
@@ -17,8 +17,7 @@ FRIT_FN void PRIV(invert_factor_in_bands)(const friti_bands *b, View L)
                     FRITI_UNROLLED (w, 0, 2)
                         c[i].e[h][w] = top + 8 * i + 2 * b->s + w == friti_band_column(b, left, h);
             PRIV(subtract_known)(b, L, left, left, top, c);
-            PRIV(substitute_strip)(b, top, false, c);
-            PRIV(store_strip)(b, c, L, top, left, 0);
+            PRIV(substitute_strip)(b, false, c, L, top, left, 0);
         }
         frit_sync(b->team);
     }
@@ -51,11 +50,12 @@ FRIT_FN bool PRIV(square_triangle_in_bands)(const friti_bands *b, View W, bool b
                 FRITI_UNROLLED (h, 0, b->sides)
                     c[i].e[h][0] = c[i].e[h][1] = 0;
             PRIV(subtract_known)(b, W, left, top, W.rows, c);
-            FRITI_UNROLLED (i, 0, b->blocks)
+            FRITI_UNROLLED (i, 0, b->blocks) {
                 FRITI_UNROLLED (h, 0, b->sides)
                     FRITI_UNROLLED (w, 0, 2)
                         c[i].e[h][w] = 0 - c[i].e[h][w];
-            bad |= PRIV(store_strip)(b, c, W, top, left, 0);
+                bad |= PRIV(store_block)(b, &c[i], W, top + 8 * i, left, 0);
+            }
             if (both_halves) PRIV(mirror_strip)(b, c, W, top, left);
         }
         frit_sync(b->team);
@@ -66,7 +66,7 @@ FRIT_FN bool PRIV(square_triangle_in_bands)(const friti_bands *b, View W, bool b
 /* S = A^-1, for lower triangles that are the same or do not overlap. Ends on a barrier. */
 FRIT_FN int PRIV(inv_spd_in_bands)(frit_team t, View A, View S, bool both_halves)
 {
-    int info = PRIV(potrf_by_bands)(t, A, S);
+    int info = friti_same_in_warp(PRIV(potrf_by_bands)(t, A, S));
     if (info != 0) return info;
     friti_bands b = PRIV(bands_for)(t, S, false);
     PRIV(invert_factor_in_bands)(&b, S);

@@ -1,4 +1,4 @@
-/* Solves with LU factors in bands (blas/trsm_band.inc), for right-hand sides in global memory.
+/* Solves with LU factors in bands (blas/band_layout.inc), for right-hand sides in global memory.
  * There, n exchanges one after another would take longer than the substitutions. */
 
 /* The row of B that is row i of P B, or of P' B if reverse is set. */

@@ -5,8 +5,8 @@
 enum {
     FEWEST_WARPS = 2,
     MOST_WARPS = 8,
-    REGISTERS = 128,             /* to a thread, so that a multiprocessor takes 16 warps */
-    LARGEST_ORDER_FOR_GRID = 192 /* beyond it, an f64 triangle overflows a block's registers */
+    REGISTERS = 128,   /* to a thread, so that a multiprocessor takes 16 warps */
+    FEW_REGISTERS = 96 /* for 20 warps, at the price of some spills */
 };
 
 static friti_placement in_bands(int warps, int blocks, int registers)
@@ -39,22 +39,65 @@ static int sides_of(const friti_problem *problem)
     return 0;
 }
 
+/* Whether output 0 is a whole square that no right-hand side gave. */
+static bool inverts(const friti_problem *problem)
+{
+    const friti_layout *result = &problem->operand[problem->inputs];
+    return problem->inputs == 1 && result->part == FRIT_FULL && result->shape.cols > 1;
+}
+
+/* Whether input 0 holds factors already. */
+static bool only_substitutes(const friti_problem *problem)
+{
+    bool has_pivots = problem->operand[1].integer;
+    return has_pivots || friti_hints_of(problem->operation)->kind == FRITI_WORK_SUBSTITUTION;
+}
+
+/* Up to this order, another body is the faster. */
+static int largest_unbanded_order(const friti_problem *problem)
+{
+    enum { LARGEST_SUBSTITUTION = 256 }; /* that blas/trsm_registers.inc takes */
+    int sides = sides_of(problem), bits = 8 * (int)friti_dtype_bytes(problem->dtype);
+    friti_work_kind kind = friti_hints_of(problem->operation)->kind;
+    if (sides > 1 || inverts(problem)) return FRITI_LEAST_BANDED_ORDER - 1;
+    if (only_substitutes(problem)) return LARGEST_SUBSTITUTION;
+
+    /* What does more than factor gains by shared memory, for as long as a grid serves it. */
+    return friti_largest_unbanded_order(bits, kind == FRITI_WORK_CHOLESKY ? sides : 1);
+}
+
 bool friti_prefers_bands(const friti_problem *problem, const friti_gpu *gpu)
 {
-    const friti_hints *hints = friti_hints_of(problem->operation);
-    int n = problem->operand[0].shape.rows;
-    if (!hints->banded || problem->exact || n < FRITI_LEAST_BANDED_ORDER) return false;
-    if (!fits(problem, gpu, in_bands(FEWEST_WARPS, FRITI_USUAL_BAND_BLOCKS, 0))) return false;
-    return sides_of(problem) > 1 || n > LARGEST_ORDER_FOR_GRID;
+    return friti_hints_of(problem->operation)->banded && !problem->exact &&
+           problem->operand[0].shape.rows > largest_unbanded_order(problem) &&
+           fits(problem, gpu, in_bands(FEWEST_WARPS, FRITI_USUAL_BAND_BLOCKS, 0));
+}
+
+/* A warp to each strip, in as few equal rounds as can be. A triangle has half as many strips. */
+static int warps_for(const friti_problem *problem)
+{
+    int n = problem->operand[0].shape.rows, width = problem->dtype == FRIT_F32 ? 32 : 16;
+    int strips = friti_max(1, friti_ceil_div(sides_of(problem), width));
+    int warps = friti_ceil_div(strips, friti_ceil_div(strips, MOST_WARPS));
+    if (!only_substitutes(problem))
+        warps = friti_max(warps, friti_min(friti_ceil_div(n, 32), MOST_WARPS / 2));
+    return friti_max(warps, FEWEST_WARPS);
 }
 
 int friti_band_candidates(const friti_problem *problem, const friti_gpu *gpu,
                           friti_placement candidates[FRITI_MAX_CANDIDATES])
 {
-    (void)gpu;
-    int columns = friti_max(sides_of(problem), problem->operand[0].shape.rows);
-    int strip = problem->dtype == FRIT_F32 ? 32 : 16;
-    int warps = friti_max(FEWEST_WARPS, friti_min(friti_ceil_div(columns, strip), MOST_WARPS));
-    candidates[0] = in_bands(warps, FRITI_USUAL_BAND_BLOCKS, REGISTERS);
-    return 1;
+    int warps = warps_for(problem), n = problem->operand[0].shape.rows, count = 0;
+    candidates[count++] = in_bands(warps, FRITI_USUAL_BAND_BLOCKS, REGISTERS);
+    candidates[count++] = in_bands(warps, FRITI_USUAL_BAND_BLOCKS, FEW_REGISTERS);
+    if (warps > FEWEST_WARPS)
+        candidates[count++] = in_bands((warps + 1) / 2, FRITI_USUAL_BAND_BLOCKS, REGISTERS);
+    if (warps < MOST_WARPS)
+        candidates[count++] = in_bands(2 * warps, FRITI_USUAL_BAND_BLOCKS, REGISTERS);
+
+    friti_placement taller = in_bands(warps, FRITI_MOST_BAND_BLOCKS, REGISTERS);
+    if (friti_band_blocks(n, FRITI_MOST_BAND_BLOCKS) > FRITI_USUAL_BAND_BLOCKS &&
+        fits(problem, gpu, taller))
+        candidates[count++] = taller;
+    return count;
 }

@@ -1,4 +1,4 @@
-/* Placing triangular solves and Cholesky factorisations in bands (frit/blas/trsm_band.inc). */
+/* Placing triangular solves and Cholesky factorisations in bands (frit/blas/band_layout.inc). */
 #ifndef FRIT_GPU_SELECT_BANDS_H
 #define FRIT_GPU_SELECT_BANDS_H
 

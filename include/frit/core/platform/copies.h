@@ -17,6 +17,50 @@ FRIT_FN void friti_move(void *to, const void *from, int bytes)
 #endif
 }
 
+/* Stores 2 or 4 numbers, of at most 16 bytes, by one instruction. NVIDIA's compiler takes a wide
+ * assignment apart, and inside a loop it does not always put it together again. */
+#ifdef __CUDA_ARCH__
+
+FRIT_FN void friti_store_whole_f32(float *to, const float *x, int count)
+{
+    size_t global = __cvta_generic_to_global(to);
+    if (!__isGlobal(to) && count == 2)
+        *(float2 *)to = make_float2(x[0], x[1]);
+    else if (!__isGlobal(to))
+        *(float4 *)to = make_float4(x[0], x[1], x[2], x[3]);
+    else if (count == 2)
+        asm volatile("st.global.v2.f32 [%0], {%1, %2};" ::"l"(global), "f"(x[0]), "f"(x[1])
+                     : "memory");
+    else
+        asm volatile("st.global.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(global), "f"(x[0]), "f"(x[1]),
+                     "f"(x[2]), "f"(x[3])
+                     : "memory");
+}
+
+FRIT_FN void friti_store_whole_f64(double *to, const double *x, int count)
+{
+    (void)count;
+    size_t global = __cvta_generic_to_global(to);
+    if (!__isGlobal(to))
+        *(double2 *)to = make_double2(x[0], x[1]);
+    else
+        asm volatile("st.global.v2.f64 [%0], {%1, %2};" ::"l"(global), "d"(x[0]), "d"(x[1])
+                     : "memory");
+}
+
+#else
+
+#define friti_store_whole_f32(to, x, count) friti_store_whole(to, x, (count) * sizeof(float))
+#define friti_store_whole_f64(to, x, count) friti_store_whole(to, x, (count) * sizeof(double))
+
+FRIT_FN void friti_store_whole(void *to, const void *from, size_t bytes)
+{
+    FRITI_DEBUG_ASSERT((size_t)to % bytes == 0);
+    memcpy(to, from, bytes);
+}
+
+#endif
+
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
 
 FRIT_FN void friti_start_move(void *to, const void *from, int bytes)
