@@ -27,7 +27,6 @@ enum : unsigned {
      * views from one set of sizes. */
     with_scratch = 0,
     with_streams = 0,
-    with_bands = 0,
     with_aligned_views = 0,
     with_shape_checks = 0
 };

@@ -257,6 +257,14 @@ FRIT_FN int frit_step(frit_team t, frit_multibody_f32 model, frit_view_f32 q, fr
 FRIT_FN int frit_step(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, frit_wrenches_f64 wrenches, double dt, frit_integrator integrator, frit_view_f64 next_q, frit_view_f64 next_v, double *work) { return frit_step_f64(t, model, q, v, tau, wrenches, dt, integrator, next_q, next_v, work); }
 FRIT_FN int frit_rollout(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, float dt, frit_integrator integrator, frit_view_f32 qs, frit_view_f32 vs, float *work) { return frit_rollout_f32(t, model, q, v, tau, dt, integrator, qs, vs, work); }
 FRIT_FN int frit_rollout(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, double dt, frit_integrator integrator, frit_view_f64 qs, frit_view_f64 vs, double *work) { return frit_rollout_f64(t, model, q, v, tau, dt, integrator, qs, vs, work); }
+FRIT_FN int frit_trsm_blocked(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_trsm_blocked_f32(t, A, B); }
+FRIT_FN int frit_trsm_blocked(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_trsm_blocked_f64(t, A, B); }
+FRIT_FN int frit_potrf_blocked(frit_team t, frit_view_f32 A) { return frit_potrf_blocked_f32(t, A); }
+FRIT_FN int frit_potrf_blocked(frit_team t, frit_view_f64 A) { return frit_potrf_blocked_f64(t, A); }
+FRIT_FN int frit_potrs_blocked(frit_team t, frit_view_f32 L, frit_view_f32 B) { return frit_potrs_blocked_f32(t, L, B); }
+FRIT_FN int frit_potrs_blocked(frit_team t, frit_view_f64 L, frit_view_f64 B) { return frit_potrs_blocked_f64(t, L, B); }
+FRIT_FN int frit_inv_spd_blocked(frit_team t, frit_view_f32 A) { return frit_inv_spd_blocked_f32(t, A); }
+FRIT_FN int frit_inv_spd_blocked(frit_team t, frit_view_f64 A) { return frit_inv_spd_blocked_f64(t, A); }
 FRIT_FN int frit_sytrf(frit_team t, frit_view_f32 A, int *pivots) { return frit_sytrf_f32(t, A, pivots); }
 FRIT_FN int frit_sytrf(frit_team t, frit_view_f64 A, int *pivots) { return frit_sytrf_f64(t, A, pivots); }
 FRIT_FN int frit_sytrs(frit_team t, frit_view_f32 LD, const int *pivots, frit_view_f32 B) { return frit_sytrs_f32(t, LD, pivots, B); }
@@ -692,6 +700,10 @@ FRIT_FN int frit_syev(frit_team t, frit_view_f64 A, frit_view_f64 w, frit_view_f
 #define frit_configuration_difference(t, start, ...) FRITI_BY_VIEW(frit_configuration_difference, start)(t, start, __VA_ARGS__)
 #define frit_step(t, model, q, ...) FRITI_BY_VIEW(frit_step, q)(t, model, q, __VA_ARGS__)
 #define frit_rollout(t, model, q, ...) FRITI_BY_VIEW(frit_rollout, q)(t, model, q, __VA_ARGS__)
+#define frit_trsm_blocked(t, A, ...) FRITI_BY_VIEW(frit_trsm_blocked, A)(t, A, __VA_ARGS__)
+#define frit_potrf_blocked(t, A) FRITI_BY_VIEW(frit_potrf_blocked, A)(t, A)
+#define frit_potrs_blocked(t, L, ...) FRITI_BY_VIEW(frit_potrs_blocked, L)(t, L, __VA_ARGS__)
+#define frit_inv_spd_blocked(t, A) FRITI_BY_VIEW(frit_inv_spd_blocked, A)(t, A)
 #define frit_sytrf(t, A, ...) FRITI_BY_VIEW(frit_sytrf, A)(t, A, __VA_ARGS__)
 #define frit_sytrs(t, LD, ...) FRITI_BY_VIEW(frit_sytrs, LD)(t, LD, __VA_ARGS__)
 #define frit_sysv(t, A, ...) FRITI_BY_VIEW(frit_sysv, A)(t, A, __VA_ARGS__)

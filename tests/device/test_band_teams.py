@@ -1,16 +1,17 @@
-"""The bodies in bands, as a caller's own teams reach them. tests/gpu/test_bands.py has plans."""
+"""The bodies in bands, through the blocked routines. tests/gpu/test_bands.py has plans."""
 
 import numpy as np
 import pytest
-from harness import EMULATED, GPU, Choice, Routine, parameters
+from harness import CPU, EMULATED, GPU, Choice, Routine, parameters
 from layouts import MARKED, MARKS, laid_out, meaning, norm, only, positive_definite, random, ratio
 from numpy.testing import assert_array_equal
 
 SOLVE = Choice(
     {
-        "trsm": "return frit_trsm(t, marked(A, mark), B)",
-        "posv": "return frit_posv(t, marked(A, mark), B)",
-        "inv_spd": "return frit_inv_spd(t, marked(A, mark))",
+        "trsm": "return frit_trsm_blocked(t, marked(A, mark), B)",
+        "posv": "return frit_potrf_blocked(frit_synced(t), marked(A, mark)) ||"
+        " frit_potrs_blocked(t, marked(A, mark), B)",
+        "inv_spd": "return frit_inv_spd_blocked(t, marked(A, mark))",
     },
     prelude=MARKED,
     views="A B",
@@ -67,13 +68,16 @@ def test_solves_and_inverses(team, dtype, rng):
     "team",
     parameters(
         [
+            CPU,
+            EMULATED.warp(),
+            EMULATED.block_of(64).exact,
             EMULATED.block_of(96).nosync,
             EMULATED.warps(64).with_seed(1),
             *(EMULATED.block_of(64).with_variant(v) for v in (600, 613, 621, 634, 699)),
         ]
     ),
 )
-def test_every_variant(team, dtype, rng):
+def test_every_team_and_variant(team, dtype, rng):
     for n, sides in (1, 1), (9, 70), (40, 1), (66, 33):
         check(team, dtype, rng, n, sides)
 
@@ -88,7 +92,7 @@ def test_on_a_gpu(team, dtype, rng):
 def test_the_promised_scratch_selects_bands(dtype):
     unsuited = Routine(
         """int first = 0;
-        for (int n = 1000; n > 32; n--) {
+        for (int n = 1000; n > 0; n--) {
             t.scratch_bytes = (int)FRIT_TRSM_SCRATCH_BYTES(*A.data, n);
             bool is_f32 = sizeof *A.data == 4;
             if (!(is_f32 ? friti_suits_bands_f32(t, n) : friti_suits_bands_f64(t, n))) first = n;

@@ -64,8 +64,7 @@ typedef struct {
 FRIT_FN bool PRIV(suits_bands)(frit_team t, int n)
 {
     int numbers = friti_band_scratch(n, friti_most_band_blocks(t.variant), FRITI_BITS);
-    bool asked = friti_variant_is(t, FRITI_BANDS(0, 0));
-    return (t.lanes >= 2 * FRIT_WARP_SIZE) & (n >= (asked ? 1 : (int)FRITI_LEAST_BANDED_ORDER)) &
+    return (t.lanes >= 2 * FRIT_WARP_SIZE) & (n > 0) &
            (t.scratch_bytes >= numbers * (int)sizeof(Real));
 }
 

@@ -110,8 +110,7 @@ FRIT_FN Int PRIV(trsm_into)(frit_team t, View A, View B, View X)
     PRIV(share)(t, B);
     PRIV(share_unmarked)(t, X);
 #if FRITI_TEAMS
-    if (friti_allows_bands(t, A.fixed & B.fixed & X.fixed, PRIV(suits_banded_trsm)(t, B)))
-        return PRIV(trsm_by_bands)(t, A, B, X);
+    if (FRITI_ONLY_BANDS) return PRIV(trsm_by_bands)(t, A, B, X);
     if (friti_allows_fast_path(t, A.fixed & B.fixed & X.fixed) && PRIV(sides_fit_registers)(t, B))
         return PRIV(trsm_in_registers)(t, A, B, X);
 #endif

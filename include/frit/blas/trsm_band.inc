@@ -3,13 +3,6 @@
 #include "band_layout.inc"
 #include "band_products.inc"
 
-/* Whether the team should solve for B in bands. */
-FRIT_FN bool PRIV(suits_banded_trsm)(frit_team t, View B)
-{
-    int least_sides = friti_variant_is(t, FRITI_BANDS(0, 0)) ? 1 : 2;
-    return PRIV(suits_bands)(t, B.rows) & (B.cols >= least_sides);
-}
-
 /* forward_sides, keeping the promise of alignment where the last row shares it. */
 FRIT_FN View PRIV(aligned_sides)(View A, View B)
 {

@@ -31,10 +31,6 @@
 #define friti_allows_fast_path(t, fixed)                                                           \
     (FRITI_TEAMS && FRITI_WITH_FAST_BODIES && ((fixed) & !(t).exact))
 
-/* The same for the bodies in bands (blas/band_layout.inc), given whether the problem suits them. */
-#define friti_allows_bands(t, fixed, suits)                                                        \
-    (FRITI_WITH_BANDS && (FRITI_ONLY_BANDS || friti_allows_fast_path(t, (fixed) & (suits))))
-
 /* The mask for shuffles that no data can divert. A constant mask saves a convergence check. */
 #define friti_shuffle_mask(t) ((t).lockstep ? FRITI_FULL_WARP : (t).mask)
 

@@ -73,26 +73,15 @@ FRIT_FN int friti_grid_elements(int n, int down, int across)
 
 /* The limits of blas/band_layout.inc. */
 enum {
-    FRITI_LEAST_BANDED_ORDER = 33, /* below it, a warp's registers hold the whole triangle */
     FRITI_USUAL_BAND_BLOCKS = 4,
     FRITI_MOST_BAND_BLOCKS = 6,
     FRITI_MOST_BAND_SIDES = 4,
     FRITI_BAND_EXCHANGE = 128 /* numbers, through which a warp factors a diagonal block */
 };
 
-/* The scratch, in shared memory, with which a frit_block_of team of 64 threads or more takes
- * triangular solves, Cholesky factorisations and their inverses of order n in blocks. It serves
- * from n = 33 for an inverse or several right-hand sides, and otherwise only past n = 128. */
+/* The scratch, in shared memory, that frit_trsm_blocked and the other blocked solvers need for a
+ * matrix of order n. */
 #define FRIT_TRSM_SCRATCH_BYTES(type, n) (32 * ((n) + 44) * sizeof(type))
-
-/* The order up to which a Cholesky factorisation, with so many right-hand sides, is faster on a
- * grid. A grid solves for one almost for free, and so serves that as long as its registers last. */
-FRIT_FN int friti_largest_unbanded_order(int bits, int sides)
-{
-    enum { F32_ON_A_GRID = 256, F64_ON_A_GRID = 192, F64_BEFORE_TENSOR_CORES = 128 };
-    if (sides > 1) return FRITI_LEAST_BANDED_ORDER - 1;
-    return bits == 32 ? F32_ON_A_GRID : sides == 1 ? F64_ON_A_GRID : F64_BEFORE_TENSOR_CORES;
-}
 
 /* The most blocks of 8 rows that a variant puts in a band. */
 FRIT_FN int friti_most_band_blocks(int variant)

@@ -17,6 +17,7 @@
 #include "lu_solve_band.inc"
 #endif
 #include "inverse.inc"
+#include "blocked.inc"
 #include "ldl.inc"
 #include "bunch_kaufman.inc"
 #include "qr.inc"

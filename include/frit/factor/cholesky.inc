@@ -90,8 +90,7 @@ FRIT_FN int PRIV(cholesky_by_team)(frit_team t, View A, View b, View L, View x, 
     PRIV(share)(t, L);
     if (solve) PRIV(share)(t, b);
     if (solve) PRIV(share_unmarked)(t, x);
-    if (friti_allows_bands(t, A.fixed & L.fixed, !solve & PRIV(suits_banded_posv)(t, A.rows, 0)))
-        return PRIV(potrf_by_bands)(t, A, L);
+    if (FRITI_ONLY_BANDS) return PRIV(potrf_by_bands)(t, A, L);
     if (friti_allows_fast_path(t, A.fixed & L.fixed) &&
         PRIV(cholesky_in_registers)(t, A, b, L, x, keep_factor, solve, false)) {
         frit_finish(t);
@@ -151,9 +150,7 @@ FRIT_FN Int PRIV(posv_sides)(frit_team t, View A, View B, View L, View X, bool k
 {
     FRITI_ASSERT(A.rows == A.cols && A.rows == B.rows);
 #if FRITI_TEAMS
-    bool fixed = A.fixed & B.fixed & L.fixed & X.fixed;
-    if (friti_allows_bands(t, fixed, PRIV(suits_banded_posv)(t, B.rows, B.cols)))
-        return PRIV(posv_by_bands)(t, PRIV(as_lower)(A), B, PRIV(as_lower)(L), X);
+    if (FRITI_ONLY_BANDS) return PRIV(posv_by_bands)(t, PRIV(as_lower)(A), B, PRIV(as_lower)(L), X);
     if (one_side)
         return PRIV(cholesky_by_team)(t, PRIV(as_lower)(A), B, PRIV(as_lower)(L), X, keep_factor,
                                       true);

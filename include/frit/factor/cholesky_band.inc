@@ -66,14 +66,6 @@ FRIT_FN void PRIV(store_diagonal_block)(const friti_bands *b, View L, int top)
     }
 }
 
-/* Whether the team should factor in bands, and then solve for so many right-hand sides. */
-FRIT_FN bool PRIV(suits_banded_posv)(frit_team t, int n, int sides)
-{
-    bool asked = friti_variant_is(t, FRITI_BANDS(0, 0));
-    bool large = n > friti_largest_unbanded_order(FRITI_BITS, sides);
-    return PRIV(suits_bands)(t, n) & (asked | large);
-}
-
 /* L = the factor of A, as far as the band in which a pivot is lost in rounding or out of range.
  * Returns the number of columns that it has written, and ends on a barrier. */
 FRIT_FN int PRIV(cholesky_in_bands)(frit_team t, View A, View L)

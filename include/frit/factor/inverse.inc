@@ -114,8 +114,7 @@ FRIT_FN Int PRIV(inv_spd_into)(frit_team t, View A, View X)
     View S = PRIV(as_lower)(both_halves && A.part == FRIT_UPPER ? FN(upper)(X) : X);
     A = PRIV(as_lower)(A);
 #if FRITI_TEAMS
-    if (friti_allows_bands(t, A.fixed & S.fixed, PRIV(suits_bands)(t, A.rows)))
-        return PRIV(inv_spd_in_bands)(t, A, S, both_halves);
+    if (FRITI_ONLY_BANDS) return PRIV(inv_spd_in_bands)(t, A, S, both_halves);
     if (PRIV(can_hold)(t, A.fixed && S.fixed, A.rows, A.cols, 0, 3)) {
         bool done =
             friti_is_holder(t) && PRIV(inv_spd_in_registers)(friti_holders(t), A, S, both_halves);

@@ -76,7 +76,6 @@ static void write_switches(const friti_writer *w)
     bool banded = friti_is_banded(problem, placement);
     FRITI_LINE(w, "#define FRITI_IS_COLUMN(sides) %d", friti_has_one_side(problem) && !banded);
     FRITI_LINE(w, "#define FRITI_ONLY_BANDS %d", banded);
-    FRITI_LINE(w, "#define FRITI_WITH_BANDS %d", banded || source_mentions(w, "frit_with_scratch"));
     FRITI_LINE(w, "#define FRITI_WITH_FAST_BODIES %d", !problem->exact);
     FRITI_LINE(w, "#define FRITI_WITH_TENSOR_CORES %d",
                placement->lanes >= FRIT_WARP_SIZE &&

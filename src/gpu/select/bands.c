@@ -56,14 +56,21 @@ static bool only_substitutes(const friti_problem *problem)
 /* Up to this order, another body is the faster. */
 static int largest_unbanded_order(const friti_problem *problem)
 {
-    enum { LARGEST_SUBSTITUTION = 256 }; /* that blas/trsm_registers.inc takes */
-    int sides = sides_of(problem), bits = 8 * (int)friti_dtype_bytes(problem->dtype);
-    friti_work_kind kind = friti_hints_of(problem->operation)->kind;
-    if (sides > 1 || inverts(problem)) return FRITI_LEAST_BANDED_ORDER - 1;
-    if (only_substitutes(problem)) return LARGEST_SUBSTITUTION;
-
-    /* What does more than factor gains by shared memory, for as long as a grid serves it. */
-    return friti_largest_unbanded_order(bits, kind == FRITI_WORK_CHOLESKY ? sides : 1);
+    enum {
+        IN_A_WARP = 32,        /* whose registers hold the whole triangle */
+        BY_SUBSTITUTION = 256, /* the most that blas/trsm_registers.inc takes */
+        F32_ON_A_GRID = 256,   /* the most that factor/cholesky_grid.inc takes */
+        F64_ON_A_GRID = 192,   /* likewise */
+        F64_FACTOR_ALONE =
+            128 /* past it tensor cores win, unless a grid has a free solve to offer */
+    };
+    int sides = sides_of(problem);
+    if (sides > 1 || inverts(problem)) return IN_A_WARP;
+    if (only_substitutes(problem)) return BY_SUBSTITUTION;
+    if (problem->dtype == FRIT_F32) return F32_ON_A_GRID;
+    bool only_factors =
+        friti_hints_of(problem->operation)->kind == FRITI_WORK_CHOLESKY && sides == 0;
+    return only_factors ? F64_FACTOR_ALONE : F64_ON_A_GRID;
 }
 
 bool friti_prefers_bands(const friti_problem *problem, const friti_gpu *gpu)

@@ -39,12 +39,8 @@
 #define FRITI_WITH_STREAMS FRITI_KEEPS(streams)
 #endif
 
-/* Triangular solves and Cholesky factorisations in bands. */
-#ifndef FRITI_WITH_BANDS
-#define FRITI_WITH_BANDS FRITI_KEEPS(bands)
-#endif
-
-/* If this is 1, they have no other bodies, and every one of them must suit bands. */
+/* If this is 1, every triangular solve and Cholesky factorisation goes in bands, and must suit
+ * them. Otherwise only those that are asked for by name do (factor/blocked.inc). */
 #ifndef FRITI_ONLY_BANDS
 #define FRITI_ONLY_BANDS 0
 #endif
