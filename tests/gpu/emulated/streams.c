@@ -402,8 +402,13 @@ friti_cu_result cuEventCreate(CUevent *event, unsigned flags)
 friti_cu_result cuEventRecord(CUevent event, CUstream stream)
 {
     ENTER;
-    event->pending_in = resolve(stream);
-    event->captured_in = resolve(stream)->captured ? resolve(stream) : NULL;
+    stream = resolve(stream);
+
+    /* In a capture an event only marks a place, and may be destroyed before the graph runs. */
+    event->captured_in = stream->captured ? stream : NULL;
+    event->pending_in = stream->captured ? NULL : stream;
+    if (stream->captured)
+        return stream->capture_status == CAPTURE_INVALID ? CAPTURE_INVALIDATED : 0;
     return queue(stream, &(step){STAMP, event});
 }
 
