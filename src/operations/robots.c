@@ -411,7 +411,8 @@ const frit_operation friti_operation_robot_step = {
     .outputs = {{"next_q", "p", .over = "q"}, {"next_v", "n", .over = "v"}},
     .options = {&dt, &integrator, &reference},
     .work = step_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_TREE, .check = friti_check_robot),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_TREE, .check = friti_check_robot,
+                         .most_bodies_for_a_lane = 7),
 };
 
 /* Row k of qs (K + 1, nq) and of vs (K + 1, nv) is the state after k steps under the rows of tau

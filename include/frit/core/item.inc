@@ -97,6 +97,11 @@ FRIT_FN int FN(option_integer)(const FN(item) * item, int i)
 {
     const Scalar largest = (Scalar)2147483520; /* the last float below 2^31 */
     Scalar value = FN(option_value)(item, i);
+#ifdef __CUDA_ARCH__
+    /* NVVM folds no conversion to an integer, and would keep the code of every choice. */
+    if (value == 0) return 0;
+    if (value == 1) return 1;
+#endif
     return (int)(value < largest ? value : largest);
 }
 

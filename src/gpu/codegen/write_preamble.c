@@ -72,6 +72,7 @@ static void write_switches(const friti_writer *w)
     bool rounds =
         problem->precision != FRIT_FULL_PRECISION || source_mentions(w, "frit_with_precision");
     bool has_lone_lanes = source_mentions(w, "frit_lane") || source_mentions(w, "frit_thread") ||
+                          w->storage.work.home == FRITI_IN_REGISTERS ||
                           (placement->lanes == 1 && !friti_is_own(problem->operation));
     bool banded = friti_is_banded(problem, placement);
     FRITI_LINE(w, "#define FRITI_IS_COLUMN(sides) %d", friti_has_one_side(problem) && !banded);
