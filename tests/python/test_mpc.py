@@ -156,7 +156,7 @@ def test_a_limit_on_a_floating_bases_pose_is_refused():
         in_c.set(None, "state_lower", lower)
 
     # As an array on a GPU is written, unseen by the host.
-    in_c.copy(None, in_c.field("state_lower").address, lower, in_c.field("state_lower"))
+    in_c.copy(None, in_c.field("state_lower").address, lower.ctypes.data, in_c.field("state_lower"))
     assert mpc.step(state, info=True)[1] == frit.OUT_OF_DOMAIN
 
 
@@ -503,6 +503,27 @@ def test_any_framework_gets_its_own_arrays(framework):
     assert not framework.get(status).any()
     with pytest.raises(ValueError, match=r"v must have the shape \(2, 7\)"):
         mpc.step(framework.put(q), framework.put(v[0]))
+
+
+@pytest.mark.full
+@both_devices
+def test_a_step_looks_at_each_tensor_afresh(device):
+    """After the first, plain tensors take a shorter route, which no other may."""
+    torch = pytest.importorskip("torch")
+    expected, mpc = (reaching(device, knots=4, batch=2) for _ in range(2))
+    x = torch.tensor(np.float32([[*READY, *REST], [*READY, *REST + 0.5]])).to(device)
+    for state in x.T.contiguous().T, x.double(), torch._neg_view(-x), x.cpu(), x.cpu().numpy():
+        for given in x, x, state:
+            control = mpc.step(given)
+            assert type(control) is type(mpc.status) is type(given)
+            assert_array_equal(torch.as_tensor(control).cpu(), expected.step(x.cpu().numpy()))
+    mpc.step(x)
+    with pytest.raises(ValueError, match="must have the shape"):
+        mpc.step(x[:1])
+    with pytest.raises(TypeError, match="has no derivative"):
+        mpc.step(x.clone().requires_grad_())
+    with pytest.raises(TypeError, match="dense"):
+        mpc.step(x.to_sparse())
 
 
 @pytest.mark.gpu

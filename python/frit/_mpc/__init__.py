@@ -206,11 +206,7 @@ class MPC:
         has failed. With arrays on the GPU, the step is queued on their stream and can be captured.
         """
         with self._lock:
-            packed = self._transfers.take_state("step", state, v)
-            self._controller.step(self._transfers.stream(), packed)
-
-            # The room for the control is made while the device is at work.
-            control = self._transfers.read("control")
+            control = self._transfers.step(state, v)
             status = self._transfers.read("status") if info or check else None
         if check:
             _call.raise_if_failed("MPC.step", on_host(status))
@@ -245,7 +241,7 @@ class MPC:
                 whole = self._layout.arrange(name, library.xp, converted(given), shape)
                 arrays[name] = library.xp.broadcast_to(whole, shape).reshape(-1)
                 self._note(name)
-            self._transfers.kind = library, place
+            self._transfers.adopt_kind(library, place)
         return arrays | {"state": state.reshape(-1)}
 
     def solve(

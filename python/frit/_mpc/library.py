@@ -66,11 +66,13 @@ class Field(NamedTuple):
     address: int
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
+    bytes: int
 
 
 @functools.cache
 def _library() -> c.CDLL:
     library, p = c.CDLL(_core.__file__), c.c_void_p
+    library.frit_memcpy.argtypes = p, p, p, p, c.c_size_t
     library.frit_mpc_create.argtypes = p, p, p
     library.frit_mpc_destroy.argtypes = (p,)
     library.frit_mpc_array.argtypes = p, c.c_char_p, p
@@ -111,13 +113,13 @@ class Controller:
             array = _Array()
             self._check(self._library.frit_mpc_array(self._handle, name.encode(), c.byref(array)))
             shape = tuple(array.shape[: array.axes])
-            self._fields[name] = Field(array.data, _TYPES[array.dtype], shape)
+            dtype = _TYPES[array.dtype]
+            self._fields[name] = Field(array.data, dtype, shape, math.prod(shape) * dtype.itemsize)
         return self._fields[name]
 
     def copy(self, stream: int | None, to: Any, source: Any, field: Field) -> None:
         """Queues a copy of as many bytes as the field has."""
-        size = math.prod(field.shape) * field.dtype.itemsize
-        self.device.call("memcpy", self.device.context, stream, to, source, size)
+        self._check(self._library.frit_memcpy(self.device.context, stream, to, source, field.bytes))
 
     def set(self, stream: int | None, name: str, values: np.ndarray[Any, Any]) -> None:
         values = np.require(values, None if values.dtype in DTYPES else np.float64, "A")

@@ -1,6 +1,8 @@
 """Moving numbers between a caller's arrays, of any library, and a controller's."""
 
+import importlib
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,17 +19,18 @@ _NO_LIMIT = 1e15  # FRITI_MPC_NO_LIMIT
 class Transfers:
     """Results are of the same kind as the last state, and work is queued on its stream."""
 
-    __slots__ = "_controller", "_layout", "_nq", "_queued", "kind"
+    __slots__ = "_controller", "_kind", "_layout", "_nq", "_queued", "_shortcut"
 
     def __init__(self, controller: Controller, layout: Layout, nq: int | None) -> None:
         self._controller, self._layout, self._nq = controller, layout, nq
-        self.kind: tuple[ArrayLibrary, str] = NUMPY, "cpu"  # of the last state, and its place
+        self._kind: tuple[ArrayLibrary, str] = NUMPY, "cpu"  # of the last state, and its place
         self._queued: tuple[ArrayLibrary, str] | None = None  # of work that nothing waited for
+        self._shortcut: Callable[[Array], Array | None] | None = None  # for states of that kind
 
     # ---- Streams ----
 
     def stream(self) -> int | None:
-        return self._stream_of(*self.kind)
+        return self._stream_of(*self._kind)
 
     def _stream_of(self, library: ArrayLibrary, place: str) -> int | None:
         """Arrays that have no stream must first wait for what was queued on another's."""
@@ -71,8 +74,11 @@ class Transfers:
             raise no_derivative(f"MPC.{name}")
         place = self.place_of(library, state)
         packed = _pack(library, state, self._controller.field("state").dtype, place)
-        self.kind = library, place
+        self.adopt_kind(library, place)
         return packed
+
+    def adopt_kind(self, library: ArrayLibrary, place: str) -> None:
+        self._kind, self._shortcut = (library, place), None
 
     def arranged(self, name: str, values: Array) -> Array:
         """The values with every axis. Raises whatever writing them would, and changes nothing."""
@@ -115,7 +121,7 @@ class Transfers:
 
     def read(self, name: str) -> Array:
         field, stream = self._controller.field(name), self.stream()
-        library, place = self.kind
+        library, place = self._kind
         room = library.empty((math.prod(field.shape),), field.dtype, place)
         self._controller.copy(stream, room, field.address, field)
         self.finish(stream)
@@ -123,6 +129,24 @@ class Transfers:
 
     def shaped(self, name: str, numbers: Array) -> Array:
         return self._layout.present(name, numbers.reshape(self._controller.field(name).shape))
+
+    # ---- Both ----
+
+    def step(self, state: Array, v: Array) -> Array:
+        """Queues a step, and gives its control, whose room is made while the device works."""
+        if self._shortcut and v is None and (control := self._shortcut(state)) is not None:
+            self._queued = None if self._kind[1] == "cpu" else self._kind
+            return control
+        packed = self.take_state("step", state, v)
+        self._controller.step(self.stream(), packed)
+        control = self.read("control")
+
+        library, place = self._kind
+        is_at_home = library.xp.__name__ == "torch" and place == self._controller.device.name
+        if is_at_home and v is None and state.dtype == control.dtype:
+            shortcut = importlib.import_module(".shortcut", __package__).Shortcut
+            self._shortcut = shortcut(self._controller, state, control.shape).step
+        return control
 
 
 def _pack(library: ArrayLibrary, x: Array, dtype: np.dtype[Any], place: str) -> Pointer:

@@ -57,6 +57,12 @@ class _Torch(Framework):
         if _is_making_a_graph():
             raise TypeError("a graph that PyTorch traces cannot hold an operator's work")
 
+    def is_ready(self, x: Array) -> bool:
+        """Whether nothing follows a plain tensor, and its memory holds its numbers in C order."""
+        if x.layout is not torch.strided or x.is_nested or x.is_neg() or x._is_zerotensor():
+            return False
+        return bool(x.is_contiguous()) and not self.is_traced(x) and not _is_making_a_graph()
+
     def to_numpy(self, x: Array) -> Array:
         numpy_lacks_type = x.is_floating_point() and x.dtype.itemsize < 4
         return (x.double() if numpy_lacks_type else x).numpy(force=True)
