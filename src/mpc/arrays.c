@@ -182,6 +182,15 @@ frit_array friti_move_first_axis(frit_array array, int axis)
     return moved;
 }
 
+frit_array friti_merge_axes(frit_array array, int count)
+{
+    for (; array.data && count > 1; count--) {
+        array.shape[1] *= array.shape[0];
+        array = friti_pick(array, 0, 0);
+    }
+    return array;
+}
+
 frit_array friti_diagonals(frit_array array)
 {
     if (!array.data) return array;

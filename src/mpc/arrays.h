@@ -45,6 +45,9 @@ frit_array friti_with_axis(frit_array array, int axis);
 /* With the first axis moved to this position. */
 frit_array friti_move_first_axis(frit_array array, int axis);
 
+/* A packed array with its first `count` axes as one. */
+frit_array friti_merge_axes(frit_array array, int count);
+
 /* The diagonals of the last two axes. */
 frit_array friti_diagonals(frit_array array);
 

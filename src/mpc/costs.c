@@ -2,15 +2,19 @@
 #include "model.h"
 #include "rows.h"
 
-/* A row's one output for all the frames, each of this shape. */
+/* A row's one output for all the frames, each of this shape, at the packed states x. A GPU stores
+ * neighbouring items together only if the batch has one axis. */
 static frit_array add_for_frames(frit_mpc *mpc, const char *name, frit_array x, int axes,
                                  const int64_t *shape)
 {
     if (mpc->settings.frame_count == 0) return (frit_array){0};
     const frit_operation *row = frit_operation_find(name);
     frit_array result = friti_mpc_reals_like(mpc, x, axes, shape);
-    friti_mpc_add_by_knot(
-        mpc, row, FRITI_BIND({"q", friti_mpc_q_of(mpc, x)}, {row->outputs[0].name, result}), NULL);
+    int batch_axes = x.axes - 1;
+    const friti_binding *bindings =
+        FRITI_BIND({"q", friti_mpc_q_of(mpc, friti_merge_axes(x, batch_axes))},
+                   {row->outputs[0].name, friti_merge_axes(result, batch_axes)});
+    friti_mpc_add(mpc, &mpc->iterate, (friti_mpc_call){row, bindings});
     return result;
 }
 

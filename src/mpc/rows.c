@@ -44,16 +44,16 @@ static friti_lane_range for_a_trajectory(const friti_problem *problem)
 /* For a row whose input 0 is the state at a knot, and whose work is on vectors. */
 static friti_lane_range for_vectors(const friti_problem *problem)
 {
-    enum { IDLE_TO_BUSY = 8 };
+    enum { NUMBERS_TO_A_BUSY_LANE = 16 };
     int most = friti_tile_for((int)numbers_of(problem, 0));
-    return (friti_lane_range){friti_max(1, most / IDLE_TO_BUSY), most};
+    return (friti_lane_range){friti_max(1, most / NUMBERS_TO_A_BUSY_LANE), most};
 }
 
 /* The same, with work on matrices of that order. */
 static friti_lane_range for_matrices(const friti_problem *problem)
 {
     int rows = for_vectors(problem).most;
-    return (friti_lane_range){rows, friti_max(rows, friti_min(rows * rows, FRIT_WARP_SIZE))};
+    return (friti_lane_range){friti_min(rows, FRIT_WARP_SIZE / 4), friti_tile_for(rows * rows)};
 }
 
 #define TEAMS(lanes_, ...)                                                                         \
@@ -165,13 +165,17 @@ static size_t expand_work(const frit_item_shape *inputs)
 }
 
 const frit_operation friti_mpc_cost = {
-    KERNEL(friti_mpc_cost), TEAMS(for_vectors, .stages_inputs = false),
-    .inputs = {KNOT},       .outputs = {{"costs", "2"}},
+    KERNEL(friti_mpc_cost),
+    .flags = FRIT_OPERATION_LOCKSTEP,
+    TEAMS(for_vectors, .stages_inputs = false),
+    .inputs = {KNOT},
+    .outputs = {{"costs", "2"}},
     .work = cost_work,
 };
 
 const frit_operation friti_mpc_expand = {
     KERNEL(friti_mpc_expand),
+    .flags = FRIT_OPERATION_LOCKSTEP,
     TEAMS(for_matrices, .large_outputs = true),
     .inputs = {KNOT,
                [FRITI_EXPAND_FRAME_JACOBIANS] = {"frame_jacobians", "F,6,v", OPTIONAL},
@@ -185,6 +189,7 @@ const frit_operation friti_mpc_expand = {
 
 const frit_operation friti_mpc_euler = {
     KERNEL(friti_mpc_euler),
+    .flags = FRIT_OPERATION_LOCKSTEP,
     TEAMS(for_matrices, .large_outputs = true),
     .inputs = {{"q", "c"},
                {"v", "v"},
@@ -201,6 +206,7 @@ const frit_operation friti_mpc_euler = {
 
 const frit_operation friti_mpc_defect = {
     KERNEL(friti_mpc_defect),
+    .flags = FRIT_OPERATION_LOCKSTEP,
     TEAMS(for_vectors, .stages_inputs = false),
     .inputs = {{"x", "p"}, {"arrival", "p"}, {"disturbance", "n"}},
     .outputs = {{"d", "n"}},
@@ -208,6 +214,7 @@ const frit_operation friti_mpc_defect = {
 
 const frit_operation friti_mpc_perturb = {
     KERNEL(friti_mpc_perturb),
+    .flags = FRIT_OPERATION_LOCKSTEP,
     TEAMS(for_vectors, .stages_inputs = false),
     .inputs = {{"x", "p"}, {"u", "m"}, {"direction", "c"}},
     .outputs = {{"moved_x", "p"}, {"moved_u", "m"}},
@@ -216,6 +223,7 @@ const frit_operation friti_mpc_perturb = {
 
 const frit_operation friti_mpc_slopes = {
     KERNEL(friti_mpc_slopes),
+    .flags = FRIT_OPERATION_LOCKSTEP,
     TEAMS(for_matrices, .large_outputs = true),
     .inputs = {{"x", "p"}, {"u", "m"}, {"ahead", "c,e"}, {"behind", "c,e"}},
     .outputs = {{"in_x", "e,c-m"}, {"in_u", "e,m"}},
@@ -235,7 +243,8 @@ const frit_operation friti_mpc_bounds = {
                [FRITI_BOUNDS_STATE_CURVATURES] = {"state_curvatures", "K,n"},
                [FRITI_BOUNDS_CONTROL_CURVATURES] = {"control_curvatures", "K-1,m"},
                [FRITI_BOUNDS_B] = {"B", "K-1,n,m"},
-               [FRITI_BOUNDS_DEFECTS] = {"d", "K,n"}},
+               [FRITI_BOUNDS_DEFECTS] = {"d", "K,n"},
+               [FRITI_BOUNDS_MULTIPLIERS] = {"state_multipliers", "K,n"}},
     .outputs = {{"x_lower", "K,n"},
                 {"x_upper", "K,n"},
                 {"x_penalty", "K,n"},
@@ -268,20 +277,30 @@ const frit_operation friti_mpc_guard = {
 
 const frit_operation friti_mpc_trial = {
     KERNEL(friti_mpc_trial),
-    TEAMS(for_vectors, .stages_inputs = false),
-    .inputs = {{"states", "p"},
-               {"controls", "m"},
-               {"dx", "n"},
-               {"du", "m"},
-               {"length", ""},
-               {"control_lower", "m"},
-               {"control_upper", "m"},
-               {"ends", "2"}},
-    .outputs = {{"x", "p"}, {"u", "m"}},
+    .flags = FRIT_OPERATION_LOCKSTEP,
+    TEAMS(for_matrices, .stages_inputs = true),
+    .inputs = {[FRITI_TRIAL_X] = {"states", "p"},
+               [FRITI_TRIAL_U] = {"controls", "m"},
+               [FRITI_TRIAL_DX] = {"dx", "n"},
+               [FRITI_TRIAL_DU] = {"du", "m"},
+               [FRITI_TRIAL_LENGTHS] = {"lengths", "L"},
+               [FRITI_TRIAL_CONTROL_LOWER] = {"control_lower", "m"},
+               [FRITI_TRIAL_CONTROL_UPPER] = {"control_upper", "m"},
+               [FRITI_TRIAL_ENDS] = {"ends", "2"},
+               [FRITI_TRIAL_HESSIAN] = {"hessian", "n,n", OPTIONAL},
+               [FRITI_TRIAL_SLOPE] = {"slope", "n", OPTIONAL},
+               [FRITI_TRIAL_NEW_GAIN] = {"new_gain", "m,n", OPTIONAL},
+               [FRITI_TRIAL_GAIN] = {"gain", "m,n", OPTIONAL},
+               [FRITI_TRIAL_STEP_INFO] = {"step_info", "", INTEGER | OPTIONAL}},
+    .outputs = {[FRITI_TRIAL_OUT_X] = {"x", "L,p"},
+                [FRITI_TRIAL_OUT_U] = {"u", "L,m"},
+                [FRITI_TRIAL_OUT_COSTATE] = {"costate", "n", OPTIONAL},
+                [FRITI_TRIAL_OUT_GAIN] = KEPT_OUTPUT("gain", "m,n", OPTIONAL)},
 };
 
 const frit_operation friti_mpc_infeasibility = {
     KERNEL(friti_mpc_infeasibility),
+    .flags = FRIT_OPERATION_LOCKSTEP,
     TEAMS(for_vectors, .stages_inputs = false),
     .inputs = {[FRITI_INFEASIBILITY_X] = {"x", "p"},
                [FRITI_INFEASIBILITY_ENDS] = {"ends", "2"},

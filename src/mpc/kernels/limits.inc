@@ -38,14 +38,31 @@ FRIT_FN Real PRIV(mpc_reach)(PRIV(mpc_variables) x, Stack B, View defects, int j
     return effect > 0 && PRIV(mpc_is_bounded)(0, 1 / effect) ? 1 / effect : 0;
 }
 
-/* What the cost could change by, if each coordinate crossed its whole range. */
-FRIT_FN Real PRIV(mpc_stake)(frit_team t, PRIV(mpc_variables) x, PRIV(mpc_variables) u, Stack B,
-                             View defects)
+/* What the cost could change by, if each state crossed its whole range. That at the one knot where
+ * it is greatest serves, until a limit's last multiplier shows that it does not. */
+FRIT_FN Real PRIV(mpc_states_stake)(frit_team t, PRIV(mpc_variables) x, View multipliers)
+{
+    Real of_all = 0, of_one = 0, pressure = 0;
+    FRIT_FOR (t, k, x.gradients.rows) {
+        Real stake = 0;
+        for (int j = 0; j < x.gradients.cols; j++) {
+            Real range = PRIV(mpc_range_at)(x, k, j);
+            stake += PRIV(mpc_stake_at)(x, k, j, range);
+            pressure = PRIV(max)(pressure, range * PRIV(abs)(FRIT_AT(multipliers, k, j)));
+        }
+        of_all += stake;
+        of_one = PRIV(max)(of_one, stake);
+    }
+    of_all = FN(team_sum)(t, of_all);
+    of_one = FN(team_max)(t, of_one);
+    return FN(team_max)(t, pressure) > of_one ? of_all : of_one;
+}
+
+/* The same for the controls, at all knots. */
+FRIT_FN Real PRIV(mpc_controls_stake)(frit_team t, PRIV(mpc_variables) x, PRIV(mpc_variables) u,
+                                      Stack B, View defects)
 {
     Real stake = 0;
-    FRIT_FOR_2D (t, j, k, x.gradients.cols, x.gradients.rows)
-        stake += PRIV(mpc_stake_at)(x, k, j, PRIV(mpc_range_at)(x, k, j));
-
     int undriven = x.values.cols > x.gradients.cols ? PRIV(BASE_COORDINATES) : 0;
     FRIT_FOR (t, j, u.gradients.cols) {
         if (j < undriven) continue;
@@ -87,8 +104,9 @@ FRIT_FN int PRIV(mpc_bounds)(frit_team t, const FN(item) * item)
     /* A multiplier times its range is seldom more than the stake, and grows only as a limit becomes
      * impossible to meet. A still higher price would cost f32 its digits. */
     const Scalar price_over_stake = 10;
-    Real stake = PRIV(mpc_stake)(t, x, u, FN(input_stack)(item, FRITI_BOUNDS_B),
-                                 FN(input)(item, FRITI_BOUNDS_DEFECTS));
+    Real stake = PRIV(mpc_states_stake)(t, x, FN(input)(item, FRITI_BOUNDS_MULTIPLIERS));
+    stake += PRIV(mpc_controls_stake)(t, x, u, FN(input_stack)(item, FRITI_BOUNDS_B),
+                                      FN(input)(item, FRITI_BOUNDS_DEFECTS));
 
     FRIT_FOR_2D (t, j, k, prices.cols, prices.rows) {
         bool is_free = j < undriven || k == 0; /* no step can change the measured state */

@@ -1,22 +1,47 @@
 /* The trials of a line search, a knot at a time. All step lengths are tried side by side. */
 
-/* A knot's state and control, moved by a fraction of their steps. The control stays within its
+/* Without limits, lqr leaves two things to be done at all knots at once, which it would do one
+ * after another. The costates are the gradients of the cost to go. The new gains are kept unless
+ * the item has failed. No barrier. */
+FRIT_FN void PRIV(mpc_finish_lqr)(frit_team t, const FN(item) * item)
+{
+    View costate = FN(output)(item, FRITI_TRIAL_OUT_COSTATE);
+    FN(copy)(t, FN(input)(item, FRITI_TRIAL_SLOPE), costate);
+    FN(gemv)
+    (frit_nosync(t), 1, FN(input)(item, FRITI_TRIAL_HESSIAN), FN(input)(item, FRITI_TRIAL_DX), 1,
+     costate);
+
+    View gain = FN(output)(item, FRITI_TRIAL_OUT_GAIN);
+    View kept = FN(input)(item, FRITI_TRIAL_GAIN), found = FN(input)(item, FRITI_TRIAL_NEW_GAIN);
+    bool has_failed = FN(input_integers)(item, FRITI_TRIAL_STEP_INFO)[0] > 0;
+    FRIT_FOR_2D (t, j, i, gain.cols, gain.rows)
+        FRIT_AT(gain, i, j) = has_failed ? FRIT_AT(kept, i, j) : FRIT_AT(found, i, j);
+}
+
+/* A knot's state and control, moved by each fraction of their steps. The controls stay within their
  * limits in spite of rounding. */
 FRIT_FN int PRIV(mpc_trial)(frit_team t, const FN(item) * item)
 {
-    View x = FN(input)(item, 0), u = FN(input)(item, 1);
-    View dx = FN(input)(item, 2), du = FN(input)(item, 3);
-    Real length = FRIT_AT(FN(input)(item, 4), 0, 0);
-    View lower = FN(input)(item, 5), upper = FN(input)(item, 6);
-    bool is_last = FRIT_AT(FN(input)(item, 7), FRITI_MPC_IS_LAST, 0) != 0;
+    t = frit_synced(t);
+    View x = FN(input)(item, FRITI_TRIAL_X), dx = FN(input)(item, FRITI_TRIAL_DX);
+    View u = FN(input)(item, FRITI_TRIAL_U), du = FN(input)(item, FRITI_TRIAL_DU);
+    View lower = FN(input)(item, FRITI_TRIAL_CONTROL_LOWER);
+    View upper = FN(input)(item, FRITI_TRIAL_CONTROL_UPPER);
+    View lengths = FN(input)(item, FRITI_TRIAL_LENGTHS);
+    View states = FN(output)(item, FRITI_TRIAL_OUT_X),
+         controls = FN(output)(item, FRITI_TRIAL_OUT_U);
+    bool is_last = FRIT_AT(FN(input)(item, FRITI_TRIAL_ENDS), FRITI_MPC_IS_LAST, 0) != 0;
     int undriven = x.rows > dx.rows ? PRIV(BASE_COORDINATES) : 0;
 
-    PRIV(integrate_scaled)(t, x, length, dx, FN(output)(item, 0));
-    FRIT_FOR (t, j, u.rows) {
-        Real moved = FRIT_AT(u, j, 0) + length * FRIT_AT(du, j, 0);
+    for (int trial = 0; trial < lengths.rows; trial++)
+        PRIV(integrate_scaled)
+        (t, x, FRIT_AT(lengths, trial, 0), dx, FN(col)(FN(trans)(states), trial));
+    FRIT_FOR_2D (t, j, trial, u.rows, lengths.rows) {
+        Real moved = FRIT_AT(u, j, 0) + FRIT_AT(lengths, trial, 0) * FRIT_AT(du, j, 0);
         moved = PRIV(mpc_clip)(FRIT_AT(lower, j, 0), FRIT_AT(upper, j, 0), moved);
-        FRIT_AT(FN(output)(item, 1), j, 0) = is_last || j < undriven ? 0 : moved;
+        FRIT_AT(controls, trial, j) = is_last || j < undriven ? 0 : moved;
     }
+    if (FN(is_wanted)(item, FRITI_TRIAL_OUT_COSTATE)) PRIV(mpc_finish_lqr)(t, item);
     frit_sync(t);
     return 0;
 }
