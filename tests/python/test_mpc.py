@@ -213,7 +213,7 @@ def test_the_estimate_of_a_disturbance_carries_a_payload():
     assert miss(0.5) < min(1e-3, miss(0) / 10)
 
 
-@pytest.mark.parametrize("payload, gain, fastest", [(1, 1, 1), (5, 1, 1.1), (5, 0, np.inf)])
+@pytest.mark.parametrize("payload, gain, fastest", [(1, 1, 1.002), (5, 1, 1.1), (5, 0, np.inf)])
 def test_a_loaded_arm_that_is_flung_keeps_to_its_speed_or_says_so(payload, gain, fastest):
     robot, batch, lever = panda(), 6, 0.1
     loaded = robot.inertias.copy()

@@ -4,35 +4,28 @@
  * not, and in 10 ms a light wrist can pass its velocity limit by a tenth. So the period is
  * simulated by Runge-Kutta, and the efforts lose what would take a joint past its margin. */
 
-/* By how much a velocity is to change, if it would go from `now` to `reached`. It may go the part
- * `approach` of the way to a margin. One that is beyond its margin already may return as slowly as
- * a plan does, over a whole knot. */
-FRIT_FN Real PRIV(mpc_correction)(Real lower, Real upper, Real approach, Real shift, Real now,
-                                  Real reached)
+/* The most that a velocity may become in `shift` knots, from `now`. One that is beyond its `edge`,
+ * where the margin begins, may return as slowly as a plan does, over a whole knot.
+ *
+ * The estimate of a disturbance lags, and does not learn a payload's inertia. So a model that is in
+ * doubt takes several steps to come up to the edge, and leaves room for its recent errors. It gains
+ * that room gently, since hard braking by a wrong model throws the other joints off. */
+FRIT_FN Real PRIV(mpc_fastest)(Real edge, Real room, bool is_in_doubt, Real shift, Real now)
 {
-    Real least = now + (now < lower ? shift : approach) * (lower - now);
-    Real most = now + (now > upper ? shift : approach) * (upper - now);
-    return PRIV(mpc_clip)(least, most, reached) - reached;
+    const Scalar careful = (Scalar)0.4, gentle = (Scalar)0.5; /* parts of the way */
+    Real aim = edge - room;
+    if (now <= aim) return is_in_doubt ? now + careful * (aim - now) : aim;
+    Real kept = PRIV(min)(now, edge);
+    return now - shift * (now - kept + gentle * (kept - aim));
 }
 
-/* The part of each velocity's range to keep free, with room for the next error of prediction. The
- * estimate of a disturbance lags, and does not learn a payload's inertia, so that error is taken
- * from the recent ones. The worst joint speaks for all, since the error moves among them. */
-FRIT_FN Real PRIV(mpc_widened)(frit_team t, const FN(item) * item, Real margin_fraction, Real shift)
+/* The room for a velocity's next error of prediction, given the greatest of the recent ones. */
+FRIT_FN Real PRIV(mpc_room_for_errors)(Real lower, Real upper, Real recent)
 {
-    const Scalar safety_factor = (Scalar)1.5; /* with less, loaded arms passed their limits */
-    const Scalar widest = (Scalar)0.3;        /* which leaves a joint two fifths of its speed */
-    View uncertainty = FN(input)(item, FRITI_GUARD_UNCERTAINTY);
-    int nv = uncertainty.rows / 2;
-    Real worst = 0;
-    FRIT_FOR (t, j, nv) {
-        Real lower = FRIT_AT(FN(input)(item, FRITI_GUARD_STATE_LOWER), nv + j, 0);
-        Real upper = FRIT_AT(FN(input)(item, FRITI_GUARD_STATE_UPPER), nv + j, 0);
-        if (PRIV(mpc_is_bounded)(lower, upper) && upper > lower)
-            worst = PRIV(max)(worst, FRIT_AT(uncertainty, nv + j, 0) / (upper - lower));
-    }
-    Real widened = margin_fraction + safety_factor * shift * FN(team_max)(t, worst);
-    return PRIV(max)(margin_fraction, PRIV(min)(widest, widened));
+    const Scalar safety_factor =
+        2; /* an error may grow; more slowed loaded arms, and gained little */
+    const Scalar most = (Scalar)0.3; /* of the range, which leaves the joint able to move */
+    return PRIV(min)(safety_factor * recent, PRIV(mpc_margin)(lower, upper, most));
 }
 
 /* Brings efforts within their limits along the line to those that hold the velocities, which slows
@@ -68,28 +61,26 @@ FRIT_FN int PRIV(mpc_guard)(frit_team t, const FN(item) * item)
     View state = FN(input)(item, FRITI_GUARD_STATE), mass = FN(input)(item, FRITI_GUARD_MASS);
     View simulated = FN(input)(item, FRITI_GUARD_SIMULATED);
     View disturbance = FN(input)(item, FRITI_GUARD_DISTURBANCE);
-    Real margin_fraction = FN(option_value)(item, 0), shift = FN(option_value)(item, 1);
-    Real dt = FN(option_value)(item, 2);
+    View uncertainty = FN(input)(item, FRITI_GUARD_UNCERTAINTY);
+    Real shift = FN(option_value)(item, 1), dt = FN(option_value)(item, 2);
     int nv = control.rows;
-
-    /* A wrong inertia shows only once the arm accelerates, and in proportion to that. So a model
-     * that is in doubt takes several steps to come up to a limit. */
-    const Scalar careful_approach = (Scalar)0.4;
-    Real approach = FN(option_value)(item, 3) != 0 ? careful_approach : 1;
+    bool is_in_doubt = FN(option_value)(item, 3) != 0;
     frit_sync(t);
     if (FN(input_integers)(item, FRITI_GUARD_STATUS)[0] == FRIT_INFEASIBLE) return 0;
 
-    margin_fraction = PRIV(mpc_widened)(t, item, margin_fraction, shift);
     View changes = FN(mat_like)(FN(work)(item), nv, 1, control);
     View efforts = FN(mat_like)(FN(work)(item) + nv, nv, 1, control);
     FRIT_FOR (t, j, nv) {
         Real lower = FRIT_AT(FN(input)(item, FRITI_GUARD_STATE_LOWER), nv + j, 0);
         Real upper = FRIT_AT(FN(input)(item, FRITI_GUARD_STATE_UPPER), nv + j, 0);
-        Real margin = PRIV(mpc_margin)(lower, upper, margin_fraction);
         Real now = FRIT_AT(state, nv + j, 0);
         Real reached = FRIT_AT(simulated, j, 0) + shift * FRIT_AT(disturbance, nv + j, 0);
-        FRIT_AT(changes, j, 0) =
-            PRIV(mpc_correction)(lower + margin, upper - margin, approach, shift, now, reached);
+        Real margin = PRIV(mpc_margin)(lower, upper, FN(option_value)(item, 0));
+        Real room =
+            PRIV(mpc_room_for_errors)(lower, upper, shift * FRIT_AT(uncertainty, nv + j, 0));
+        Real least = -PRIV(mpc_fastest)(-lower - margin, room, is_in_doubt, shift, -now);
+        Real most = PRIV(mpc_fastest)(upper - margin, room, is_in_doubt, shift, now);
+        FRIT_AT(changes, j, 0) = PRIV(mpc_clip)(least, most, reached) - reached;
     }
     frit_sync(t);
     bool is_unknown = false;
