@@ -131,7 +131,7 @@ FRIT_API frit_status frit_mpc_set(frit_mpc *mpc, frit_stream stream, const char 
  * controls) and status (batch) are packed, in the controller's precision and in any memory that
  * frit_memcpy takes. Each may be NULL, and is then only the controller's array of that name.
  *
- * It neither allocates nor synchronises, runs as one graph, and can be recorded. A control never
+ * It neither allocates nor synchronises, and can be recorded as one graph. A control never
  * passes its limits. An item that fails has a positive status, and follows its last good plan. One
  * whose state or plan is beyond a limit has the warning FRIT_LIMITS_YIELDED. */
 FRIT_API frit_status frit_mpc_step(frit_mpc *mpc, frit_stream stream, const void *state,

@@ -51,6 +51,10 @@ struct friti_backend {
      * for a device that gains nothing by running two calls at once. */
     frit_status (*stream_follow)(friti_device *device, frit_stream stream, frit_stream leader);
 
+    /* Whether a kernel may read the memory at this address. NULL where a copy costs next to
+     * nothing. */
+    bool (*can_read)(friti_device *device, const void *memory);
+
     /* As the public functions of these names. */
     frit_status (*alloc)(friti_device *device, frit_memory kind, size_t bytes, void **memory);
     void (*free)(friti_device *device, frit_memory kind, void *memory);

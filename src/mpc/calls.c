@@ -215,3 +215,14 @@ frit_status friti_mpc_queue(const frit_mpc *mpc, const friti_call_list *list, fr
 {
     return friti_mpc_queue_branches(mpc, list, stream, stream);
 }
+
+frit_status friti_mpc_queue_from(const friti_call_list *list, frit_stream stream, int input,
+                                 const void *data)
+{
+    const planned_call *call = list->first;
+    const void *inputs[FRIT_MAX_OPERANDS];
+    memcpy((void *)inputs, (const void *)call->data[INPUTS], sizeof inputs);
+    inputs[input] = data;
+    return frit_plan_run(call->plan, stream, call->count, inputs, call->data[OUTPUTS], call->infos,
+                         call->workspace);
+}

@@ -56,7 +56,12 @@ void friti_mpc_destroy_plans(frit_mpc *mpc);
 /* Queues all the calls in turn. */
 frit_status friti_mpc_queue(const frit_mpc *mpc, const friti_call_list *list, frit_stream stream);
 
-/* The same, with the side branches on a stream of their own. */
+/* The same for a list of one call, with other memory for this input. If that is aligned worse, or
+ * overlaps an output, nothing is queued. */
+frit_status friti_mpc_queue_from(const friti_call_list *list, frit_stream stream, int input,
+                                 const void *data);
+
+/* As friti_mpc_queue, with the side branches on a stream of their own. */
 frit_status friti_mpc_queue_branches(const frit_mpc *mpc, const friti_call_list *list,
                                      frit_stream stream, frit_stream side);
 

@@ -12,9 +12,9 @@ bool friti_mpc_is_recording(const frit_mpc *mpc, frit_stream stream)
     return device->backend->is_recording(device, stream);
 }
 
+/* All of a step but its start. */
 static frit_status queue_step(const frit_mpc *mpc, frit_stream stream, frit_stream side)
 {
-    FRITI_TRY(friti_mpc_queue_branches(mpc, &mpc->advance, stream, side));
     for (int i = 0; i < mpc->settings.iterations; i++)
         FRITI_TRY(friti_mpc_queue_branches(mpc, &mpc->iterate, stream, side));
     return friti_mpc_queue_branches(mpc, &mpc->finish, stream, side);
@@ -126,11 +126,21 @@ void frit_mpc_destroy(frit_mpc *mpc)
 
 /* ---- Running it ---- */
 
-static frit_status take_state(const frit_mpc *mpc, frit_stream stream, const void *state)
+/* Queues `advance` or `restart`. A GPU reads the state where it lies if it can: a copy would take
+ * the host as long as a launch, and this kernel runs while the host launches the rest. */
+static frit_status start(const frit_mpc *mpc, const friti_call_list *list, frit_stream stream,
+                         const void *state)
 {
-    if (!state) return FRIT_OK;
-    frit_array own = friti_mpc_get(mpc, "state");
-    return frit_memcpy(mpc->context, stream, own.data, state, friti_mpc_bytes(&own));
+    friti_device *device = friti_context_device(mpc->context);
+    bool is_readable =
+        state && device->backend->can_read && device->backend->can_read(device, state);
+    if (is_readable && friti_mpc_queue_from(list, stream, FRITI_BEGIN_STATE, state) == FRIT_OK)
+        return FRIT_OK;
+
+    frit_array measured = friti_mpc_get(mpc, "measured");
+    if (!state) state = friti_mpc_get(mpc, "state").data;
+    FRITI_TRY(frit_memcpy(mpc->context, stream, measured.data, state, friti_mpc_bytes(&measured)));
+    return friti_mpc_queue(mpc, list, stream);
 }
 
 static frit_status give(const frit_mpc *mpc, frit_stream stream, const char *name, void *to)
@@ -144,7 +154,7 @@ frit_status frit_mpc_step(frit_mpc *mpc, frit_stream stream, const void *state, 
                           int32_t *status)
 {
     FRITI_REQUIRE(mpc);
-    FRITI_TRY(take_state(mpc, stream, state));
+    FRITI_TRY(start(mpc, &mpc->advance, stream, state));
     bool replays = mpc->recorded_step && !friti_mpc_is_recording(mpc, stream);
     FRITI_TRY(replays ? frit_replay(mpc->recorded_step, stream) : queue_step(mpc, stream, stream));
     FRITI_TRY(give(mpc, stream, "control", control));
@@ -153,7 +163,6 @@ frit_status frit_mpc_step(frit_mpc *mpc, frit_stream stream, const void *state, 
 
 static frit_status iterate_until_finished(frit_mpc *mpc, frit_stream stream, int max_iterations)
 {
-    FRITI_TRY(friti_mpc_queue(mpc, &mpc->restart, stream));
     for (int iteration = 0; iteration < max_iterations; iteration++) {
         FRITI_TRY(friti_mpc_queue(mpc, &mpc->iterate, stream));
         FRITI_TRY(give(mpc, stream, "progress", mpc->host_progress));
@@ -187,7 +196,7 @@ frit_status frit_mpc_solve(frit_mpc *mpc, frit_stream stream, const void *state,
     /* The kernels take a tolerance of 0 for a step, so none may round to that. */
     const double least_tolerance = 1e-30;
     frit_array wanted = friti_mpc_get(mpc, "tolerance");
-    FRITI_TRY(take_state(mpc, stream, state));
+    FRITI_TRY(start(mpc, &mpc->restart, stream, state));
     FRITI_TRY(friti_mpc_fill(mpc, stream, wanted,
                              tolerance > least_tolerance ? tolerance : least_tolerance));
     frit_status iterated =

@@ -43,7 +43,7 @@ struct frit_mpc {
     /* A step is `advance`, `iterate` several times, and `finish`. A solve is `restart`, and then
      * `iterate` until it has converged. */
     friti_call_list advance, restart, iterate, finish;
-    frit_recording *recorded_step; /* on a GPU */
+    frit_recording *recorded_step; /* on a GPU: all after `advance` */
     int32_t *host_progress;        /* for a solve */
 
     frit_status status;

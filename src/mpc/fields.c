@@ -156,6 +156,7 @@ static void add_plan(frit_mpc *mpc)
 {
     int batch = mpc->settings.batch, n = mpc->tangents, m = mpc->controls;
     add_vector(mpc, "state", FRITI_FIELD_VALUES, mpc->states);
+    add_vector(mpc, "measured", FRITI_FIELD_PRIVATE, mpc->states); /* on its way to the "state" */
     add_vector(mpc, "control", FRITI_FIELD_RESULT, m);
     add_for_knots(mpc, VALUES("states"), FRITI_SHAPE(mpc->states));
     add_for_knots(mpc, VALUES("controls"), FRITI_SHAPE(m));

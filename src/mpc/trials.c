@@ -24,11 +24,16 @@ void friti_mpc_add_infeasibilities(frit_mpc *mpc, const friti_mpc_trials *trials
 {
     frit_array numbers = friti_slice(trials->merits, -1, FRITI_MPC_COST_NUMBERS,
                                      FRITI_MPC_MERIT_NUMBERS - FRITI_MPC_COST_NUMBERS);
+    frit_array lower = {0}, upper = {0};
+    if (!mpc->settings.no_limits) {
+        lower = friti_with_axis(friti_mpc_get(mpc, "state_lower"), 1);
+        upper = friti_with_axis(friti_mpc_get(mpc, "state_upper"), 1);
+    }
     const friti_binding *bindings =
-        FRITI_BIND({"x", trials->x}, {"arrival", constraints.arrivals},
-                   {"multipliers", constraints.multipliers}, {"prices", constraints.prices},
-                   {"step_info", constraints.step_infos}, {"unclipped", constraints.unclipped},
-                   {"infeasibilities", numbers});
+        FRITI_BIND({"x", trials->x}, {"lower", lower}, {"upper", upper},
+                   {"arrival", constraints.arrivals}, {"multipliers", constraints.multipliers},
+                   {"prices", constraints.prices}, {"step_info", constraints.step_infos},
+                   {"unclipped", constraints.unclipped}, {"infeasibilities", numbers});
     frit_options options = friti_mpc_parameters(mpc->settings.limit_margin, 0, 0);
     friti_mpc_add_by_knot(mpc, &friti_mpc_infeasibility, bindings, &options);
 }

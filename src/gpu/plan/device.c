@@ -66,6 +66,7 @@ static const friti_backend backend = {
     .give_back = friti_cuda_give_back,
     .is_recording = friti_cuda_is_recording,
     .stream_follow = friti_cuda_stream_follow,
+    .can_read = friti_cuda_can_read,
     .alloc = friti_cuda_alloc,
     .free = friti_cuda_free,
     .copy = friti_cuda_copy,

@@ -59,6 +59,17 @@ void friti_cuda_free(friti_device *device, frit_memory kind, void *memory)
     friti_visit_end(&visit);
 }
 
+bool friti_cuda_can_read(friti_device *device, const void *memory)
+{
+    bool switched;
+    if (friti_cuda_enter(device, &switched) != FRIT_OK) return false;
+    CUdeviceptr for_kernels = 0;
+    friti_cu_result result = friti_cu.pointer_attribute(
+        &for_kernels, FRITI_CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address(memory));
+    friti_cuda_leave(switched);
+    return !result && for_kernels == address(memory);
+}
+
 frit_status friti_cuda_copy(friti_device *device, frit_stream stream, void *to, const void *from,
                             size_t bytes)
 {

@@ -19,6 +19,7 @@ frit_status friti_cuda_borrow(friti_device *device, frit_stream stream, size_t b
 void friti_cuda_give_back(friti_device *device, frit_stream stream, void *memory);
 frit_status friti_cuda_alloc(friti_device *device, frit_memory kind, size_t bytes, void **memory);
 void friti_cuda_free(friti_device *device, frit_memory kind, void *memory);
+bool friti_cuda_can_read(friti_device *device, const void *memory);
 frit_status friti_cuda_copy(friti_device *device, frit_stream stream, void *to, const void *from,
                             size_t bytes);
 

@@ -80,7 +80,7 @@ FRIT_FN void PRIV(mpc_estimate)(frit_team t, const FN(item) * item, View start, 
     FN(configuration_difference)(t, start, FN(input)(item, FRITI_BEGIN_STATE), measured);
     FN(configuration_difference)(t, start, FN(input)(item, FRITI_BEGIN_PREDICTION), predicted);
 
-    const Scalar forgetting = (Scalar)0.02; /* in a knot, so an error counts for a whole motion */
+    const Scalar forgetting = (Scalar)0.05; /* in a knot, so an error counts for one fling */
     View uncertainty = FN(output)(item, FRITI_BEGIN_UNCERTAINTY);
     int positions = FN(input)(item, FRITI_BEGIN_DRIVES).cols;
     FRIT_FOR (t, j, n - positions) {
@@ -226,6 +226,7 @@ FRIT_FN int PRIV(mpc_begin)(frit_team t, const FN(item) * item)
     PRIV(mpc_start_multipliers)
     (t, last.warm_start, knots - 1, shift, is_warm, FN(output)(item, FRITI_BEGIN_WARM_START));
 
+    FN(copy)(frit_nosync(t), state, FN(output)(item, FRITI_BEGIN_OUT_STATE));
     PRIV(mpc_start_controls)(t, item, last, usable >= FRITI_MPC_KNOWS_CONTROLS);
     FRIT_FOR_2D (t, i, k, state.rows, knots) {
         bool is_measured = !fault && (k == 0 || !has_states);

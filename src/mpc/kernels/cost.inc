@@ -102,7 +102,7 @@ FRIT_FN int PRIV(mpc_cost)(frit_team t, const FN(item) * item)
     }
 
     FRITI_UNROLLED (i, 0, FRITI_MPC_COST_NUMBERS) {
-        Real sum = FN(team_sum)(t, sums[i]);
+        Real sum = PRIV(mpc_reduce)(t, FRITI_SUM, sums[i]);
         if (frit_rank(t) == 0) FRIT_AT(FN(output)(item, 0), i, 0) = sum;
     }
     frit_sync(t);
@@ -158,7 +158,7 @@ FRIT_FN void PRIV(mpc_damp)(frit_team t, Real damping, int coordinates, View Q)
     Real greatest = 0;
     FRIT_FOR (t, i, coordinates)
         greatest = PRIV(max)(greatest, FRIT_AT(Q, i, i));
-    greatest = FN(team_max)(t, greatest);
+    greatest = PRIV(mpc_reduce)(t, FRITI_MAX, greatest);
     FRIT_FOR (t, i, coordinates)
         FRIT_AT(Q, i, i) += damping * greatest;
 }

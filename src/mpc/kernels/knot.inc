@@ -40,6 +40,14 @@ FRIT_FN Real PRIV(mpc_clip)(Real lower, Real upper, Real value)
     return value < lower ? lower : value > upper ? upper : value;
 }
 
+/* frit_team_sum or frit_team_max, for a knot's kernel, all of whose teams make the call. Tiles that
+ * named only their own lanes would take turns. */
+FRIT_FN Real PRIV(mpc_reduce)(frit_team t, friti_reduction how, Real value)
+{
+    if (friti_alone(t) || !friti_is_thread_or_tile(t)) return PRIV(reduce)(t, how, value);
+    return PRIV(butterfly)(t, friti_shuffle_mask(t), how, value, t.lanes, 1);
+}
+
 /* defect = the tangent from a knot's state x to where the dynamics and the disturbance take the
  * knot before. A state that is not finite makes it NaN. */
 FRIT_FN void PRIV(mpc_find_defect)(frit_team t, View x, View arrival, View disturbance, View defect)

@@ -5,17 +5,30 @@
  * the item has failed. No barrier. */
 FRIT_FN void PRIV(mpc_finish_lqr)(frit_team t, const FN(item) * item)
 {
-    View costate = FN(output)(item, FRITI_TRIAL_OUT_COSTATE);
-    FN(copy)(t, FN(input)(item, FRITI_TRIAL_SLOPE), costate);
-    FN(gemv)
-    (frit_nosync(t), 1, FN(input)(item, FRITI_TRIAL_HESSIAN), FN(input)(item, FRITI_TRIAL_DX), 1,
-     costate);
+    View hessian = FN(input)(item, FRITI_TRIAL_HESSIAN), dx = FN(input)(item, FRITI_TRIAL_DX);
+    FRIT_FOR (t, i, dx.rows) {
+        Real costate = FRIT_AT(FN(input)(item, FRITI_TRIAL_SLOPE), i, 0);
+        for (int j = 0; j < dx.rows; j++)
+            costate += FRIT_AT(hessian, j, i) * FRIT_AT(dx, j, 0);
+        FRIT_AT(FN(output)(item, FRITI_TRIAL_OUT_COSTATE), i, 0) = costate;
+    }
 
-    View gain = FN(output)(item, FRITI_TRIAL_OUT_GAIN);
-    View kept = FN(input)(item, FRITI_TRIAL_GAIN), found = FN(input)(item, FRITI_TRIAL_NEW_GAIN);
     bool has_failed = FN(input_integers)(item, FRITI_TRIAL_STEP_INFO)[0] > 0;
-    FRIT_FOR_2D (t, j, i, gain.cols, gain.rows)
-        FRIT_AT(gain, i, j) = has_failed ? FRIT_AT(kept, i, j) : FRIT_AT(found, i, j);
+    View kept = FN(input)(item, FRITI_TRIAL_GAIN), found = FN(input)(item, FRITI_TRIAL_NEW_GAIN);
+    View gain = FN(output)(item, FRITI_TRIAL_OUT_GAIN);
+    FRIT_FOR (t, j, gain.cols) {
+        /* A store might change what is read next, so the loads are grouped by hand. */
+        enum { GROUP = 8 };
+        for (int first = 0; first < gain.rows; first += GROUP) {
+            Real numbers[GROUP];
+            FRITI_UNROLLED (e, 0, GROUP) {
+                int i = friti_min(first + e, gain.rows - 1);
+                numbers[e] = has_failed ? FRIT_AT(kept, i, j) : FRIT_AT(found, i, j);
+            }
+            FRITI_UNROLLED (e, 0, GROUP)
+                if (first + e < gain.rows) FRIT_AT(gain, first + e, j) = numbers[e];
+        }
+    }
 }
 
 /* A knot's state and control, moved by each fraction of their steps. The controls stay within their
@@ -35,7 +48,7 @@ FRIT_FN int PRIV(mpc_trial)(frit_team t, const FN(item) * item)
 
     for (int trial = 0; trial < lengths.rows; trial++)
         PRIV(integrate_scaled)
-        (t, x, FRIT_AT(lengths, trial, 0), dx, FN(col)(FN(trans)(states), trial));
+    (t, x, FRIT_AT(lengths, trial, 0), dx, FN(col)(FN(trans)(states), trial));
     FRIT_FOR_2D (t, j, trial, u.rows, lengths.rows) {
         Real moved = FRIT_AT(u, j, 0) + FRIT_AT(lengths, trial, 0) * FRIT_AT(du, j, 0);
         moved = PRIV(mpc_clip)(FRIT_AT(lower, j, 0), FRIT_AT(upper, j, 0), moved);
@@ -64,6 +77,7 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
          prices = FN(input)(item, FRITI_INFEASIBILITY_PRICES);
     int n = disturbance.rows, floats = x.rows - n;
     bool is_first = FRIT_AT(ends, FRITI_MPC_IS_FIRST, 0) != 0, is_rollout = arrival.rows == 0;
+    bool has_limits = state_lower.rows > 0;
     View defect = FN(mat_like)(FN(work)(item), n, 1, x);
     if (!is_rollout) PRIV(mpc_find_defect)(t, x, arrival, disturbance, defect);
 
@@ -85,7 +99,7 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
             size += weight * (1 + magnitude);
             worst_defect = PRIV(max)(worst_defect, gap / (1 + magnitude));
         }
-        if (is_of_base) continue;
+        if (is_of_base || !has_limits) continue;
 
         Real lower = FRIT_AT(state_lower, i + floats, 0),
              upper = FRIT_AT(state_upper, i + floats, 0);
@@ -104,7 +118,7 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     }
 
     /* The measured state counts here too. */
-    FRIT_FOR (t, i, x.rows) {
+    FRIT_FOR (t, i, state_lower.rows) {
         Real lower = FRIT_AT(state_lower, i, 0), upper = FRIT_AT(state_upper, i, 0);
         Real excess = PRIV(mpc_violation)(lower, upper, FRIT_AT(x, i, 0));
         worst_violation =
@@ -125,11 +139,11 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     }
     if (PRIV(sees_not_finite)(t, x)) penalty = PRIV(nan)();
 
-    penalty = FN(team_sum)(t, penalty);
-    size = FN(team_sum)(t, size);
-    worst_defect = FN(team_max)(t, worst_defect);
-    worst_violation = FN(team_max)(t, worst_violation);
-    worst_intrusion = FN(team_max)(t, worst_intrusion);
+    penalty = PRIV(mpc_reduce)(t, FRITI_SUM, penalty);
+    size = PRIV(mpc_reduce)(t, FRITI_SUM, size);
+    worst_defect = PRIV(mpc_reduce)(t, FRITI_MAX, worst_defect);
+    worst_violation = PRIV(mpc_reduce)(t, FRITI_MAX, worst_violation);
+    worst_intrusion = PRIV(mpc_reduce)(t, FRITI_MAX, worst_intrusion);
     if (frit_rank(t) == 0) {
         View numbers = FN(output)(item, 0); /* those of the merit that follow the cost's */
         FRIT_AT(numbers, FRITI_MPC_PENALTY - FRITI_MPC_COST_NUMBERS, 0) = penalty;

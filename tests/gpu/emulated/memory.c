@@ -112,8 +112,12 @@ friti_cu_result cuPointerGetAttribute(void *value, unsigned attribute, CUdevicep
 {
     ENTER;
     place where = place_of((void *)(uintptr_t)start, 1);
-    if (attribute != FRITI_CU_POINTER_ATTRIBUTE_MEMORY_TYPE || where == PAGEABLE)
-        return INVALID_VALUE;
+    if (where == PAGEABLE) return INVALID_VALUE;
+    if (attribute == FRITI_CU_POINTER_ATTRIBUTE_DEVICE_POINTER) {
+        *(CUdeviceptr *)value = start;
+        return 0;
+    }
+    if (attribute != FRITI_CU_POINTER_ATTRIBUTE_MEMORY_TYPE) return INVALID_VALUE;
     *(unsigned *)value = FRITI_CU_MEMORYTYPE_HOST + (where == DEVICE);
     return 0;
 }
