@@ -213,7 +213,8 @@ const frit_operation friti_operation_kkt_schur = {
 };
 
 /* x and u, given the solution (K, n) of that system. Fails as frit_batch_kkt_schur does, or with
- * FRIT_BREAKDOWN if a weight is so light that the rounding of that solution swamps x or u. */
+ * FRIT_BREAKDOWN if the weights are so far apart that the rounding of that solution swamps x or u.
+ */
 const frit_operation friti_operation_kkt_recover = {
     .size = sizeof(frit_operation),
     .name = "kkt_recover",

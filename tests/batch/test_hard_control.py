@@ -205,6 +205,15 @@ def test_the_multipliers_route_is_right_or_fails_under_light_weights(device, rng
             np.testing.assert_allclose(got[i], wanted, atol=0.02 * abs(wanted).max())
 
 
+def test_the_multipliers_route_is_right_or_fails_under_a_heavy_last_cost(device):
+    """So few knots can hardly reach the target, which makes the system ill-conditioned."""
+    operands = stacked([cart_pole(weight, 1, 10) for weight in (0.01, 1, 1e4, 1e6)], np.float32)
+    _, u, info = by_multipliers(device, operands)
+    assert list(info) == [0, 0, BREAKDOWN, BREAKDOWN]
+    for i in 0, 1:
+        assert_trustworthy(u[i], high_precision.lqr(*(operand[i] for operand in operands))[1])
+
+
 def test_the_multipliers_route_takes_a_step_of_zero(device, dtype, rng):
     """As SQP does at its end, where the gradients are the multipliers' and all else cancels."""
     A, B, Q, R, q, r, d = problem = lq_problem(rng, float, 8, 4, 2)

@@ -81,7 +81,8 @@ FRIT_API frit_status frit_batch_kkt_schur(frit_context *context, frit_stream str
                                           int32_t *info, const frit_options *options);
 
 /* x and u, given the solution (K, n) of that system. Fails as frit_batch_kkt_schur does, or with
- * FRIT_BREAKDOWN if a weight is so light that the rounding of that solution swamps x or u. */
+ * FRIT_BREAKDOWN if the weights are so far apart that the rounding of that solution swamps x or u.
+ */
 FRIT_API frit_status frit_batch_kkt_recover(frit_context *context, frit_stream stream,
                                             const frit_array *A, const frit_array *B,
                                             const frit_array *Q, const frit_array *R,

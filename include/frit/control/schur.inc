@@ -75,8 +75,8 @@ FRIT_FN Int FN(kkt_schur)(frit_team t, FN(lq_problem) p, Stack D, Stack C, View 
 
 /* The states and controls, given the multipliers: x_k = -Q^-1 (q + lambda_k - A'lambda_k+1) and
  * u_k = -R^-1 (r - B'lambda_k+1). Does not read p.d. Writes x and u, which may not overlap the
- * multipliers. work holds FRIT_KKT_RECOVER_WORK(K, n, m) numbers. Fails with FRIT_BREAKDOWN if a
- * weight is so light that the rounding of the multipliers swamps the trajectory. */
+ * multipliers. work holds FRIT_KKT_RECOVER_WORK(K, n, m) numbers. Fails with FRIT_BREAKDOWN if the
+ * weights are so far apart that the rounding of the multipliers swamps the trajectory. */
 FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, View x, View u,
                             Real *work)
 {
@@ -101,6 +101,7 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
         terms[v] = PRIV(real)(0);
     frit_sync(t);
     Int info = PRIV(integer)(0);
+    Real excess = PRIV(real)(0);
     FRITI_TURNS (subteam, k, u.cols) {
         View A = FN(stack_at)(p.A, k), B = FN(stack_at)(p.B, k);
         View next = PRIV(knot)(multipliers, k + 1, like), control = PRIV(knot)(u, k, like);
@@ -111,24 +112,34 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
                                       true, true);
         info = PRIV(gather_info)(info, solved, k * (n + m) + n);
         FRIT_FOR (subteam.team, j, m) {
-            Real gradient = PRIV(real)(0);
-            for (int i = 0; i < n; i++)
-                gradient += PRIV(abs)(FN(mul)(t, FRIT_AT(B, i, j), FRIT_AT(next, i, 0)));
-            PRIV(note_kkt_terms)(terms + n, j, gradient, FN(stack_at)(p.R, k), of_R);
+            View R = FN(stack_at)(p.R, k);
+            Real gradient = PRIV(real)(0), pull = gradient;
+            for (int i = 0; i < n; i++) {
+                Real term = FN(mul)(t, FRIT_AT(B, i, j), FRIT_AT(next, i, 0));
+                gradient += PRIV(abs)(term);
+                pull += term;
+            }
+            PRIV(note_kkt_terms)(terms + n, j, gradient, R, of_R);
+            excess += PRIV(excess_of_terms)(t, gradient, pull, FRIT_AT(R, j, j));
         }
         frit_sync(subteam.team);
     }
     FRITI_TURNS (subteam, k, x.cols) { /* each knot falls to the same subteam as before */
-        View state = PRIV(knot)(x, k, like);
-        Int solved =
-            PRIV(posv_sides)(subteam.team, FN(stack_at)(p.Q, k), state, of_Q, state, true, true);
+        View state = PRIV(knot)(x, k, like), Q = FN(stack_at)(p.Q, k);
+        FRIT_FOR (subteam.team, i, n) {
+            Real pull = FRIT_AT(state, i, 0) + FRIT_AT(p.q, i, k);
+            excess += PRIV(excess_of_terms)(t, FRIT_AT(multipliers, i, k), pull, FRIT_AT(Q, i, i));
+        }
+        Int solved = PRIV(posv_sides)(subteam.team, Q, state, of_Q, state, true, true);
         info = PRIV(gather_info)(info, solved, k * (n + m));
         FRIT_FOR (subteam.team, i, checked ? n : 0) {
             Real gradient = PRIV(abs)(FRIT_AT(p.q, i, k)) + PRIV(abs)(FRIT_AT(multipliers, i, k));
-            PRIV(note_kkt_terms)(terms, i, gradient, FN(stack_at)(p.Q, k), of_Q);
+            PRIV(note_kkt_terms)(terms, i, gradient, Q, of_Q);
         }
         frit_sync(subteam.team);
     }
+    excess = FN(team_sum)(subteam.team, excess);
+    if (checked && subteam.index < subteam.count && frit_rank(subteam.team) == 0) own[0] = excess;
     frit_sync(t);
     info = PRIV(team_info)(t, info);
     if (!checked) return info;

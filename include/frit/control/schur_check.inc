@@ -6,6 +6,9 @@
  * an equation of the dynamics fails only if its noise is great beside the best of its own
  * variables.
  *
+ * An ill-conditioned system S magnifies that noise in turn, and its multipliers then lie along its
+ * weakest direction. So lambda'S lambda, a sum over the variables, must not cancel either.
+ *
  * Variables are numbered with the states first. Their *terms* are the greatest that their terms
  * are at any knot, in their own units, and their *size* is their own greatest magnitude. */
 
@@ -22,6 +25,15 @@ FRIT_FN void PRIV(note_kkt_terms)(Real *terms, int i, Real gradient, View S, Vie
     Real inverse = 1 / (FRIT_AT(L, i, i) * FRIT_AT(L, i, i));
     Real unseen = PRIV(min)(FRIT_AT(S, i, i) * inverse, PRIV(real)(8));
     terms[i] = PRIV(max)(terms[i], gradient * inverse * unseen);
+}
+
+/* A variable's part in the terms of lambda'S lambda, less its part in the greatest multiple of that
+ * form which they may be. `pull` is its element of E'lambda, and `gradient` the terms of that. */
+FRIT_FN Real PRIV(excess_of_terms)(frit_team t, Real gradient, Real pull, Real weight)
+{
+    const Scalar overstatement = 8; /* the roundings of many terms do not all add up */
+    Real allowed = FN(mul)(t, overstatement * PRIV(greatest_kkt_loss)() * (pull / weight), pull);
+    return FN(fma)(t, gradient / weight, gradient, -allowed);
 }
 
 /* Whether this lane sees an equation that rounding has swamped. */
@@ -50,11 +62,15 @@ FRIT_FN Mask PRIV(sees_swamped_dynamics)(frit_team t, FN(lq_problem) p, const Re
 }
 
 /* `terms` holds those that `count` subteams have seen, `apart` numbers from each other. `size` is a
- * temporary of n + m numbers. */
+ * temporary of n + m numbers, which starts with each subteam's excess_of_terms likewise. */
 FRIT_FN Mask PRIV(has_lost_trajectory)(frit_team t, FN(lq_problem) p, View x, View u, Real *terms,
                                        int count, int apart, Real *size)
 {
-    Mask suspect = PRIV(integer)(0);
+    Real excess = PRIV(real)(0);
+    for (int subteam = 0; subteam < count; subteam++)
+        excess += size[subteam * apart];
+    frit_sync(t);
+    Mask suspect = PRIV(integer)(0), has_cancelled = excess > TINY / EPSILON;
     FRIT_FOR (t, v, x.rows + u.rows) {
         View values = v < x.rows ? FN(row)(x, v) : FN(row)(u, v - x.rows);
         Real greatest = PRIV(real)(0);
@@ -65,6 +81,6 @@ FRIT_FN Mask PRIV(has_lost_trajectory)(frit_team t, FN(lq_problem) p, View x, Vi
         size[v] = greatest;
         suspect |= terms[v] > PRIV(greatest_kkt_loss)() * greatest;
     }
-    if (!PRIV(ever)(PRIV(any_lane)(t, suspect))) return PRIV(integer)(0);
-    return PRIV(any)(t, PRIV(sees_swamped_dynamics)(t, p, terms, size));
+    if (!PRIV(ever)(PRIV(any_lane)(t, suspect))) return has_cancelled;
+    return has_cancelled | PRIV(any)(t, PRIV(sees_swamped_dynamics)(t, p, terms, size));
 }
