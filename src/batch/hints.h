@@ -33,6 +33,15 @@ typedef enum {
     FRITI_WORK_KNOT_ITERATION /* all knots at once, in many passes */
 } friti_work_kind;
 
+/* Which body takes a large matrix by panels (frit/factor/panels.inc). */
+typedef enum __attribute__((packed)) {
+    FRITI_NO_PANELS,
+    FRITI_PANELS_OF_LU,
+    FRITI_PANELS_OF_INVERSE,
+    FRITI_PANELS_OF_LDL,
+    FRITI_PANELS_OF_LDL_SOLVE
+} friti_panel_kind;
+
 enum { FRITI_MAX_ROW_STAGES = 4 };
 
 struct friti_problem;
@@ -87,6 +96,10 @@ typedef struct friti_hints {
     /* Given a block and scratch, and if no optional output is wanted, the sweep becomes cyclic
      * reduction. */
     bool cyclic;
+
+    /* Given a block with a thread for each row and column of input 0, and scratch, it eliminates
+     * that matrix by panels. */
+    friti_panel_kind panels;
 
     /* The body fills the registers that one large block may have. Unless it is told that one block
      * is enough, the compiler may halve them and spill. */

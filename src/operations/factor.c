@@ -63,6 +63,17 @@ static size_t factor_work(const frit_item_shape *inputs)
     return elements(inputs[0]) + vector_work(inputs);
 }
 
+/* The same for a square matrix, with room to pad its lines if it is large enough for panels. */
+static size_t square_work(const frit_item_shape *inputs)
+{
+    int n = inputs[0].rows;
+    if (n <= FRIT_WARP_SIZE) return factor_work(inputs);
+    int pitch = friti_max(friti_panel_pitch(n, sizeof(float), false),
+                          friti_panel_pitch(n, sizeof(float), true));
+    pitch = friti_max(pitch, friti_panel_pitch(n, sizeof(double), false));
+    return (size_t)(pitch + 1) * (size_t)n;
+}
+
 static size_t change_work(const frit_item_shape *inputs)
 {
     return elements(inputs[1]);
@@ -93,7 +104,7 @@ const frit_operation friti_operation_solve = {
                 {"LU", "n,n", FRIT_OPERAND_OPTIONAL, "A"},
                 {"pivots", "n", FRIT_OPERAND_INTEGER | FRIT_OPERAND_OPTIONAL}},
     .options = {&no_pivoting},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .panels = FRITI_PANELS_OF_LU),
 };
 
 /* P A = L U, for (m, n) A. LU gets U and, below it, the unit triangle L. Step k exchanged rows k
@@ -108,7 +119,7 @@ const frit_operation friti_operation_lu = {
     .inputs = {{"A", "m,n"}},
     .outputs = {{"LU", "m,n", 0, "A"}, {"pivots", "min(m,n)", FRIT_OPERAND_INTEGER}},
     .options = {&no_pivoting},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .panels = FRITI_PANELS_OF_LU),
 };
 
 /* x = A^-1 b, given the factors from frit_batch_lu. Option: transpose, for A'^-1 b. Fails with the
@@ -136,7 +147,7 @@ const frit_operation friti_operation_inv = {
     .inputs = {{"A", "n,n"}},
     .outputs = {{"inverse", "n,n", 0, "A"}},
     .work = vector_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .panels = FRITI_PANELS_OF_INVERSE),
 };
 
 /* The sign of det A, and log |det A|. A singular matrix gives 0 and minus infinity, and does not
@@ -148,8 +159,8 @@ const frit_operation friti_operation_slogdet = {
     .flags = FRIT_OPERATION_LOCKSTEP,
     .inputs = {{"A", "n,n"}},
     .outputs = {{"sign", ""}, {"logabsdet", ""}},
-    .work = factor_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .work = square_work,
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .panels = FRITI_PANELS_OF_LU),
 };
 
 /* x = A^-1 b, for symmetric A. Option: no_pivoting, which suits definite and quasi-definite A.
@@ -162,8 +173,9 @@ const frit_operation friti_operation_solve_symmetric = {
     .inputs = {{"A", "n,n", FRIT_OPERAND_TRIANGLE}, {"b", "n,r", FRIT_OPERAND_SIDES}},
     .outputs = {{"x", "n,r", FRIT_OPERAND_SIDES, "b"}},
     .options = {&friti_option_triangle, &no_pivoting},
-    .work = factor_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_CHOLESKY, .kind_needs = &no_pivoting),
+    .work = square_work,
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_CHOLESKY, .kind_needs = &no_pivoting,
+                         .panels = FRITI_PANELS_OF_LU),
 };
 
 /* P A P' = L D L', for symmetric A, stored as by frit_sytrf. Options: keep_other, no_pivoting.
@@ -176,7 +188,8 @@ const frit_operation friti_operation_ldl = {
     .inputs = {{"A", "n,n", FRIT_OPERAND_TRIANGLE}},
     .outputs = {{"LD", "n,n", FRIT_OPERAND_TRIANGLE, "A"}, {"pivots", "n", FRIT_OPERAND_INTEGER}},
     .options = {&friti_option_triangle, &friti_option_keep_other, &no_pivoting},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .branches = true),
+    .hints =
+        FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .branches = true, .panels = FRITI_PANELS_OF_LDL),
 };
 
 /* x = A^-1 b, given the factors from frit_batch_ldl. Fails with the index of a pivot that is zero
@@ -190,7 +203,7 @@ const frit_operation friti_operation_ldl_solve = {
                {"b", "n,r", FRIT_OPERAND_SIDES}},
     .outputs = {{"x", "n,r", FRIT_OPERAND_SIDES, "b"}},
     .options = {&friti_option_triangle},
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .panels = FRITI_PANELS_OF_LDL_SOLVE),
 };
 
 /* The numbers of positive, negative and zero eigenvalues of symmetric A, read from its LDL'
@@ -202,8 +215,9 @@ const frit_operation friti_operation_inertia = {
     .inputs = {{"A", "n,n", FRIT_OPERAND_TRIANGLE}},
     .outputs = {{"counts", "3", FRIT_OPERAND_INTEGER}},
     .options = {&friti_option_triangle},
-    .work = factor_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .branches = true),
+    .work = square_work,
+    .hints =
+        FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .branches = true, .panels = FRITI_PANELS_OF_LDL),
 };
 
 /* A^-1 in full and exactly symmetric, for symmetric positive definite A. Fails as

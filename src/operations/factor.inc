@@ -9,6 +9,21 @@ FRIT_FN View PRIV(take_work)(Real **work, int m, int n, View A)
     return taken;
 }
 
+/* Workspace for the factors of square A. For panels it is padded, as a staged operand is. */
+FRIT_FN View PRIV(take_square)(frit_team t, Real **work, View A)
+{
+#if FRITI_TEAMS
+    if (FRITI_WITH_PANELS && PRIV(suits_blocking)(t, A)) {
+        int pitch = friti_panel_pitch(A.rows, (int)sizeof(Real), friti_panels_spill(t.variant));
+        View padded = PRIV(take_work)(work, pitch, A.cols, A);
+        padded.rows = A.rows;
+        return PRIV(laid_like)(FN(aligned)(padded), A);
+    }
+#endif
+    (void)t;
+    return PRIV(take_work)(work, A.rows, A.cols, A);
+}
+
 /* ---- LU ---- */
 
 FRIT_FN Int PRIV(item_solve)(frit_team t, PRIV(solve_item) item)
@@ -53,7 +68,7 @@ FRIT_FN Int PRIV(unless_pivot)(Int info)
 FRIT_FN Int PRIV(item_slogdet)(frit_team t, PRIV(slogdet_item) item)
 {
     Real *work = item.work, sign;
-    View LU = PRIV(take_work)(&work, item.A.rows, item.A.cols, item.A);
+    View LU = PRIV(take_square)(t, &work, item.A);
     Int info = PRIV(getrf_into)(frit_synced(t), item.A, LU, (Int *)work, true, false);
     if (PRIV(ever)(info != 0)) info = PRIV(require_finite)(t, PRIV(unless_pivot)(info), LU);
     Real logarithm = FN(getrf_logdet)(frit_nosync(t), LU, (Int *)work, &sign);
@@ -70,7 +85,7 @@ FRIT_FN Int PRIV(item_slogdet)(frit_team t, PRIV(slogdet_item) item)
 FRIT_FN Int PRIV(item_solve_symmetric)(frit_team t, PRIV(solve_symmetric_item) item)
 {
     Real *work = item.work;
-    View factor = PRIV(take_work)(&work, item.A.rows, item.A.cols, item.A);
+    View factor = PRIV(take_square)(t, &work, item.A);
     return PRIV(solve_symmetric)(t, item.A, item.b, factor, (Int *)work, item.x, !item.no_pivoting);
 }
 
@@ -93,17 +108,15 @@ FRIT_FN int PRIV(item_ldl)(frit_team t, PRIV(ldl_item) item)
         PRIV(no_pivots)(t, pivots, item.A.rows);
         return PRIV(sytrf_nopiv_into)(t, item.A, item.LD);
     }
-    PRIV(adopt)(t, item.A, item.LD);
-    return FN(sytrf)(t, item.LD, pivots);
+    return PRIV(sytrf_into)(t, item.A, item.LD, pivots);
 }
 
 FRIT_FN int PRIV(item_inertia)(frit_team t, PRIV(inertia_item) item)
 {
     Real *work = item.work;
-    View LD = FN(lower)(PRIV(take_work)(&work, item.A.rows, item.A.cols, item.A));
-    FN(copy)(frit_synced(t), PRIV(as_lower)(item.A), LD);
+    View A = PRIV(as_lower)(item.A), LD = FN(lower)(PRIV(take_square)(t, &work, A));
     /* A zero pivot is part of the answer. */
-    int info = PRIV(unless_pivot)(FN(sytrf)(frit_synced(t), LD, (int *)work));
+    int info = PRIV(unless_pivot)(PRIV(sytrf_into)(frit_synced(t), A, LD, (int *)work));
     return PRIV(info_of_both)(info, FN(sytrf_inertia)(t, LD, (int *)work, item.counts));
 }
 

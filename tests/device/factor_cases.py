@@ -123,3 +123,27 @@ def ldl_ratio(A, LD, pivots=()):
 
 def digits(x, certified):
     return -np.log10(max(np.abs(x.ravel() / certified - 1).max(), 1e-15))
+
+
+def awkward(rng, m, n, dtype):
+    """By name, matrices that take an elimination off its usual path, most of them partway."""
+    limits, k = np.finfo(dtype), min(m, n)
+    names = "ordinary integers tenths graded tiny subnormal huge twins hollow nan infinite grows"
+    A = {name: rng.standard_normal((m, n)) for name in names.split()}
+    A["integers"] = np.round(A["integers"])  # pivots tie
+    A["tenths"] = np.round(A["tenths"] * 3) / 10 * (A["ordinary"] > 1) + np.eye(m, n)  # nearly
+    A["graded"] *= np.outer(np.logspace(-6, 6, m), rng.permutation(np.logspace(-6, 6, n)))
+    A["tiny"] *= limits.tiny**0.7
+    A["subnormal"][:, k // 2] *= limits.tiny / 64
+    A["huge"] *= limits.max**0.9
+    A["twins"][m // 3] = A["twins"][m // 2] * 2
+    A["hollow"][:, k - 5] = A["hollow"][k - 5] = 0
+    A["nan"][m - 2, k // 2] = np.nan
+    A["infinite"][k - 3, 20] = np.inf
+    A["grows"][:k, :k] = growing(rng, k)
+    return {name: matrix.astype(dtype) for name, matrix in A.items()}
+
+
+def mirrored(A):
+    """The symmetric matrix of which A has the lower triangle."""
+    return np.tril(A) + np.tril(A, -1).mT

@@ -7,7 +7,8 @@ FRIT_FN void PRIV(mma)(int precision, Real c[2][2], const Real a[4], const Real 
 {
     (void)precision;
     int lane = friti_thread_index() % FRIT_WARP_SIZE;
-    for (int k = 0; k < 8; k++) {
+    for (int turn = 0; turn < 8; turn++) {
+        int k = turn % 4 * 2 + turn / 4; /* the hardware's order */
         Real left[2], right[2];
         for (int i = 0; i < 2; i++) {
             left[i] = PRIV(shuffle)(FRITI_FULL_WARP, a[2 * i + k % 2], k / 2, 4);
@@ -15,7 +16,7 @@ FRIT_FN void PRIV(mma)(int precision, Real c[2][2], const Real a[4], const Real 
                                      FRIT_WARP_SIZE);
         }
         for (int i = 0; i < 4; i++)
-            c[i / 2][i % 2] += left[i / 2] * right[i % 2];
+            c[i / 2][i % 2] = FN(fma)(frit_thread(), left[i / 2], right[i % 2], c[i / 2][i % 2]);
     }
 }
 #endif

@@ -131,6 +131,14 @@ FRIT_FN Real PRIV(min)(Real a, Real b)
     return PRIV(select)(b < a, b, a);
 }
 
+/* x / divisor, given its inverse. One correction makes the product as good as a quotient, and exact
+ * wherever that is. */
+FRIT_FN Real PRIV(quotient)(frit_team t, Real x, Real divisor, Real inverse)
+{
+    Real rough = x * inverse;
+    return FN(fma)(t, FN(fma)(t, -rough, divisor, x), inverse, rough);
+}
+
 /* A power of two that brings a number of this magnitude near 1. Scaling by it is exact. */
 FRIT_FN Real PRIV(unit_scale)(Real magnitude)
 {

@@ -23,6 +23,12 @@
  * 0 leaves either to the routine. */
 #define FRITI_QR_GRID(shift, slots) (500 + 10 * (slots) + (shift))
 
+/* An elimination by panels (factor/panels.inc), whose f64 updates run on tensor cores or not. The
+ * flags say that the panels are narrow, and that the matrix spills from shared to global memory. */
+#define FRITI_PANELS(flags, tensor) (400 + 10 * (tensor) + (flags))
+
+enum { FRITI_NARROW_PANELS = 1, FRITI_SPILLED_PANELS = 2 };
+
 enum {
     /* The 32-bit registers that a lane may fill with a matrix. */
     FRITI_REGISTER_BUDGET = 160,
@@ -48,6 +54,41 @@ enum { FRITI_RING = 3, FRITI_PANEL = 16 };
  * an m x n product. It pays from about 64 x 64 x 64, for factors in global memory. */
 #define FRIT_GEMM_SCRATCH_BYTES(type, m, n)                                                        \
     (FRITI_RING * (FRITI_PANEL + 4) * sizeof(type) * ((m) + (n) + 32))
+
+/* The columns of such a panel, unless it is narrow, and the numbers of scratch that it needs. */
+enum { FRITI_WIDEST_PANEL = 16, FRITI_MOST_PANEL_ROWS = 512 };
+
+#define FRITI_PANEL_SCRATCH(n, width)                                                              \
+    ((width) * (((n) + 7) / 8 * 16 + (width) + 10) + ((n) + 31) / 32 * 2 * ((width) + 6))
+
+FRIT_FN bool friti_has_panel_flag(int variant, int flag)
+{
+    return (variant / 100 == FRITI_PANELS(0, 0) / 100) & ((variant % 10 & flag) != 0);
+}
+
+FRIT_FN int friti_panel_width(int variant)
+{
+    return FRITI_WIDEST_PANEL >> friti_has_panel_flag(variant, FRITI_NARROW_PANELS);
+}
+
+FRIT_FN bool friti_panels_spill(int variant)
+{
+    return friti_has_panel_flag(variant, FRITI_SPILLED_PANELS);
+}
+
+/* The distance between the lines of a copy that is eliminated by panels. In global memory they
+ * should be whole cache lines. In shared, an odd multiple of 16 bytes spreads a tile over the
+ * banks.
+ */
+FRIT_FN int friti_panel_pitch(int length, int element_bytes, bool in_global)
+{
+    int unit = (in_global ? 128 : 16) / element_bytes;
+    return (friti_ceil_div(length, unit) | !in_global) * unit;
+}
+
+/* The scratch, in shared memory, with which a frit_block_of team of at least n threads factors or
+ * inverts a matrix of up to n rows and columns by blocks. It pays from about n = 40. */
+#define FRIT_LU_SCRATCH_BYTES(type, n) (FRITI_PANEL_SCRATCH(n, FRITI_WIDEST_PANEL) * sizeof(type))
 
 FRIT_FN bool friti_variant_is(frit_team t, int first)
 {

@@ -7,6 +7,12 @@
 #if FRITI_TEAMS
 #include "registers.inc"
 #include "lu_registers.inc"
+#include "panels.inc"
+#include "panel_update.inc"
+#include "pivot_keys.inc"
+#include "lu_panels.inc"
+#include "ldl_panels.inc"
+#include "substitute_panels.inc"
 #include "symmetric_registers.inc"
 #include "inverse_spd_band.inc"
 #include "qr_registers.inc"

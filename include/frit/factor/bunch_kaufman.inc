@@ -33,6 +33,18 @@ FRIT_FN int PRIV(block_partner)(int pivot)
     return pivot < 0 ? -(pivot + 1) : pivot;
 }
 
+/* The end of Bunch and Kaufman's rule, where the diagonal is small beside the greatest of its
+ * column, which is in row p. in_row is the greatest off the diagonal of that row, and other is on
+ * it.
+ */
+FRIT_FN int PRIV(block_by_rule)(int k, int p, Real diagonal, Real in_column, Real in_row,
+                                Real other)
+{
+    const Real alpha = (Real)FRITI_BUNCH_KAUFMAN_ALPHA;
+    if (diagonal > 0 && diagonal >= alpha * in_column * (in_column / in_row)) return k;
+    return other >= alpha * in_row ? p : -(p + 1);
+}
+
 /* The pivot of step k, by Bunch and Kaufman's rule. Each lane finds it for itself. */
 FRIT_FN int PRIV(choose_block)(View A, int k)
 {
@@ -45,8 +57,7 @@ FRIT_FN int PRIV(choose_block)(View A, int k)
     Real in_row = in_column;
     for (int j = k + 1; j < A.rows; j++)
         if (j != p) in_row = PRIV(max)(in_row, PRIV(abs)(*PRIV(lower_element)(A, p, j)));
-    if (diagonal > 0 && diagonal >= alpha * in_column * (in_column / in_row)) return k;
-    return PRIV(abs)(FRIT_AT(A, p, p)) >= alpha * in_row ? p : -(p + 1);
+    return PRIV(block_by_rule)(k, p, diagonal, in_column, in_row, PRIV(abs)(FRIT_AT(A, p, p)));
 }
 
 /* Exchanges rows k and p and columns k and p. Element (p, k) stays. */
@@ -84,34 +95,55 @@ FRIT_FN bool PRIV(bad_block)(View A, int k, int rows)
            !PRIV(is_finite)(FRIT_AT(A, last, last));
 }
 
+/* The step at k. Returns the rows of its block, and brings *info up to date. */
+FRIT_FN int PRIV(sytrf_step)(frit_team t, View A, int k, int *pivots, Real original, int *info)
+{
+    int pivot = PRIV(choose_block)(A, k), rows = PRIV(block_rows)(pivot);
+    frit_sync(t);
+    if (frit_rank(t) == 0) pivots[k] = pivots[k + rows - 1] = pivot;
+    PRIV(exchange_symmetric)(t, A, k + rows - 1, PRIV(block_partner)(pivot));
+    frit_sync(t);
+    *info = PRIV(first_failure)(*info, PRIV(bad_block)(A, k, rows), k + 1);
+    for (int j = k; j < k + rows; j++)
+        *info = PRIV(refuse_growth)(*info, A.rows, PRIV(size_of_row)(FN(trans)(A), j, j), original);
+    if (rows == 1)
+        PRIV(ldl_step)(t, A, k);
+    else
+        PRIV(ldl_double_step)(t, A, k);
+    return rows;
+}
+
+#if FRITI_TEAMS
+#include "bunch_kaufman_panels.inc"
+#endif
+
+/* LD = the factors of A, where LD is A or does not overlap it. */
+FRIT_FN int PRIV(sytrf_into)(frit_team t, View A, View LD, int *pivots)
+{
+    FRITI_ASSERT(A.rows == A.cols);
+    PRIV(share)(t, A);
+    PRIV(share)(t, LD);
+    A = PRIV(as_lower)(A);
+    LD = PRIV(as_lower)(LD);
+#if FRITI_TEAMS
+    if (FRITI_WITH_PANELS && PRIV(suits_blocking)(t, LD))
+        return PRIV(sytrf_by_panels)(t, A, LD, pivots);
+#endif
+    PRIV(adopt)(t, A, LD);
+    int info = 0;
+    Real original = PRIV(size_before_growth)(t, FN(trans)(LD));
+    for (int k = 0; k < LD.rows;)
+        k += PRIV(sytrf_step)(t, LD, k, pivots, original, &info);
+    frit_finish(t);
+    return info;
+}
+
 /* P A P' = L D L'. Writes A's triangle and n pivots. A singular matrix fails, but still gets its
  * factors. Fails with FRIT_BREAKDOWN if the elements grow so much that they are inaccurate. */
 FRIT_FN int FN(sytrf)(frit_team t, View A, int *pivots)
 {
-    FRITI_ASSERT(A.rows == A.cols);
-    PRIV(share)(t, A);
     friti_share_integers(t, pivots);
-    A = PRIV(as_lower)(A);
-    int info = 0;
-    Real original = PRIV(size_before_growth)(t, FN(trans)(A));
-    for (int k = 0, rows; k < A.rows; k += rows) {
-        int pivot = PRIV(choose_block)(A, k);
-        rows = PRIV(block_rows)(pivot);
-        frit_sync(t);
-        if (frit_rank(t) == 0) pivots[k] = pivots[k + rows - 1] = pivot;
-        PRIV(exchange_symmetric)(t, A, k + rows - 1, PRIV(block_partner)(pivot));
-        frit_sync(t);
-        info = PRIV(first_failure)(info, PRIV(bad_block)(A, k, rows), k + 1);
-        for (int j = k; j < k + rows; j++)
-            info =
-                PRIV(refuse_growth)(info, A.rows, PRIV(size_of_row)(FN(trans)(A), j, j), original);
-        if (rows == 1)
-            PRIV(ldl_step)(t, A, k);
-        else
-            PRIV(ldl_double_step)(t, A, k);
-    }
-    frit_finish(t);
-    return info;
+    return PRIV(sytrf_into)(t, A, A, pivots);
 }
 
 /* The 1-based index of the first block that is singular, or that frit_sytrf cannot have made. */
@@ -175,6 +207,14 @@ FRIT_FN int FN(sytrs)(frit_team t, View LD, const int *pivots, View B)
     PRIV(share)(t, LD);
     PRIV(share_unmarked)(t, B);
     LD = PRIV(as_lower)(LD);
+#if FRITI_TEAMS
+    if (FRITI_WITH_PANELS && (PRIV(suits_blocking)(t, LD) & B.fixed & (B.cols > 0))) {
+        if (PRIV(sytrs_by_panels)(t, LD, pivots, B))
+            return PRIV(require_finite)(t, 0, B.row_major ? FN(trans)(B) : B);
+        LD = PRIV(cold)(LD);
+        B = PRIV(cold)(B);
+    }
+#endif
     int info = PRIV(check_blocks)(LD, pivots);
     if (info == 0) {
         PRIV(sytrs_general)(t, LD, pivots, B);

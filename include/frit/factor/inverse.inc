@@ -1,25 +1,30 @@
 /* Inverses, in place. An inverse that is not finite fails with FRIT_NOT_FINITE. After a failure the
  * matrix holds nothing of use. */
 
-/* Gauss-Jordan. Step k clears column k, whose place a column of the inverse then takes. */
+/* Step k of Gauss-Jordan clears column k, whose place a column of the inverse then takes. Row k is
+ * not valid until a barrier. Returns the info so far. */
+FRIT_FN Int PRIV(inv_step)(frit_team t, View A, int k, Int *pivots, Real original, Int info)
+{
+    PRIV(pivot_rows)(t, A, k, 0, pivots);
+    info = PRIV(watch_growth)(t, A, k, original, pivots, true, info);
+    Real pivot = FRIT_AT(A, k, k), inverse = 1 / pivot;
+    FRIT_FOR (t, i, A.rows)
+        if (i != k) FRIT_AT(A, i, k) /= -pivot;
+    frit_sync(t);
+    PRIV(add_pivot_row)(t, A, k, 0, 1);
+    FRIT_FOR (t, j, A.rows)
+        FRIT_AT(A, k, j) = j == k ? inverse : FN(mul)(t, FRIT_AT(A, k, j), inverse);
+    return PRIV(first_failure)(info, PRIV(bad_pivot)(pivot), k + 1);
+}
+
 FRIT_FN Int PRIV(inv_general)(frit_team t, View A, Int *pivots)
 {
     int n = A.rows;
     Int info = PRIV(integer)(0);
     Real original = PRIV(size_before_growth)(t, A);
     FRITI_ROLLED
-    for (int k = 0; k < n; k++) {
-        PRIV(pivot_rows)(t, A, k, 0, pivots);
-        info = PRIV(watch_growth)(t, A, k, original, pivots, true, info);
-        Real pivot = FRIT_AT(A, k, k), inverse = 1 / pivot;
-        info = PRIV(first_failure)(info, PRIV(bad_pivot)(pivot), k + 1);
-        FRIT_FOR (t, i, n)
-            if (i != k) FRIT_AT(A, i, k) /= -pivot;
-        frit_sync(t);
-        PRIV(add_pivot_row)(t, A, k, 0, 1);
-        FRIT_FOR (t, j, n) /* the next search reads only the rows below */
-            FRIT_AT(A, k, j) = j == k ? inverse : FN(mul)(t, FRIT_AT(A, k, j), inverse);
-    }
+    for (int k = 0; k < n; k++) /* the next search reads only the rows below */
+        info = PRIV(inv_step)(t, A, k, pivots, original, info);
     frit_sync(t);
     FRITI_ROLLED
     for (int k = n - 1; k >= 0; k--)
@@ -32,6 +37,27 @@ FRIT_FN Int PRIV(inv_general)(frit_team t, View A, Int *pivots)
     return PRIV(require_finite)(t, info, A);
 }
 
+#if FRITI_TEAMS
+/* inv_general by panels, for X = A^-1. */
+FRIT_FN int PRIV(inv_by_panels)(frit_team t, View A, View X, int *pivots)
+{
+    int n = A.rows, info = 0;
+    PRIV(adopt_for_panels)(t, A, X);
+    friti_elimination how = {true, true, true};
+    Real original = PRIV(greatest_row_size)(t, X), limit = PRIV(usual_growth)(n) * original;
+    FRITI_ROLLED
+    for (int k = 0; k < n; k++) {
+        k = PRIV(eliminate_panels)(t, how, X, PRIV(no_columns)(X), k, pivots, limit);
+        if (k >= n) break;
+        info = PRIV(inv_step)(t, PRIV(cold)(X), k, pivots, original, info);
+        frit_sync(t);
+    }
+    bool finite = PRIV(move_columns)(t, X, X, t.rank, PRIV(origin_of_row)(pivots, n, t.rank));
+    if (PRIV(columns_have_moved)(t, pivots, n)) PRIV(restore_unknowns)(t, PRIV(cold)(X), pivots);
+    return PRIV(first_failure)(info, frit_any(t, !finite), FRIT_NOT_FINITE);
+}
+#endif
+
 /* X = A^-1, where X is A or does not overlap it. */
 FRIT_FN Int PRIV(inv_into)(frit_team t, View A, View X, Int *work)
 {
@@ -39,6 +65,7 @@ FRIT_FN Int PRIV(inv_into)(frit_team t, View A, View X, Int *work)
     PRIV(share)(t, A);
     PRIV(share_unmarked)(t, X);
 #if FRITI_TEAMS
+    if (FRITI_WITH_PANELS && PRIV(suits_blocking)(t, X)) return PRIV(inv_by_panels)(t, A, X, work);
     if (PRIV(can_hold)(t, A.fixed && X.fixed, A.rows, A.cols, A.rows, 0)) {
         bool done = friti_is_holder(t) && PRIV(inv_in_registers)(friti_holders(t), A, X);
         if (friti_conclude(t, done)) return 0;

@@ -40,6 +40,8 @@ FRIT_FN Int PRIV(sytrf_nopiv_into)(frit_team t, View A, View LD)
     A = PRIV(as_lower)(A);
     LD = PRIV(as_lower)(LD);
 #if FRITI_TEAMS
+    if (FRITI_WITH_PANELS && PRIV(suits_blocking)(t, LD))
+        return PRIV(sytrf_nopiv_by_panels)(t, A, LD);
     if (PRIV(can_hold)(t, A.fixed && LD.fixed, A.rows, A.cols, 0, 2)) {
         bool done = friti_is_holder(t) && PRIV(ldl_in_registers)(friti_holders(t), A, LD);
         if (friti_conclude(t, done)) return 0;

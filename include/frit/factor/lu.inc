@@ -33,34 +33,63 @@ FRIT_FN void PRIV(add_pivot_row)(frit_team t, View A, int k, int first, Scalar s
     }
 }
 
-/* Right-looking. Dividing by the pivot, where LAPACK multiplies by its reciprocal, makes equal rows
- * cancel exactly and lets the pivot be subnormal. B becomes L^-1 P B on the way, so L's rows need
- * not be exchanged unless it is to be kept. If it is not, columns may move too (growth.inc). */
+/* Step k, right-looking. Dividing by the pivot, where LAPACK multiplies by its reciprocal, makes
+ * equal rows cancel exactly and lets the pivot be subnormal. B becomes L^-1 P B on the way, so L's
+ * rows are exchanged only if keeps_left is set. Unless the factors are to be kept, columns may move
+ * too (growth.inc). Returns the info so far. */
+FRIT_FN Int PRIV(getrf_step)(frit_team t, View A, View B, int k, Int *pivots, bool pivoting,
+                             bool keep_factor, bool keeps_left, Real original, Int info)
+{
+    if (pivoting) {
+        PRIV(exchange_rows)(t, B, k, PRIV(pivot_rows)(t, A, k, keeps_left ? 0 : k, pivots));
+        info = PRIV(watch_growth)(t, A, k, original, pivots, !keep_factor, info);
+    }
+    Real pivot = FRIT_AT(A, k, k);
+    FRIT_FOR (t, below, A.rows - 1 - k)
+        FRIT_AT(A, k + 1 + below, k) /= PRIV(divisor)(pivot);
+    frit_sync(t);
+    FRIT_FOR_2D (t, below, j, A.rows - 1 - k, B.cols) {
+        int i = k + 1 + below;
+        FRIT_AT(B, i, j) = FN(fma)(t, -FRIT_AT(A, i, k), FRIT_AT(B, k, j), FRIT_AT(B, i, j));
+    }
+    PRIV(add_pivot_row)(t, A, k, k + 1, -1);
+    return PRIV(first_failure)(info, PRIV(bad_pivot)(pivot), k + 1);
+}
+
 FRIT_FN Int PRIV(getrf_general)(frit_team t, View A, View B, Int *pivots, bool pivoting,
                                 bool keep_factor)
 {
     Int info = PRIV(integer)(0);
     Real original = pivoting ? PRIV(size_before_growth)(t, A) : PRIV(real)(0);
     FRITI_ROLLED
-    for (int k = 0; k < friti_min(A.rows, A.cols); k++) {
-        if (pivoting) {
-            PRIV(exchange_rows)(t, B, k, PRIV(pivot_rows)(t, A, k, keep_factor ? 0 : k, pivots));
-            info = PRIV(watch_growth)(t, A, k, original, pivots, !keep_factor, info);
-        }
-        Real pivot = FRIT_AT(A, k, k);
-        info = PRIV(first_failure)(info, PRIV(bad_pivot)(pivot), k + 1);
-        FRIT_FOR (t, below, A.rows - 1 - k)
-            FRIT_AT(A, k + 1 + below, k) /= PRIV(divisor)(pivot);
-        frit_sync(t);
-        FRIT_FOR_2D (t, below, j, A.rows - 1 - k, B.cols) {
-            int i = k + 1 + below;
-            FRIT_AT(B, i, j) = FN(fma)(t, -FRIT_AT(A, i, k), FRIT_AT(B, k, j), FRIT_AT(B, i, j));
-        }
-        PRIV(add_pivot_row)(t, A, k, k + 1, -1);
-    }
+    for (int k = 0; k < friti_min(A.rows, A.cols); k++)
+        info = PRIV(getrf_step)(t, A, B, k, pivots, pivoting, keep_factor, keep_factor, original,
+                                info);
     /* In a square matrix, whatever is not finite reaches a pivot. */
     return A.rows == A.cols ? info : PRIV(require_finite)(t, info, A);
 }
+
+#if FRITI_TEAMS
+/* getrf_general by panels, for LU = A and at most one right-hand side. With none, L is whole even
+ * if columns may move. */
+FRIT_FN int PRIV(getrf_by_panels)(frit_team t, View A, View LU, View b, int *pivots, bool pivoting,
+                                  bool keep_factor)
+{
+    PRIV(adopt_for_panels)(t, A, LU);
+    friti_elimination how = {pivoting, false, keep_factor || b.cols == 0};
+    Real original = pivoting ? PRIV(greatest_row_size)(t, LU) : 0;
+    Real growth = keep_factor ? PRIV(tolerable_growth)(A.rows) : PRIV(usual_growth)(A.rows);
+    int info = 0;
+    FRITI_ROLLED
+    for (int k = 0; k < friti_min(A.rows, A.cols); k++) {
+        k = PRIV(eliminate_panels)(t, how, LU, b, k, pivots, growth * original);
+        if (k < friti_min(A.rows, A.cols))
+            info = PRIV(getrf_step)(t, PRIV(cold)(LU), PRIV(cold)(b), k, pivots, pivoting,
+                                    keep_factor, how.keeps_left, original, info);
+    }
+    return A.rows == A.cols ? info : PRIV(require_finite)(t, info, LU);
+}
+#endif
 
 /* LU = the factors of A, where LU is A or does not overlap it. Without pivoting, pivots is unused.
  * Unless keep_factor is set, they serve only frit_getrf_logdet. */
@@ -70,6 +99,8 @@ FRIT_FN Int PRIV(getrf_into)(frit_team t, View A, View LU, Int *pivots, bool piv
     PRIV(share)(t, A);
     PRIV(share_unmarked)(t, LU);
 #if FRITI_TEAMS
+    if (FRITI_WITH_PANELS && PRIV(suits_blocking)(t, LU))
+        return PRIV(getrf_by_panels)(t, A, LU, PRIV(no_columns)(LU), pivots, pivoting, keep_factor);
     if (A.rows == A.cols && PRIV(can_hold)(t, A.fixed && LU.fixed, A.rows, A.cols, 0, 2)) {
         View none = PRIV(no_columns)(A);
         bool done = friti_is_holder(t) && PRIV(gesv_in_registers)(friti_holders(t), A, none, LU,
@@ -154,6 +185,49 @@ FRIT_FN Int PRIV(getrs_trans_into)(frit_team t, View LU, const Int *pivots, View
                                       PRIV(getrs_trans_forward)(t, LU, pivots, B, X));
 }
 
+/* The end of gesv_into: X = U^-1 X, with the unknowns in their order. */
+FRIT_FN Int PRIV(gesv_backward)(frit_team t, View LU, const Int *pivots, View X,
+                                bool columns_may_move, Int info)
+{
+    Mask bad = PRIV(substitute)(t, PRIV(reverse)(FN(upper)(LU)), PRIV(reverse_rows)(X));
+    info = PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);
+    if (columns_may_move && PRIV(can_grow)(X.rows)) {
+        frit_sync(t);
+        PRIV(restore_unknowns)(t, X, pivots);
+    }
+    frit_finish(t);
+    return info;
+}
+
+#if FRITI_TEAMS
+/* gesv_into by panels. One right-hand side is eliminated with the matrix, and several after it. */
+FRIT_FN int PRIV(gesv_by_panels)(frit_team t, View A, View B, View LU, int *pivots, View X,
+                                 bool pivoting, bool keep_factor)
+{
+    int n = A.rows;
+    const bool one_side = !FRITI_WITH_SEVERAL_SIDES || X.cols == 1;
+    bool columns_may_move = pivoting && !keep_factor;
+    if (!keep_factor) LU = PRIV(laid_like)(LU, A);
+    if (one_side) PRIV(adopt)(t, B, X);
+    int info = PRIV(getrf_by_panels)(t, A, LU, one_side ? X : PRIV(no_columns)(X), pivots, pivoting,
+                                     keep_factor);
+    if (!one_side) {
+        PRIV(move_rows)
+        (t, B, X, pivoting ? PRIV(origin_of_row)(pivots, n, t.rank) : t.rank, t.rank);
+        PRIV(substitute_by_panels)(t, FN(lower)(LU), X, 1, -1);
+    }
+    bool moved = columns_may_move && PRIV(columns_have_moved)(t, pivots, n);
+    bool done = !moved && (one_side ? PRIV(back_substitute_by_warps)(t, LU, X)
+                                    : PRIV(back_substitute_by_panels)(t, LU, X));
+    if (!done)
+        return PRIV(gesv_backward)(t, PRIV(cold)(LU), pivots, PRIV(cold)(X), columns_may_move,
+                                   info);
+    if (!one_side) return PRIV(require_finite)(t, info, X.row_major ? FN(trans)(X) : X);
+    frit_finish(t);
+    return info;
+}
+#endif
+
 /* getrf_into and getrs_into together. Unless keep_factor is set, LU and pivots are only
  * workspace. */
 FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, View X,
@@ -166,6 +240,8 @@ FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, V
     PRIV(share_unmarked)(t, X);
     bool factored = false;
 #if FRITI_TEAMS
+    if (FRITI_WITH_PANELS && (PRIV(suits_blocking)(t, LU) & X.fixed & (X.cols > 0)))
+        return PRIV(gesv_by_panels)(t, A, B, LU, pivots, X, pivoting, keep_factor);
     bool fixed = A.fixed && B.fixed && LU.fixed && X.fixed;
     if (PRIV(can_hold)(t, fixed, A.rows, A.cols, 0, 2)) {
         /* Right-hand sides go along if there is room for them. */
@@ -194,14 +270,7 @@ FRIT_FN Int PRIV(gesv_into)(frit_team t, View A, View B, View LU, Int *pivots, V
         PRIV(adopt)(t, A, LU);
         info = PRIV(getrf_general)(t, LU, X, pivots, pivoting, keep_factor);
     }
-    Mask bad = PRIV(substitute)(t, PRIV(reverse)(FN(upper)(LU)), PRIV(reverse_rows)(X));
-    info = PRIV(first_failure)(info, PRIV(any)(t, bad), FRIT_NOT_FINITE);
-    if (pivoting && !keep_factor && PRIV(can_grow)(X.rows)) {
-        frit_sync(t);
-        PRIV(restore_unknowns)(t, X, pivots);
-    }
-    frit_finish(t);
-    return info;
+    return PRIV(gesv_backward)(t, LU, pivots, X, pivoting && !keep_factor, info);
 }
 
 /* P A = L U, for A of any shape, with partial pivoting. Writes A and min(rows, cols) pivots. The

@@ -20,14 +20,6 @@ FRIT_FN Real PRIV(leading_sign)(View A, int j)
     return PRIV(copysign)(PRIV(real)(1), leading);
 }
 
-/* x / length, given its inverse. One correction makes the product as good as a quotient: an axis
- * comes out exact. */
-FRIT_FN Real PRIV(quotient)(frit_team t, Real x, Real length, Real inverse)
-{
-    Real rough = x * inverse;
-    return FN(fma)(t, FN(fma)(t, -rough, length, x), inverse, rough);
-}
-
 /* Divides column j, unless it is zero, by sign times its length, by one lane. Returns that. */
 FRIT_FN Real PRIV(normalize_column)(frit_team t, View A, int j, Real sign)
 {

@@ -80,6 +80,11 @@ frit_status friti_shape_native_launch(const friti_problem *problem,
         int64_t block_bytes = groups * s.group_workspace,
                 blocks = WORKSPACE_TARGET_BYTES / block_bytes;
         int64_t most = (int64_t)WORKSPACE_BLOCKS_PER_MULTIPROCESSOR * gpu->multiprocessors;
+
+        /* Long items would queue behind those that are resident, in a last round of their own. */
+        int resident = friti_bounds_of(problem, placement).blocks;
+        if (friti_has_panels(placement) && resident)
+            most = (int64_t)resident * gpu->multiprocessors;
         shape->max_blocks = (int)(blocks < 1 ? 1 : blocks > most ? most : blocks);
         shape->workspace_bytes = (size_t)(shape->max_blocks * block_bytes);
     }

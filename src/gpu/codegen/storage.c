@@ -7,7 +7,8 @@
 #include "reflections.h"
 
 enum {
-    VECTOR_BYTES = 16,               /* the widest load */
+    VECTOR_BYTES = 16, /* the widest load */
+    CACHE_LINE_BYTES = 128,
     LARGEST_ORDER_WITH_SCRATCH = 256 /* no body that takes scratch goes further */
 };
 
@@ -73,10 +74,16 @@ static bool is_one_matrix_repeated(const friti_problem *problem, int i)
     return i < problem->inputs && x->present && x->shape.count > 1 && x->step == 0;
 }
 
+/* Whether operand i is the matrix that panels eliminate, or an output that may lie over it. */
+static bool is_eliminated(const friti_problem *problem, int i)
+{
+    return i == 0 || (i >= problem->inputs && problem->operand[i].over == 0);
+}
+
 /* Lays out a copy in the array's own order. Its strides are padded against bank conflicts, as far
  * as that leaves it able to be moved 16 bytes at a time. */
 static friti_store shape_copy(const friti_problem *problem, int i, int group_teams,
-                              bool for_tensor_cores)
+                              const friti_placement *placement)
 {
     const friti_layout *x = &problem->operand[i];
     friti_store store = {.element_bytes = x->integer ? 4 : (int)friti_dtype_bytes(problem->dtype)};
@@ -86,6 +93,11 @@ static friti_store shape_copy(const friti_problem *problem, int i, int group_tea
     int64_t lines = by_rows ? x->shape.rows : x->shape.cols;
 
     int64_t line = length % run == 0 && lines > 4 ? odd_multiple(length, run) : length;
+    if (friti_has_panels(placement) && lines > 4)
+        line =
+            friti_panel_pitch((int)length, store.element_bytes,
+                              friti_panels_spill(placement->variant) && is_eliminated(problem, i));
+    bool for_tensor_cores = placement->variant / 100 == FRITI_GEMM_TENSOR(0, 0) / 100;
     if (for_tensor_cores && store.element_bytes == 8 && length % 8 == 0)
         line = length + 4; /* whole sectors, as gemm_tensor.inc likes them */
     store.row_stride = by_rows ? line : 1;
@@ -121,6 +133,11 @@ bool friti_is_banded(const friti_problem *problem, const friti_placement *placem
            placement->lanes > FRIT_WARP_SIZE && placement->variant / 100 == FRITI_BANDS(0, 0) / 100;
 }
 
+bool friti_has_panels(const friti_placement *placement)
+{
+    return placement->variant / 100 == FRITI_PANELS(0, 0) / 100;
+}
+
 bool friti_is_cyclic(const friti_problem *problem, const friti_placement *placement)
 {
     if (!friti_hints_of(problem->operation)->cyclic || problem->exact) return false;
@@ -140,6 +157,21 @@ int friti_divided_order(const friti_problem *problem)
     bool is_large = (kind == FRITI_WORK_EIGENPAIRS && n >= FRITI_LEAST_LARGE_ORDER) ||
                     (kind == FRITI_WORK_SINGULAR_VALUES && friti_is_large_svd(m, n, words));
     return is_large && !problem->exact && n <= FRITI_MOST_LARGE_ORDER ? n : 0;
+}
+
+/* A matrix that spills fills the shared memory that a few vectors leave. LDL' has no such use for
+ * it, and leaves it to the cache. */
+static int64_t panel_scratch(const friti_problem *problem, int variant, int64_t room)
+{
+    enum { VECTORS = 3 };
+    frit_item_shape A = problem->operand[0].shape;
+    int side = friti_max(A.rows, A.cols),
+        least = FRITI_PANEL_SCRATCH(side, friti_panel_width(variant));
+    if (!friti_panels_spill(variant) ||
+        friti_hints_of(problem->operation)->panels >= FRITI_PANELS_OF_LDL)
+        return least;
+    int spare = (int)(room / (int64_t)friti_dtype_bytes(problem->dtype)) - VECTORS * (side + 8);
+    return friti_max(least, spare);
 }
 
 static int64_t scratch_elements(const friti_problem *problem, const friti_placement *placement,
@@ -173,6 +205,7 @@ static int64_t scratch_elements(const friti_problem *problem, const friti_placem
         frit_item_shape B = problem->operand[1].shape;
         return FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(char, (int64_t)B.rows, (int64_t)B.cols);
     }
+    if (friti_has_panels(placement)) return panel_scratch(problem, placement->variant, room);
     int n = 0, lanes = placement->lanes;
     for (int i = 0; i < problem->inputs + problem->outputs; i++) {
         frit_item_shape shape = problem->operand[i].shape;
@@ -210,6 +243,19 @@ static bool needs_copy(const friti_layout *x)
     return !x->present || x->deferred;
 }
 
+/* Panels pass over a matrix many times, so one that stays in global memory is worth a copy there
+ * unless its lines are whole cache lines. */
+static bool needs_aligned_copy(const friti_problem *problem, const friti_placement *placement,
+                               int i)
+{
+    const friti_layout *x = &problem->operand[i];
+    if (!friti_panels_spill(placement->variant) || !is_eliminated(problem, i)) return false;
+    bool by_rows = friti_is_row_major(x->shape, x->row_stride, x->col_stride);
+    int64_t line = by_rows ? x->row_stride : x->col_stride;
+    return !x->regular || (by_rows ? x->col_stride : x->row_stride) != 1 ||
+           line * (int64_t)friti_dtype_bytes(problem->dtype) % CACHE_LINE_BYTES != 0;
+}
+
 /* Stages an input, and lets the first output that may lie over it do so. */
 static void stage_input(friti_storage *s, const friti_placement *placement, int input, int64_t room)
 {
@@ -240,11 +286,10 @@ static bool settle(friti_storage *s, const friti_placement *placement, const fri
     const friti_problem *problem = &s->problem;
     int operands = problem->inputs + problem->outputs;
     int64_t room = gpu->shared_per_block / (placement->threads / placement->lanes / group_teams);
-    bool tensor = placement->variant / 100 == FRITI_GEMM_TENSOR(0, 0) / 100;
     s->group_teams = group_teams;
     s->group_shared = s->group_workspace = 0;
     for (int i = 0; i < operands; i++) {
-        s->operand[i] = shape_copy(problem, i, group_teams, tensor);
+        s->operand[i] = shape_copy(problem, i, group_teams, placement);
         s->operand[i].home = problem->operand[i].present ? FRITI_IN_ARRAY : FRITI_NOWHERE;
     }
 
@@ -274,11 +319,13 @@ static bool settle(friti_storage *s, const friti_placement *placement, const fri
     bool streams_outputs = has_riccati && !placement->stage_outputs;
     for (int i = problem->inputs; i < operands; i++) {
         if (s->operand[i].home == FRITI_IN_SHARED) continue;
-        if (needs_copy(&problem->operand[i]))
+        if (needs_copy(&problem->operand[i]) || needs_aligned_copy(problem, placement, i))
             settle_anywhere(s, &s->operand[i], streams_outputs ? 0 : room);
         else if (placement->stage_outputs)
             fits &= settle_in_shared(s, &s->operand[i], room);
     }
+    if (friti_has_panels(placement))
+        s->group_workspace = round_up(s->group_workspace, CACHE_LINE_BYTES);
     return fits && s->group_workspace == 0;
 }
 

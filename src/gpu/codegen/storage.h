@@ -46,6 +46,9 @@ bool friti_is_banded(const friti_problem *problem, const friti_placement *placem
  */
 bool friti_is_cyclic(const friti_problem *problem, const friti_placement *placement);
 
+/* Whether input 0 is eliminated by panels, through the scratch. */
+bool friti_has_panels(const friti_placement *placement);
+
 /* Whether neighbours in a row lie closer than neighbours in a column. */
 bool friti_is_row_major(frit_item_shape shape, int64_t row_stride, int64_t col_stride);
 

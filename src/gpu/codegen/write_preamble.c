@@ -86,6 +86,10 @@ static void write_switches(const friti_writer *w)
                placement->lanes > FRIT_WARP_SIZE || source_mentions(w, "frit_block"));
     FRITI_LINE(w, "#define FRITI_WITH_SCRATCH %d",
                placement->scratch || source_mentions(w, "frit_with_scratch"));
+    FRITI_LINE(w, "#define FRITI_WITH_PANELS %d",
+               friti_has_panels(placement) || source_mentions(w, "FRIT_LU_SCRATCH_BYTES"));
+    if (friti_hints_of(problem->operation)->panels)
+        FRITI_LINE(w, "#define FRITI_WITH_SEVERAL_SIDES %d", !friti_has_one_side(problem));
     FRITI_LINE(w, "#define FRITI_WITH_LONG_SUMS %d", may_have_long_sums(problem));
     FRITI_LINE(w, "#define FRITI_WITH_LOCAL_ARRAYS %d", has_lone_lanes);
     FRITI_LINE(w, "#define FRITI_WITH_SHAPE_CHECKS %d", !friti_is_own(problem->operation));

@@ -6,6 +6,7 @@
 #include "division.h"
 #include "gpu/codegen/reflections.h"
 #include "gpu/codegen/storage.h"
+#include "panels.h"
 #include "traits.h"
 
 typedef struct {
@@ -467,6 +468,7 @@ int friti_candidates(const friti_problem *problem, const friti_gpu *gpu,
 {
     if (friti_prefers_bands(problem, gpu)) return friti_band_candidates(problem, gpu, candidates);
     list l = {problem, gpu, friti_traits_of(problem, gpu), candidates, 0};
+    l.count = friti_panel_candidates(problem, gpu, candidates);
     if (l.is.family == FRITI_MATVEC) add_matvecs(&l);
     if (l.is.family == FRITI_MATMUL) add_products(&l);
     if (l.is.family == FRITI_CHOLESKY) add_choleskys(&l);

@@ -15,6 +15,7 @@
 #include "division.h"
 #include "gpu/codegen/reflections.h"
 #include "gpu/codegen/storage.h"
+#include "panels.h"
 #include "traits.h"
 
 enum {
@@ -180,10 +181,11 @@ static preference for_loops(const friti_problem *problem)
     };
 }
 
-static preference for_general(const friti_traits *is)
+static preference for_general(const friti_problem *problem, const friti_traits *is)
 {
     double numbers = (double)is->matrix;
-    bool is_vector = is->side == 1, is_small = is->side <= FRITI_LARGEST_SMALL_SIDE;
+    bool is_vector = is->side == 1;
+    bool is_small = is->side <= FRITI_LARGEST_SMALL_SIDE || friti_is_eliminated_by_a_warp(problem);
     if (is_vector && numbers > LONG_VECTOR)
         return staged_if(false, fmin(numbers / 32, LARGEST_BLOCK),
                          fmin(numbers / 8, LARGEST_BLOCK));
@@ -213,7 +215,7 @@ static preference preference_of(const friti_problem *problem, const friti_traits
     if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD) return staged_if(true, 1, 1);
     bool on_knots = friti_hints_of(problem->operation)->kind >= FRITI_WORK_KNOT_SWEEP;
     if (on_knots && problem->operand[0].shape.count > 1) return for_trajectory(problem);
-    return for_general(is);
+    return for_general(problem, is);
 }
 
 /* ---- The nearest candidate ---- */
@@ -284,6 +286,7 @@ friti_placement friti_model_placement(const friti_problem *problem, const friti_
     friti_placement candidates[FRITI_MAX_CANDIDATES];
     int count = friti_candidates(problem, gpu, candidates), best = 0;
     if (friti_prefers_bands(problem, gpu)) return candidates[0];
+    if (friti_has_panels(&candidates[0])) return candidates[0];
     for (int i = 1; i < count; i++)
         if (misfit(&candidates[i], preferred, lanes, threads) <
             misfit(&candidates[best], preferred, lanes, threads))

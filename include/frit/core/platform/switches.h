@@ -29,6 +29,16 @@
 #define FRITI_WITH_SCRATCH FRITI_KEEPS(scratch)
 #endif
 
+/* Eliminations by panels. */
+#ifndef FRITI_WITH_PANELS
+#define FRITI_WITH_PANELS 1
+#endif
+
+/* Solves by panels that have several right-hand sides. Without them, each must have one. */
+#ifndef FRITI_WITH_SEVERAL_SIDES
+#define FRITI_WITH_SEVERAL_SIDES 1
+#endif
+
 /* Products on tensor cores. */
 #ifndef FRITI_WITH_TENSOR_CORES
 #define FRITI_WITH_TENSOR_CORES FRITI_KEEPS(tensor_cores)

@@ -1,0 +1,112 @@
+#include "panels.h"
+
+#include "gpu/codegen/storage.h"
+#include "traits.h"
+
+enum {
+    REGISTERS = 128,   /* to a thread, so that a multiprocessor takes ... */
+    BUSY_LANES = 512,  /* ... so many */
+    WIDEST_TEAM = 256, /* beyond it, further warps only wait for the panel */
+    LEAST_COLUMNS = FRITI_WIDEST_PANEL
+};
+
+/* The sizes that lu_registers.inc and symmetric_registers.inc hold, as far as they are faster. */
+bool friti_is_eliminated_by_a_warp(const friti_problem *problem)
+{
+    friti_panel_kind kind = friti_hints_of(problem->operation)->panels;
+    frit_item_shape A = problem->operand[0].shape;
+    bool f32 = problem->dtype == FRIT_F32;
+    if (kind == FRITI_NO_PANELS || problem->exact || A.rows != A.cols) return false;
+    if (kind == FRITI_PANELS_OF_INVERSE) return A.rows <= (f32 ? 36 : 40);
+    if (kind != FRITI_PANELS_OF_LU && !friti_is_unpivoted(problem)) return false;
+    int64_t columns = A.cols + (problem->inputs > 1 ? problem->operand[1].shape.cols : 0);
+    return A.rows * columns <= (f32 ? 46 * 47 : 39 * 39);
+}
+
+/* A matrix that is eliminated in an output is staged there. Any other is copied by the body. */
+static bool is_eliminated_in_an_output(const friti_problem *problem)
+{
+    for (int o = problem->inputs; o < problem->inputs + problem->outputs; o++)
+        if (problem->operand[o].over == 0) return true;
+    return false;
+}
+
+static friti_placement by_panels(const friti_problem *problem, const friti_gpu *gpu, int lanes,
+                                 int flags)
+{
+    return (friti_placement){
+        .lanes = lanes,
+        .threads = lanes,
+        .variant = FRITI_PANELS(flags, problem->dtype == FRIT_F64 && gpu->fast_f64),
+        .registers = REGISTERS,
+        .row_parts = 1,
+        .col_parts = 1,
+        .scratch = true,
+        .stage_inputs = is_eliminated_in_an_output(problem),
+        .stage_outputs = true,
+    };
+}
+
+/* The problems that a multiprocessor's shared memory holds. A matrix that is to be eliminated
+ * there, and any scratch, must fit. */
+static int problems_in_shared(const friti_problem *problem, const friti_gpu *gpu, friti_placement p)
+{
+    enum { RESERVED_BYTES = 1024 }; /* by the driver, for each block */
+    friti_storage s;
+    if (friti_arrange(problem, &p, gpu, &s) != FRIT_OK || s.scratch.home != FRITI_IN_SHARED)
+        return 0;
+    bool has_room =
+        p.stage_inputs ? s.operand[0].home == FRITI_IN_SHARED : s.work.home != FRITI_IN_WORKSPACE;
+    if (!has_room && !friti_panels_spill(p.variant)) return 0;
+    return (int)((gpu->shared_per_block + RESERVED_BYTES) / (s.group_shared + RESERVED_BYTES));
+}
+
+/* One block to a multiprocessor keeps what spills within the L2 cache. */
+static int add_spilled(const friti_problem *problem, const friti_gpu *gpu,
+                       friti_placement candidates[FRITI_MAX_CANDIDATES])
+{
+    int count = 0;
+    for (int narrow = 0; narrow <= FRITI_NARROW_PANELS; narrow++) {
+        candidates[count] = by_panels(problem, gpu, BUSY_LANES, FRITI_SPILLED_PANELS | narrow);
+        candidates[count].stage_inputs = false;
+        count += problems_in_shared(problem, gpu, candidates[count]) > 0;
+    }
+    return count;
+}
+
+int friti_panel_candidates(const friti_problem *problem, const friti_gpu *gpu,
+                           friti_placement candidates[FRITI_MAX_CANDIDATES])
+{
+    frit_item_shape A = problem->operand[0].shape;
+    int side = friti_max(A.rows, A.cols);
+    if (!friti_hints_of(problem->operation)->panels || problem->exact || side <= FRIT_WARP_SIZE ||
+        friti_is_eliminated_by_a_warp(problem) || side > FRITI_MOST_PANEL_ROWS ||
+        friti_min(A.rows, A.cols) < LEAST_COLUMNS ||
+        friti_traits_of(problem, gpu).family != FRITI_OTHER)
+        return 0;
+
+    int fewest = friti_ceil_div(side, FRIT_WARP_SIZE) * FRIT_WARP_SIZE;
+    int resident = problems_in_shared(problem, gpu, by_panels(problem, gpu, fewest, 0)), flags = 0;
+    friti_placement narrow = by_panels(problem, gpu, fewest, FRITI_NARROW_PANELS);
+    int narrow_resident = problems_in_shared(problem, gpu, narrow);
+    if (narrow_resident == 0) return add_spilled(problem, gpu, candidates);
+
+    /* Narrow panels double the passes over the matrix, but need half the scratch. */
+    if (resident <= 1 && narrow_resident > resident) {
+        resident = narrow_resident;
+        flags = FRITI_NARROW_PANELS;
+    }
+
+    /* Where few problems share a multiprocessor, further warps help with their updates. */
+    int64_t batch = (int64_t)1 << problem->batch_log2;
+    int64_t arriving = (batch + gpu->multiprocessors - 1) / gpu->multiprocessors;
+    resident = friti_max(1, arriving < resident ? (int)arriving : resident);
+    int spare = friti_min(BUSY_LANES / resident, WIDEST_TEAM) / FRIT_WARP_SIZE * FRIT_WARP_SIZE;
+    int lanes = friti_max(fewest, spare), count = 0;
+
+    candidates[count++] = by_panels(problem, gpu, lanes, flags);
+    if (!flags) candidates[count++] = by_panels(problem, gpu, lanes, FRITI_NARROW_PANELS);
+    if (2 * lanes <= BUSY_LANES) candidates[count++] = by_panels(problem, gpu, 2 * lanes, flags);
+    if (lanes > fewest) candidates[count++] = by_panels(problem, gpu, fewest, flags);
+    return count;
+}
