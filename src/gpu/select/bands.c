@@ -80,31 +80,37 @@ bool friti_prefers_bands(const friti_problem *problem, const friti_gpu *gpu)
            fits(problem, gpu, in_bands(FEWEST_WARPS, FRITI_USUAL_BAND_BLOCKS, 0));
 }
 
-/* A warp to each strip, in as few equal rounds as can be. A triangle has half as many strips. */
+/* A warp to each strip, in as few equal rounds as can be. A factorisation has strips too, but
+ * fewer with each band. */
 static int warps_for(const friti_problem *problem)
 {
     int n = problem->operand[0].shape.rows, width = problem->dtype == FRIT_F32 ? 32 : 16;
     int strips = friti_max(1, friti_ceil_div(sides_of(problem), width));
     int warps = friti_ceil_div(strips, friti_ceil_div(strips, MOST_WARPS));
     if (!only_substitutes(problem))
-        warps = friti_max(warps, friti_min(friti_ceil_div(n, 32), MOST_WARPS / 2));
+        warps = friti_max(warps, friti_min(friti_ceil_div(n, width), MOST_WARPS / 2));
     return friti_max(warps, FEWEST_WARPS);
+}
+
+/* Five blocks make one band, since two would have a block of padding and wait for memory twice. */
+static int blocks_for(int n)
+{
+    enum { LONE_BAND = 5 };
+    return friti_ceil_div(n, 8) == LONE_BAND ? LONE_BAND : FRITI_USUAL_BAND_BLOCKS;
 }
 
 int friti_band_candidates(const friti_problem *problem, const friti_gpu *gpu,
                           friti_placement candidates[FRITI_MAX_CANDIDATES])
 {
-    int warps = warps_for(problem), n = problem->operand[0].shape.rows, count = 0;
-    candidates[count++] = in_bands(warps, FRITI_USUAL_BAND_BLOCKS, REGISTERS);
-    candidates[count++] = in_bands(warps, FRITI_USUAL_BAND_BLOCKS, FEW_REGISTERS);
-    if (warps > FEWEST_WARPS)
-        candidates[count++] = in_bands((warps + 1) / 2, FRITI_USUAL_BAND_BLOCKS, REGISTERS);
-    if (warps < MOST_WARPS)
-        candidates[count++] = in_bands(2 * warps, FRITI_USUAL_BAND_BLOCKS, REGISTERS);
+    int n = problem->operand[0].shape.rows, count = 0;
+    int warps = warps_for(problem), blocks = blocks_for(n);
+    candidates[count++] = in_bands(warps, blocks, REGISTERS);
+    candidates[count++] = in_bands(warps, blocks, FEW_REGISTERS);
+    if (warps > FEWEST_WARPS) candidates[count++] = in_bands((warps + 1) / 2, blocks, REGISTERS);
+    if (warps < MOST_WARPS) candidates[count++] = in_bands(2 * warps, blocks, REGISTERS);
 
     friti_placement taller = in_bands(warps, FRITI_MOST_BAND_BLOCKS, REGISTERS);
-    if (friti_band_blocks(n, FRITI_MOST_BAND_BLOCKS) > FRITI_USUAL_BAND_BLOCKS &&
-        fits(problem, gpu, taller))
+    if (friti_band_blocks(n, FRITI_MOST_BAND_BLOCKS) > blocks && fits(problem, gpu, taller))
         candidates[count++] = taller;
     return count;
 }
