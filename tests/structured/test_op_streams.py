@@ -223,6 +223,7 @@ def test_another_librarys_capture_survives(torch, rng, name):
         use.queue(None)
         use.check(None)
 
+    gc.collect()  # PyTorch breaks its own capture if an earlier test's graph is collected in it
     x, graph = torch.ones(4, device="cuda"), torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         y = x + 1
