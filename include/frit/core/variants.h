@@ -175,14 +175,13 @@ FRIT_FN bool friti_can_divide(int n, int lanes)
     return (n <= FRITI_MOST_LARGE_ORDER) & (lanes % FRIT_WARP_SIZE == 0) & (2 * lanes >= n);
 }
 
-/* Whether the SVD of an m x n matrix with m >= n starts from such eigenvectors: it has enough
- * columns to gain by that, and is too large for Jacobi in the registers of a warp. */
+/* Whether the SVD of an m x n matrix with m >= n starts from such eigenvectors, as it is too large
+ * for Jacobi in the registers of a warp. */
 FRIT_FN bool friti_is_large_svd(int m, int n, int words)
 {
-    enum { LEAST_COLUMNS = 8, WORDS_IN_A_WARP = 4096 };
+    enum { WORDS_IN_A_WARP = 4096 };
     int width = friti_ceil_pow2(friti_max(1, friti_min(n, FRIT_WARP_SIZE)));
-    return (n >= FRITI_LEAST_LARGE_ORDER) |
-           ((n >= LEAST_COLUMNS) & (m + n > WORDS_IN_A_WARP / (width * words)));
+    return (n >= FRITI_LEAST_LARGE_ORDER) | ((n > 1) & (m + n > WORDS_IN_A_WARP / (width * words)));
 }
 
 /* The fast bodies of the Riccati recursion, for n states and m controls. */

@@ -32,18 +32,20 @@ FRIT_FN void PRIV(rotate_runs)(frit_team t, PRIV(rotation) r, View A, int p, int
 FRIT_FN PRIV(gram) PRIV(gram_of_runs)(frit_team t, View W, int p, int q, bool wanted, int sharers)
 {
     int runs = PRIV(runs_in)(W.rows), sharer = t.rank & (sharers - 1);
-    PRIV(gram) g = {0, 0, 0};
+    PRIV(running_sum) xx = PRIV(begin_sum)(frit_thread(), W.rows / sharers), yy = xx, xy = xx;
     FRITI_IN_FOURS
     for (int top = 0; top < runs; top += sharers) {
         if (!wanted || top + sharer >= runs) continue;
         PRIV(run) x = PRIV(runs_of_column)(W, p)[top + sharer];
         PRIV(run) y = PRIV(runs_of_column)(W, q)[top + sharer];
-        FRITI_UNROLLED (e, 0, FRITI_RUN_LENGTH)
-            g = PRIV(gram_add)(t, g, x.e[e], y.e[e]);
+        PRIV(add_run_product)(t, &xx, x, x);
+        PRIV(add_run_product)(t, &yy, y, y);
+        PRIV(add_run_product)(t, &xy, x, y);
     }
-    g.xx = PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_SUM, g.xx, sharers, 1);
-    g.yy = PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_SUM, g.yy, sharers, 1);
-    g.xy = PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_SUM, g.xy, sharers, 1);
+    PRIV(gram) g;
+    g.xx = PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_SUM, PRIV(sum_so_far)(xx), sharers, 1);
+    g.yy = PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_SUM, PRIV(sum_so_far)(yy), sharers, 1);
+    g.xy = PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_SUM, PRIV(sum_so_far)(xy), sharers, 1);
     return g;
 }
 

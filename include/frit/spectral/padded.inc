@@ -58,6 +58,15 @@ FRIT_FN PRIV(run) PRIV(run_fma)(frit_team t, PRIV(run) x, PRIV(run) y, PRIV(run)
     return sums;
 }
 
+/* Adds x'y to a sum that may be long. */
+FRIT_FN void PRIV(add_run_product)(frit_team t, PRIV(running_sum) * sum, PRIV(run) x, PRIV(run) y)
+{
+    FRITI_UNROLLED (e, 0, FRITI_RUN_LENGTH)
+        sum->part = FN(fma)(t, x.e[e], y.e[e], sum->part);
+    sum->terms += FRITI_RUN_LENGTH - 1;
+    PRIV(count_term)(sum);
+}
+
 FRIT_FN PRIV(run) PRIV(run_scale)(Real a, PRIV(run) x)
 {
     FRITI_UNROLLED (e, 0, FRITI_RUN_LENGTH)
@@ -145,18 +154,20 @@ FRIT_FN void PRIV(measure_columns)(frit_team t, View W, Real *lengths)
     FRITI_ROLLED
     for (int first = (t.rank - lane) / sharers; first < W.cols; first += t.lanes / sharers) {
         int j = first + (lane & (across - 1));
-        PRIV(run) squares = PRIV(zero_run)();
+        PRIV(running_sum) squares = PRIV(begin_sum)(frit_thread(), W.rows / sharers);
         Real high = 0, low = 0;
         FRITI_IN_PAIRS
         for (int r = lane / across; r < PRIV(runs_in)(W.rows) && j < W.cols; r += sharers) {
             PRIV(run) x = PRIV(runs_of_column)(W, j)[r];
-            squares = PRIV(run_fma)(t, x, x, squares);
+            PRIV(add_run_product)(t, &squares, x, x);
             FRITI_UNROLLED (e, 0, FRITI_RUN_LENGTH) {
                 high = PRIV(max)(high, x.e[e]);
                 low = PRIV(min)(low, x.e[e]);
             }
         }
-        Real length = PRIV(sqrt)(PRIV(sum_of_runs)(t, squares, sharers));
+        Real square = PRIV(sum_so_far)(squares);
+        Real length =
+            PRIV(sqrt)(PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_SUM, square, sharers, across));
         high = PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_MAX, high, sharers, across);
         low = PRIV(butterfly)(t, FRITI_FULL_WARP, FRITI_MIN, low, sharers, across);
         if (lane < across && j < W.cols) lengths[j] = high < -low ? -length : length;

@@ -200,6 +200,16 @@ static preference for_general(const friti_problem *problem, const friti_traits *
     };
 }
 
+/* A long matrix that does not go by divide and conquer is thin enough for the registers of one
+ * warp. Any more would only wait for that one. */
+static bool is_thin_svd(const friti_problem *problem, const friti_traits *is)
+{
+    frit_item_shape A = problem->operand[0].shape;
+    return friti_hints_of(problem->operation)->kind == FRITI_WORK_SINGULAR_VALUES &&
+           !problem->exact && is->side > FRITI_LARGEST_SMALL_SIDE &&
+           friti_min(A.rows, A.cols) < FRITI_LEAST_LARGE_ORDER;
+}
+
 static preference preference_of(const friti_problem *problem, const friti_traits *is,
                                 const friti_gpu *gpu)
 {
@@ -212,6 +222,7 @@ static preference preference_of(const friti_problem *problem, const friti_traits
     if (is->family == FRITI_RICCATI) return for_riccati(problem, gpu);
     if (is->family == FRITI_CHOLESKY) return for_cholesky(is);
     if (is->family == FRITI_SUBSTITUTION) return for_substitution(is);
+    if (is_thin_svd(problem, is)) return staged_if(false, FRIT_WARP_SIZE, FRIT_WARP_SIZE);
     if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD) return staged_if(true, 1, 1);
     bool on_knots = friti_hints_of(problem->operation)->kind >= FRITI_WORK_KNOT_SWEEP;
     if (on_knots && problem->operand[0].shape.count > 1) return for_trajectory(problem);
