@@ -89,6 +89,21 @@ def test_on_a_gpu(team, dtype, rng):
 
 
 @pytest.mark.full
+def test_f64_without_tensor_cores(rng):
+    """As on a GPU whose f64 is slow."""
+    plain = Routine(
+        "return frit_potrf_blocked(t, A) || frit_potrs_blocked(t, A, B);",
+        views="A B",
+        flags="-DFRITI_EMULATE_SLOW_F64",
+    )
+    for n, sides in (37, 3), (70, 41):
+        M, B = positive_definite(rng, n), rng.normal(size=(n, sides))
+        A, X = M.copy(), B.copy()
+        assert plain(EMULATED.block_of(64).fixed.with_scratch(scratch(n)), A=A, B=X) == 0
+        assert_solves(M, X, B)
+
+
+@pytest.mark.full
 def test_the_promised_scratch_selects_bands(dtype):
     unsuited = Routine(
         """int first = 0;

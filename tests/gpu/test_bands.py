@@ -177,3 +177,25 @@ def test_lu_solve(gpu, place, rng, dtype, n, sides, layout, transpose, lanes):
     _, info = gpu.run("lu_solve", lying(layout, LU), pivots, X, out=[X], transpose=transpose)
     assert_array_equal(info, [0, 8])
     assert_solves(M[0].T if transpose else M[0], X[0], B[0])
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("operation", "n", "sides", "options"),
+    [
+        ("cho_solve", 45, 6, {"triangle": "upper"}),
+        ("solve_spd", 39, 3, {"optional": True, "keep_failed": True}),
+        ("solve_spd", 100, 3, {"optional": True, "triangle": "upper"}),
+        ("solve_spd_regularized", 41, 4, {"rho": 0.5}),
+        ("solve_spd_regularized", 41, 4, {"rho": 2.0, "regularization": "floor"}),
+        ("cholesky_regularized", 195, 0, {"rho": 0.5}),
+        ("logdet", 195, 0, {}),
+    ],
+)
+def test_the_other_operations_agree_with_the_cpu(gpu, cpu, rng, operation, n, sides, options):
+    """The matrix is strided, and serves the whole batch if there are right-hand sides."""
+    A = np.repeat(spd(rng, F64, 1, n), 2, axis=-1)[..., ::2]
+    inputs = [A, normal(rng, F64, 2, n, sides)[:, ::-1]] if sides else [A]
+    results = (device.run(operation, *inputs, **options) for device in (gpu, cpu))
+    for ours, expected in zip(*results, strict=True):
+        np.testing.assert_allclose(ours, expected, rtol=1e-9, atol=1e-12)

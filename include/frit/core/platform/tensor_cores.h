@@ -84,7 +84,7 @@ FRIT_FN void friti_mma_f32(int precision, float c[2][2], const float a[4], const
 #endif
 
 /* For a body that has no variant by which a test could ask for tensor cores. */
-#ifdef FRIT_EMULATE
+#if defined(FRIT_EMULATE) && !defined(FRITI_EMULATE_SLOW_F64)
 #define FRITI_TAKES_TENSOR_F64 1
 #else
 #define FRITI_TAKES_TENSOR_F64 FRITI_FAST_TENSOR_F64
