@@ -60,8 +60,11 @@ FRIT_FN Mask PRIV(is_ill_conditioned)(frit_team t, View L, View diagonal, View s
 {
     int n = L.rows;
     Real determinant = PRIV(real)(1);
-    for (int j = 0; j < n; j++)
-        determinant *= FRIT_AT(L, j, j) * FRIT_AT(L, j, j) / FRIT_AT(diagonal, j, 0);
+    for (int j = 0; j < n; j++) {
+        Real pivot = FRIT_AT(L, j, j) * FRIT_AT(L, j, j), whole = FRIT_AT(diagonal, j, 0);
+        bool is_quick = FRITI_TEAMS && !t.exact; /* a GPU's division is a dozen instructions */
+        determinant *= is_quick ? pivot * PRIV(quick_reciprocal)(whole) : pivot / whole;
+    }
     Mask suspect = PRIV(has_cancelled)(determinant, PRIV(real)(1));
     if (!PRIV(ever)(suspect)) return suspect;
 
