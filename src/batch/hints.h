@@ -117,6 +117,10 @@ typedef struct friti_hints {
      * fetched first. */
     bool stages_inputs;
 
+    /* Input 0 is reduced to a square matrix of its columns, so its rows need no lanes of their own.
+     */
+    bool reduces_rows;
+
     /* The outputs are several times the size of the input. */
     bool large_outputs;
 

@@ -82,7 +82,8 @@ static size_t change_work(const frit_item_shape *inputs)
 static size_t lstsq_work(const frit_item_shape *inputs)
 {
     size_t sides = (size_t)friti_max(inputs[0].rows, inputs[0].cols) * (size_t)inputs[1].cols;
-    return factor_work(inputs) + sides + FRIT_GELSY_WORK((size_t)inputs[0].cols);
+    size_t padding = (size_t)inputs[0].cols;
+    return factor_work(inputs) + padding + sides + FRIT_GELSY_WORK((size_t)inputs[0].cols);
 }
 
 /* Makes x small enough to leave L L' - x x' definite. */

@@ -193,7 +193,9 @@ FRIT_FN Int PRIV(item_lstsq)(frit_team t, PRIV(lstsq_item) item)
     p.A = item.A;
     p.B = item.b;
     p.X = item.x;
-    p.F = PRIV(take_work)(&work, m, n, item.A);
+    /* A GPU's careful route gives a lane to each column, and an odd pitch spreads them over the
+     * banks. */
+    p.F = PRIV(top_rows)(PRIV(take_work)(&work, FRITI_TEAMS ? m | 1 : m, n, item.A), m);
     p.S = PRIV(take_work)(&work, friti_max(m, n), item.b.cols, item.A);
     p.in_place = false;
     p.rcond = item.rcond;

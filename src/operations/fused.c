@@ -112,5 +112,5 @@ const frit_operation friti_operation_gauss_newton_step = {
                 {"diagonal", "n", FRIT_OPERAND_OPTIONAL}},
     .options = {&damping},
     .work = gauss_newton_work,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL, .reduces_rows = true),
 };

@@ -127,7 +127,7 @@ FRIT_FN bool PRIV(gelsy_quickly)(frit_team t, PRIV(gelsy_problem) * p)
     if (!(in_lanes | tall | wide)) return false;
 
     if (p->rank && frit_rank(t) == 0) *p->rank = friti_min(m, n);
-    int terms = in_lanes ? m : friti_qr_longest_sum(m, n);
+    int terms = in_lanes ? m : friti_qr_most_roundings(m, n);
     Scalar wary = PRIV(max)(p->rcond, PRIV(rank_tolerance)(n, terms));
     View tau = FN(mat_like)(p->work, friti_min(m, n), 1, p->A);
     if (FRITI_WITH_QR_COLUMNS && in_lanes) {

@@ -95,11 +95,12 @@ FRIT_FN int friti_qr_rows_held(int m, int n)
     return in_blocks ? (int)FRITI_QR_BLOCK_ROWS : m;
 }
 
-/* A bound on the roundings in a row that one of its sums takes. */
-FRIT_FN int friti_qr_longest_sum(int m, int n)
+/* A bound on the roundings that follow one another in a number. */
+FRIT_FN int friti_qr_most_roundings(int m, int n)
 {
+    enum { PER_BLOCK = 8 }; /* in making a reflection and applying it to a row of R */
     int blocks = friti_qr_rows_held(m, n) < m ? friti_qr_row_blocks(m, n) : 0;
-    return friti_min(m, FRITI_QR_MOST_ROWS) + blocks;
+    return friti_min(m, FRITI_QR_MOST_ROWS) + PER_BLOCK * blocks;
 }
 
 /* The numbers of scratch that the shape needs, and those that it can use. */

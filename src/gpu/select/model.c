@@ -210,6 +210,18 @@ static bool is_thin_svd(const friti_problem *problem, const friti_traits *is)
            friti_min(A.rows, A.cols) < FRITI_LEAST_LARGE_ORDER;
 }
 
+/* A lane to a column, or as many as leave each a fair share of the staged matrix. */
+static preference for_reduced_rows(const friti_problem *problem, const friti_traits *is)
+{
+    enum { MOST_WORDS_PER_LANE = 64 };
+    int columns = problem->operand[0].shape.cols;
+    double words = (double)is->matrix * is->words;
+    preference p = for_general(problem, is);
+    if (columns > FRIT_WARP_SIZE) return p;
+    p.busy_lanes = fmin(p.busy_lanes, fmax(friti_tile_for(columns), words / MOST_WORDS_PER_LANE));
+    return p;
+}
+
 static preference preference_of(const friti_problem *problem, const friti_traits *is,
                                 const friti_gpu *gpu)
 {
@@ -226,6 +238,7 @@ static preference preference_of(const friti_problem *problem, const friti_traits
     if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD) return staged_if(true, 1, 1);
     bool on_knots = friti_hints_of(problem->operation)->kind >= FRITI_WORK_KNOT_SWEEP;
     if (on_knots && problem->operand[0].shape.count > 1) return for_trajectory(problem);
+    if (friti_hints_of(problem->operation)->reduces_rows) return for_reduced_rows(problem, is);
     return for_general(problem, is);
 }
 

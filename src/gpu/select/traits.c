@@ -38,11 +38,13 @@ static int team_for(int count)
 /* Whether the grid can take a problem that does not suit whole columns in a warp's lanes. */
 static bool suits_qr_grid(const friti_problem *problem)
 {
-    enum { WIDE_TEAM = 256 };
+    /* A lane sends its column a number at a time, which a few long columns do not repay. */
+    enum { LONGEST_SHORT_COLUMN = 16, WIDE_TEAM = 256 };
     frit_item_shape held = friti_held_on_qr_grid(problem);
     if (friti_item_elements(&problem->operand[0]) == 0) return false;
     bool is_small = held.rows <= FRIT_WARP_SIZE && held.cols <= FRIT_WARP_SIZE;
-    if (is_small && !friti_is_wide_system(problem)) return false;
+    bool is_thin = held.rows > LONGEST_SHORT_COLUMN && held.rows >= 2 * held.cols;
+    if (is_small && !is_thin && !friti_is_wide_system(problem)) return false;
     return friti_qr_shape_for(problem, WIDE_TEAM, 0).fits;
 }
 
