@@ -1,5 +1,6 @@
-/* The parts of the careful route of least squares: QR with pivoting on columns, the test of the rank
- * that it shows, and the complete orthogonal factorisation that gives the solution of least norm. */
+/* The parts of the careful route of least squares: QR with pivoting on columns, the test of the
+ * rank that it shows, and the complete orthogonal factorisation that gives the solution of least
+ * norm. */
 
 /* The distance of column j from the span of the first k, which are reduced already. For k = 0 it
  * sets *length. A column whose distance is mere rounding is put into the span, lest its errors be

@@ -40,7 +40,7 @@ typedef struct {
 FRIT_FN friti_qr_shape friti_qr_shape_of(int m, int n, int words, int lanes, int variant)
 {
     enum {
-        USUAL_ROWS = 16,  /* to a lane: fewer need more shuffles, and more make longer code */
+        USUAL_ROWS = 20,  /* to a lane: fewer need more shuffles, and more make longer code */
         FEW_SEGMENTS = 8, /* with more, a segment takes two rows, which halves the code */
         REGISTER_FILE = 65536,
         SPARE_REGISTERS = 32 /* for addresses, counters and the making of a reflection */

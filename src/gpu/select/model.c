@@ -92,15 +92,20 @@ static preference for_substitution(const friti_traits *is)
 
 /* The fewest lanes whose registers hold the whole matrix. A step is mostly latency, which only
  * other problems can hide. So a tile leaves half of its registers free, and two blocks that take a
- * matrix in panels beat one that fills the multiprocessor. */
-static preference for_reflections(const friti_problem *problem, const friti_traits *is)
+ * matrix in two panels beat one that fills the multiprocessor, if both workspaces fit. */
+static preference for_reflections(const friti_problem *problem, const friti_traits *is,
+                                  const friti_gpu *gpu)
 {
-    enum { NARROWEST = 4, MOST_WORDS_IN_A_TILE = 84, WIDEST = 128 };
+    enum { NARROWEST = 4, MOST_WORDS_IN_A_TILE = 84 };
+    bool two_fit =
+        2 * problem->work * friti_dtype_bytes(problem->dtype) < (size_t)gpu->shared_per_block;
     int lanes = NARROWEST;
-    for (; lanes < WIDEST; lanes *= 2) {
+    for (; lanes < WIDEST_USEFUL_TEAM; lanes *= 2) {
         friti_qr_shape shape = friti_qr_shape_for(problem, lanes, 0);
+        int most_panels = lanes == WIDEST_USEFUL_TEAM / 2 && two_fit ? 2 : 1;
         bool is_roomy = shape.rows * shape.slots * is->words <= MOST_WORDS_IN_A_TILE;
-        if (shape.fits && shape.panels == 1 && (is_roomy || lanes >= FRIT_WARP_SIZE)) break;
+        if (shape.fits && shape.panels <= most_panels && (is_roomy || lanes >= FRIT_WARP_SIZE))
+            break;
     }
     preference p = staged_if(false, lanes, fmax(2 * lanes, FRIT_WARP_SIZE));
     p.scratch = true;
@@ -230,7 +235,7 @@ static preference preference_of(const friti_problem *problem, const friti_traits
     if (is->family == FRITI_TREE) return for_tree(problem, is);
     if (is->family == FRITI_SEARCH) return for_search(problem);
     if (is->family == FRITI_LOOPS) return for_loops(problem);
-    if (is->family == FRITI_REFLECTIONS) return for_reflections(problem, is);
+    if (is->family == FRITI_REFLECTIONS) return for_reflections(problem, is, gpu);
     if (is->family == FRITI_RICCATI) return for_riccati(problem, gpu);
     if (is->family == FRITI_CHOLESKY) return for_cholesky(is);
     if (is->family == FRITI_SUBSTITUTION) return for_substitution(is);
