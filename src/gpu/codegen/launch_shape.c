@@ -19,15 +19,19 @@ enum {
     MOST_ARGUMENT_WORDS = 4096 / 8
 };
 
-/* The most threads whose inputs and workspace any multiprocessor has the shared memory for. */
-static int threads_by_shared_memory(const friti_problem *problem, int lanes)
+/* The most threads whose inputs and workspace any multiprocessor has the shared memory for, as
+ * far as that leaves each the registers of a plain route. Those grow with the numbers' width, and a
+ * team of several warps has larger tiles. */
+static int resident_threads(const friti_problem *problem, int lanes)
 {
     const double greatest_shared_memory = 228 << 10;
     double numbers = (double)problem->work;
     for (int i = 0; i < problem->inputs; i++)
         numbers += (double)friti_item_elements(&problem->operand[i]);
     double bytes = numbers * (double)friti_dtype_bytes(problem->dtype);
-    return (int)fmin(lanes * greatest_shared_memory / (bytes + 1), THREADS_PER_MULTIPROCESSOR);
+    int registers = 64 * (problem->dtype == FRIT_F64 ? 2 : 1) * (lanes > FRIT_WARP_SIZE ? 2 : 1);
+    int by_registers = REGISTERS_PER_MULTIPROCESSOR / registers;
+    return (int)fmin(lanes * greatest_shared_memory / (bytes + 1), by_registers);
 }
 
 friti_launch_bounds friti_bounds_of(const friti_problem *problem, const friti_placement *placement)
@@ -41,7 +45,7 @@ friti_launch_bounds friti_bounds_of(const friti_problem *problem, const friti_pl
                                  THREADS_PER_MULTIPROCESSOR);
         bounds.blocks = friti_max(1, resident / bounds.threads);
     } else if (friti_hints_of(problem->operation)->has_careful_route) {
-        int resident = threads_by_shared_memory(problem, placement->lanes);
+        int resident = resident_threads(problem, placement->lanes);
         bounds.blocks = friti_max(1, resident / bounds.threads);
     } else if (friti_hints_of(problem->operation)->fills_registers &&
                bounds.threads * MOST_REGISTERS_PER_THREAD > REGISTERS_PER_MULTIPROCESSOR &&
