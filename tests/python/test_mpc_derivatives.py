@@ -35,21 +35,31 @@ def gradients_of_plan(autodiff, mpc, values, **options):
     return gradients_of(autodiff, lambda v: loss_of(solve(mpc, v, **options), autodiff.put), values)
 
 
+def slope_along(mpc, values, name, direction):
+    """By differences, over a length in which no limit becomes active or free."""
+    for h in 5e-4, 1e-4, 2e-5:
+        losses, active = [], set()
+        for step in h * np.array([-2, -1, 1, 2]):
+            moved = values | {name: values[name] + step * direction}
+            losses.append(loss_of(solve(mpc, moved, check=True, **TIGHT)))
+            multipliers = mpc.get("state_multipliers"), mpc.get("control_multipliers")
+            active.add(b"".join((m != 0).tobytes() for m in multipliers))
+        if len(active) == 1:
+            break
+    return np.dot(losses, [1, -8, 8, -1]) / (12 * h)
+
+
 def check_against_differences(autodiff, mpc, values, rng, rtol):
     """Along a random direction in each value. Returns the gradients.
 
     The plans' own errors leave the differences about rtol of noise, even where they should be 0.
     """
     assert not solve(mpc, values, info=True, **TIGHT)[2].any()
-    gradients, h = gradients_of_plan(autodiff, mpc, values, **TIGHT), 5e-4
+    gradients = gradients_of_plan(autodiff, mpc, values, **TIGHT)
     for name, value in values.items():
         direction = rng.normal(size=value.shape) * (value if "weights" in name else 1)
-        losses = [
-            loss_of(solve(mpc, values | {name: value + step * direction}, check=True, **TIGHT))
-            for step in h * np.array([-2, -1, 1, 2])
-        ]
         terms = gradients[name] * direction
-        slope, size = np.dot(losses, [1, -8, 8, -1]) / (12 * h), abs(terms).sum()
+        slope, size = slope_along(mpc, values, name, direction), abs(terms).sum()
         assert_allclose(terms.sum(), slope, rtol=0, atol=rtol * (size + 1), err_msg=name)
     return gradients
 
