@@ -245,7 +245,7 @@ const frit_operation friti_mpc_bounds = {
                [FRITI_BOUNDS_CONTROL_CURVATURES] = {"control_curvatures", "K-1,m"},
                [FRITI_BOUNDS_B] = {"B", "K-1,n,m"},
                [FRITI_BOUNDS_DEFECTS] = {"d", "K,n"},
-               [FRITI_BOUNDS_MULTIPLIERS] = {"state_multipliers", "K,n"}},
+               [FRITI_BOUNDS_TOLERANCE] = {"tolerance", ""}},
     .outputs = {{"x_lower", "K,n"},
                 {"x_upper", "K,n"},
                 {"x_penalty", "K,n"},

@@ -52,9 +52,13 @@ FRIT_FN Real PRIV(mpc_reduce)(frit_team t, friti_reduction how, Real value)
  * knot before. A state that is not finite makes it NaN. */
 FRIT_FN void PRIV(mpc_find_defect)(frit_team t, View x, View arrival, View disturbance, View defect)
 {
-    FN(configuration_difference)(frit_synced(t), x, arrival, defect);
-    FRIT_FOR (t, i, defect.rows)
-        FRIT_AT(defect, i, 0) += FRIT_AT(disturbance, i, 0);
+    /* Only a base needs the routine, whose vote makes a warp's tiles take turns from then on. */
+    bool floats = x.rows > defect.rows;
+    if (floats) FN(configuration_difference)(frit_synced(t), x, arrival, defect);
+    FRIT_FOR (t, i, defect.rows) {
+        Real gap = floats ? FRIT_AT(defect, i, 0) : FRIT_AT(arrival, i, 0) - FRIT_AT(x, i, 0);
+        FRIT_AT(defect, i, 0) = gap + FRIT_AT(disturbance, i, 0);
+    }
     frit_sync(t);
 }
 

@@ -38,24 +38,20 @@ FRIT_FN Real PRIV(mpc_reach)(PRIV(mpc_variables) x, Stack B, View defects, int j
     return effect > 0 && PRIV(mpc_is_bounded)(0, 1 / effect) ? 1 / effect : 0;
 }
 
-/* What the cost could change by, if each state crossed its whole range. That at the one knot where
- * it is greatest serves, until a limit's last multiplier shows that it does not. */
-FRIT_FN Real PRIV(mpc_states_stake)(frit_team t, PRIV(mpc_variables) x, View multipliers)
+/* What the cost could change by, if each state crossed its whole range. A solve counts all knots. A
+ * step counts only the one with most at stake: it has no second try, and where a limit must yield,
+ * the higher price would fail its program in f32 about eight times as often. */
+FRIT_FN Real PRIV(mpc_states_stake)(frit_team t, PRIV(mpc_variables) x, bool is_solve)
 {
-    Real of_all = 0, of_one = 0, pressure = 0;
+    Real of_all = 0, of_one = 0;
     FRIT_FOR (t, k, x.gradients.rows) {
         Real stake = 0;
-        for (int j = 0; j < x.gradients.cols; j++) {
-            Real range = PRIV(mpc_range_at)(x, k, j);
-            stake += PRIV(mpc_stake_at)(x, k, j, range);
-            pressure = PRIV(max)(pressure, range * PRIV(abs)(FRIT_AT(multipliers, k, j)));
-        }
+        for (int j = 0; j < x.gradients.cols; j++)
+            stake += PRIV(mpc_stake_at)(x, k, j, PRIV(mpc_range_at)(x, k, j));
         of_all += stake;
         of_one = PRIV(max)(of_one, stake);
     }
-    of_all = FN(team_sum)(t, of_all);
-    of_one = FN(team_max)(t, of_one);
-    return FN(team_max)(t, pressure) > of_one ? of_all : of_one;
+    return is_solve ? FN(team_sum)(t, of_all) : FN(team_max)(t, of_one);
 }
 
 /* The same for the controls, at all knots. */
@@ -104,7 +100,8 @@ FRIT_FN int PRIV(mpc_bounds)(frit_team t, const FN(item) * item)
     /* A multiplier times its range is seldom more than the stake, and grows only as a limit becomes
      * impossible to meet. A still higher price would cost f32 its digits. */
     const Scalar price_over_stake = 10;
-    Real stake = PRIV(mpc_states_stake)(t, x, FN(input)(item, FRITI_BOUNDS_MULTIPLIERS));
+    bool is_solve = FRIT_AT(FN(input)(item, FRITI_BOUNDS_TOLERANCE), 0, 0) > 0;
+    Real stake = PRIV(mpc_states_stake)(t, x, is_solve);
     stake += PRIV(mpc_controls_stake)(t, x, u, FN(input_stack)(item, FRITI_BOUNDS_B),
                                       FN(input)(item, FRITI_BOUNDS_DEFECTS));
 
