@@ -13,6 +13,7 @@ FRIT_FN void PRIV(complete_basis)(frit_team t, View U, int j, Mask mask, Real *u
 {
     int m = U.rows;
     View before = FN(sub)(U, 0, 0, m, j), rows = FN(trans)(before);
+    FRITI_ROLLED
     FRIT_FOR (t, i, m)
         u[i] = PRIV(column_dot)(t, rows, rows, i);
     frit_sync(t);
@@ -23,15 +24,26 @@ FRIT_FN void PRIV(complete_basis)(frit_team t, View U, int j, Mask mask, Real *u
         least = PRIV(min)(least, u[i]);
     }
     frit_sync(t);
+    FRITI_ROLLED
     FRIT_FOR (t, i, m)
         u[i] = PRIV(select)(axis == i, PRIV(real)(1), PRIV(real)(0));
     frit_sync(t);
+
+    /* u -= before c, where c = before' u. These views have the vector in every column. */
+    View all_u = FN(strided)(u, m, j, 1, 0), all_c = FN(strided)(c, j, m, 1, 0);
     FRITI_ROLLED
     for (int pass = 0; pass < 2; pass++) {
-        FN(gemv)(t, 1, rows, FN(vec)(u, m), 0, FN(vec)(c, j));
-        FN(gemv)(t, -1, before, FN(vec)(c, j), 1, FN(vec)(u, m));
+        FRITI_ROLLED
+        FRIT_FOR (t, k, j)
+            c[k] = PRIV(column_dot)(t, before, all_u, k);
+        frit_sync(t);
+        FRITI_ROLLED
+        FRIT_FOR (t, i, m)
+            u[i] -= PRIV(column_dot)(t, rows, all_c, i);
+        frit_sync(t);
     }
     Real length = PRIV(sqrt)(PRIV(column_dot)(t, FN(vec)(u, m), FN(vec)(u, m), 0));
+    FRITI_ROLLED
     FRIT_FOR (t, i, m)
         FRIT_AT(U, i, j) = PRIV(select)(mask, u[i] / length, FRIT_AT(U, i, j));
     frit_sync(t);
@@ -71,7 +83,6 @@ FRIT_FN Int PRIV(gesvd_large)(frit_team t, View A, View U, View s, View V, Real 
         rank--;
     if (rank < n) frit_sync(t);
     U.rows = friti_hide(m);
-    U.fixed = false;
     FRITI_ROLLED
     for (int j = rank; j < n; j++)
         PRIV(complete_basis)(t, U, j, true, W.data, Z.data);
