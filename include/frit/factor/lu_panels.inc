@@ -14,7 +14,7 @@ typedef struct {
     bool keeps_left; /* the finished columns follow the exchanges */
 } friti_elimination;
 
-/* A bid is a row of the panel, and then these. */
+/* A bid is a row of the panel, and then these, padded to keep the next one aligned. */
 enum { FRITI_BID_SIDE, FRITI_BID_INVERSE, FRITI_BID_EXTRAS = 4 };
 #endif
 
@@ -37,7 +37,8 @@ FRIT_FN void PRIV(place_bid)(frit_team t, View bids, PRIV(bid_key) * keys, PRIV(
     frit_team own = friti_own_warp(t);
     bool live = r->place >= k, leads = r->place == k;
     Real inverse = PRIV(quick_reciprocal)(r->a[c]);
-    if (FRITI_BITS == 32) inverse = MATH(fma)(MATH(fma)(-r->a[c], inverse, 1), inverse, inverse);
+    if (FRITI_BITS == 32) /* Newton's step, after which a quotient is rounded as by a division */
+        inverse = MATH(fma)(MATH(fma)(-r->a[c], inverse, 1), inverse, inverse);
     r->inverse = live ? inverse : r->inverse;
 
     PRIV(bid_key) key = PRIV(key_of_bid)(r->a[c], live, live ? r->place : own.rank, warp);
@@ -63,8 +64,8 @@ FRIT_FN void PRIV(panel_step)(frit_team t, const PRIV(panels) * p, friti_elimina
     PRIV(place_bid)(t, bids, keys, r, k, c, how.pivoting);
     friti_barrier_of(1, threads);
 
-    PRIV(bid_key)
-    key = how.pivoting ? PRIV(best_key)(keys, p->warps) : PRIV(key_of_bid)(0, true, k, 0);
+    PRIV(bid_key) key = PRIV(key_of_bid)(0, true, k, 0);
+    if (how.pivoting) key = PRIV(best_key)(keys, p->warps);
     int best = (int)(key.order % FRIT_WARP_SIZE), from = PRIV(place_in_key)(key);
     Real u[FRITI_WIDEST_PANEL + FRITI_BID_EXTRAS], *extras = u + p->width;
     FRITI_UNROLLED (run, c / RUN, p->width / RUN)
@@ -119,6 +120,7 @@ FRIT_FN bool PRIV(factor_panel)(frit_team t, const PRIV(panels) * p, friti_elimi
     r->side = r->inverse = 0;
     if (friti_uniform(t.rank / FRIT_WARP_SIZE >= warps)) return true;
 
+    /* The warps that have run out of rows bid no more. */
     PRIV(bid_key) none = PRIV(key_of_bid)(0, false, 0, 0), *keys = (PRIV(bid_key) *)p->keys;
     if (t.rank >= warps && t.rank < p->warps) keys[t.rank] = keys[p->warps + t.rank] = none;
 

@@ -7,7 +7,8 @@ enum {
     REGISTERS = 128,   /* to a thread, so that a multiprocessor takes ... */
     BUSY_LANES = 512,  /* ... so many */
     WIDEST_TEAM = 256, /* beyond it, further warps only wait for the panel */
-    LEAST_COLUMNS = FRITI_WIDEST_PANEL
+    LEAST_COLUMNS = FRITI_WIDEST_PANEL,
+    LEAST_ORDER_FOR_WIDE_PANELS = 48
 };
 
 /* The sizes that lu_registers.inc and symmetric_registers.inc hold, as far as they are faster. */
@@ -91,8 +92,9 @@ int friti_panel_candidates(const friti_problem *problem, const friti_gpu *gpu,
     int narrow_resident = problems_in_shared(problem, gpu, narrow);
     if (narrow_resident == 0) return add_spilled(problem, gpu, candidates);
 
-    /* Narrow panels double the passes over the matrix, but need half the scratch. */
-    if (resident <= 1 && narrow_resident > resident) {
+    /* Narrow panels double the passes over the matrix, but need half the scratch, and pad a small
+     * one less. */
+    if (side < LEAST_ORDER_FOR_WIDE_PANELS || (resident <= 1 && narrow_resident > resident)) {
         resident = narrow_resident;
         flags = FRITI_NARROW_PANELS;
     }
