@@ -19,7 +19,7 @@ import numpy as np
 
 FACTOR = 10
 TRIALS = 5
-BATCH = {"cpu": 64, "cuda": 4096}  # enough to fill the vectors, or the GPU
+BATCH = {"cpu": 64, "cuda": 16384}  # enough to fill the vectors, or the GPU
 STATES, CONTROLS = 6, 3
 DT = 0.01
 
