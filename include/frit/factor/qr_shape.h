@@ -90,7 +90,7 @@ FRIT_FN int friti_qr_row_blocks(int m, int n)
 /* The rows that the grid holds at a time. */
 FRIT_FN int friti_qr_rows_held(int m, int n)
 {
-    bool in_blocks = (m > FRITI_QR_MOST_ROWS * FRIT_WARP_SIZE) &
+    bool in_blocks = (m > (int)FRITI_QR_MOST_ROWS * FRIT_WARP_SIZE) &
                      (friti_qr_row_blocks(m, n) <= FRITI_QR_MOST_BLOCKS);
     return in_blocks ? (int)FRITI_QR_BLOCK_ROWS : m;
 }
