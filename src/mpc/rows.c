@@ -4,9 +4,8 @@
 
 #include <frit/device.h>
 
-#include "batch/hints.h"
-#include "batch/problem.h"
 #include "row_parts.h"
+#include "teams.h"
 
 #define FRITI_BODY "mpc/kernels/all.inc"
 #define FRITI_BITS 32
@@ -22,45 +21,6 @@ static const char source[] = "#include <mpc/kernels/operands.h>\n"
                              "#include <frit/core/instantiate.inc>\n"
                              "#undef FRITI_BITS\n"
                              "#undef FRITI_BODY\n";
-
-/* ---- Their teams on a GPU ---- */
-
-static int64_t numbers_of(const friti_problem *problem, int input)
-{
-    frit_item_shape shape = problem->operand[input].shape;
-    return (int64_t)shape.rows * shape.cols;
-}
-
-/* For a row whose input 0 is a trajectory. A small batch has a lane for each of its numbers. */
-static friti_lane_range for_a_trajectory(const friti_problem *problem)
-{
-    enum { MOST_LANES = 512, IDLE_TO_BUSY = 4 };
-    int most = 2 * FRIT_WARP_SIZE;
-    while (most < MOST_LANES && most < numbers_of(problem, 0))
-        most *= 2;
-    return (friti_lane_range){friti_max(FRIT_WARP_SIZE, most / IDLE_TO_BUSY), most};
-}
-
-/* For a row whose input 0 is the state at a knot, and whose work is on vectors. */
-static friti_lane_range for_vectors(const friti_problem *problem)
-{
-    enum { NUMBERS_TO_A_BUSY_LANE = 16 };
-    int most = friti_tile_for((int)numbers_of(problem, 0));
-    return (friti_lane_range){friti_max(1, most / NUMBERS_TO_A_BUSY_LANE), most};
-}
-
-/* The same, with work on matrices of that order. */
-static friti_lane_range for_matrices(const friti_problem *problem)
-{
-    int rows = for_vectors(problem).most;
-    return (friti_lane_range){friti_min(rows, FRIT_WARP_SIZE / 4), friti_tile_for(rows * rows)};
-}
-
-#define TEAMS(lanes_, ...)                                                                         \
-    .hints =                                                                                       \
-        FRITI_HINTS(.kind = FRITI_WORK_LOOPS, .is_unlisted = true, .lanes = (lanes_), __VA_ARGS__)
-
-/* ---- The rows ---- */
 
 /* The fields that follow from a kernel's name. */
 #define KERNEL(name_)                                                                              \
@@ -104,7 +64,7 @@ static size_t begin_work(const frit_item_shape *inputs)
 
 const frit_operation friti_mpc_begin = {
     KERNEL(friti_mpc_begin),
-    TEAMS(for_a_trajectory, .stages_inputs = true),
+    TEAMS(friti_mpc_lanes_for_a_trajectory, .stages_inputs = true),
     .inputs = {KEPT_BY_BEGIN(KEPT_INPUT), [FRITI_BEGIN_STATE] = {"measured", "p"},
                [FRITI_BEGIN_PREDICTION] = {"prediction", "p"},
                [FRITI_BEGIN_STATE_LOWER] = {"state_lower", "p"},
@@ -135,7 +95,7 @@ const frit_operation friti_mpc_begin = {
 
 const frit_operation friti_mpc_accept = {
     KERNEL(friti_mpc_accept),
-    TEAMS(for_a_trajectory, .stages_inputs = false),
+    TEAMS(friti_mpc_lanes_for_a_trajectory, .stages_inputs = false),
     .inputs = {KEPT_BY_ACCEPT(KEPT_INPUT), [FRITI_ACCEPT_TRIAL_STATES] = {"trial_states", "L,K,p"},
                [FRITI_ACCEPT_TRIAL_CONTROLS] = {"trial_controls", "L,K,m"},
                [FRITI_ACCEPT_TRIAL_MERITS] = {"trial_merits", "L,K,7"},
@@ -168,7 +128,7 @@ static size_t expand_work(const frit_item_shape *inputs)
 const frit_operation friti_mpc_cost = {
     KERNEL(friti_mpc_cost),
     .flags = FRIT_OPERATION_LOCKSTEP,
-    TEAMS(for_vectors, .stages_inputs = false),
+    TEAMS(friti_mpc_lanes_for_vectors, .stages_inputs = false),
     .inputs = {KNOT},
     .outputs = {{"costs", "2"}},
     .work = cost_work,
@@ -177,7 +137,7 @@ const frit_operation friti_mpc_cost = {
 const frit_operation friti_mpc_expand = {
     KERNEL(friti_mpc_expand),
     .flags = FRIT_OPERATION_LOCKSTEP,
-    TEAMS(for_matrices, .large_outputs = true),
+    TEAMS(friti_mpc_lanes_for_matrices, .large_outputs = true),
     .inputs = {KNOT,
                [FRITI_EXPAND_FRAME_JACOBIANS] = {"frame_jacobians", "F,6,v", OPTIONAL},
                [FRITI_EXPAND_RESIDUALS_DX] = {"residuals_dx", "e,n", OPTIONAL},
@@ -191,7 +151,7 @@ const frit_operation friti_mpc_expand = {
 const frit_operation friti_mpc_euler = {
     KERNEL(friti_mpc_euler),
     .flags = FRIT_OPERATION_LOCKSTEP,
-    TEAMS(for_matrices, .large_outputs = true),
+    TEAMS(friti_mpc_lanes_for_matrices, .large_outputs = true),
     .inputs = {{"q", "c"},
                {"v", "v"},
                {"a", "v"},
@@ -208,7 +168,7 @@ const frit_operation friti_mpc_euler = {
 const frit_operation friti_mpc_defect = {
     KERNEL(friti_mpc_defect),
     .flags = FRIT_OPERATION_LOCKSTEP,
-    TEAMS(for_vectors, .stages_inputs = false),
+    TEAMS(friti_mpc_lanes_for_vectors, .stages_inputs = false),
     .inputs = {{"x", "p"}, {"arrival", "p"}, {"disturbance", "n"}},
     .outputs = {{"d", "n"}},
 };
@@ -216,7 +176,7 @@ const frit_operation friti_mpc_defect = {
 const frit_operation friti_mpc_perturb = {
     KERNEL(friti_mpc_perturb),
     .flags = FRIT_OPERATION_LOCKSTEP,
-    TEAMS(for_vectors, .stages_inputs = false),
+    TEAMS(friti_mpc_lanes_for_vectors, .stages_inputs = false),
     .inputs = {{"x", "p"}, {"u", "m"}, {"direction", "c"}},
     .outputs = {{"moved_x", "p"}, {"moved_u", "m"}},
     .workspace = "c",
@@ -225,14 +185,14 @@ const frit_operation friti_mpc_perturb = {
 const frit_operation friti_mpc_slopes = {
     KERNEL(friti_mpc_slopes),
     .flags = FRIT_OPERATION_LOCKSTEP,
-    TEAMS(for_matrices, .large_outputs = true),
+    TEAMS(friti_mpc_lanes_for_matrices, .large_outputs = true),
     .inputs = {{"x", "p"}, {"u", "m"}, {"ahead", "c,e"}, {"behind", "c,e"}},
     .outputs = {{"in_x", "e,c-m"}, {"in_u", "e,m"}},
 };
 
 const frit_operation friti_mpc_bounds = {
     KERNEL(friti_mpc_bounds),
-    TEAMS(for_a_trajectory, .stages_inputs = true),
+    TEAMS(friti_mpc_lanes_for_a_trajectory, .stages_inputs = true),
     .inputs = {[FRITI_BOUNDS_STATES] = {"states", "K,p"},
                [FRITI_BOUNDS_CONTROLS] = {"controls", "K,m"},
                [FRITI_BOUNDS_STATE_LOWER] = {"state_lower", "p"},
@@ -256,7 +216,7 @@ const frit_operation friti_mpc_bounds = {
 
 const frit_operation friti_mpc_guard = {
     KERNEL(friti_mpc_guard),
-    TEAMS(for_matrices, .stages_inputs = true),
+    TEAMS(friti_mpc_lanes_for_matrices, .stages_inputs = true),
     .inputs = {[FRITI_GUARD_CONTROL] = {"control", "m"},
                [FRITI_GUARD_PREDICTION] = {"prediction", "p"},
                [FRITI_GUARD_STATE] = {"state", "p"},
@@ -279,7 +239,7 @@ const frit_operation friti_mpc_guard = {
 const frit_operation friti_mpc_trial = {
     KERNEL(friti_mpc_trial),
     .flags = FRIT_OPERATION_LOCKSTEP,
-    TEAMS(for_matrices, .stages_inputs = false),
+    TEAMS(friti_mpc_lanes_for_matrices, .stages_inputs = false),
     .inputs = {[FRITI_TRIAL_X] = {"states", "p"},
                [FRITI_TRIAL_U] = {"controls", "m"},
                [FRITI_TRIAL_DX] = {"dx", "n"},
@@ -302,7 +262,7 @@ const frit_operation friti_mpc_trial = {
 const frit_operation friti_mpc_infeasibility = {
     KERNEL(friti_mpc_infeasibility),
     .flags = FRIT_OPERATION_LOCKSTEP,
-    TEAMS(for_vectors, .stages_inputs = false),
+    TEAMS(friti_mpc_lanes_for_vectors, .stages_inputs = false),
     .inputs = {[FRITI_INFEASIBILITY_X] = {"x", "p"},
                [FRITI_INFEASIBILITY_ENDS] = {"ends", "2"},
                [FRITI_INFEASIBILITY_DISTURBANCE] = {"disturbance", "n"},
