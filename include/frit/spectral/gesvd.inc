@@ -1,5 +1,6 @@
 /* The singular value decomposition, by one-sided Jacobi on the matrix itself: rotations Z make the
- * columns of W = A Z orthogonal, and their lengths are the singular values. */
+ * columns of W = A Z orthogonal, and their lengths are the singular values. A large
+ * matrix gets a head start (gram_start.inc). */
 
 /* Jacobi leaves a column of no more than this length as it is, so its direction means nothing. */
 FRIT_FN Real PRIV(shortest_column)(void)

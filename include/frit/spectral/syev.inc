@@ -3,8 +3,9 @@
  * Shifted until it is positive definite and well conditioned, a matrix has its eigenvectors for
  * left singular vectors. One-sided Jacobi leaves those in its columns, with no rotations to
  * accumulate. The eigenvalues are then Rayleigh quotients of the matrix as it was given.
- * A CPU takes another way (ql_serial.inc), unless the team is exact, and a matrix whose rows differ
- * widely in size takes a slower one that keeps its small eigenvalues accurate (graded.inc). */
+ * Unless the team is exact, a CPU takes another way (ql_serial.inc), and so do whole warps with a
+ * large matrix (divide.inc). A matrix whose rows differ widely in size takes a slower one that
+ * keeps its small eigenvalues accurate (graded.inc, definite.inc). */
 
 /* W = a multiple of A plus a multiple of I, with a condition number of at most 9 by Gershgorin's
  * circles; or a multiple of I alone if A is not finite. Returns whether A's diagonal is uneven
@@ -138,10 +139,11 @@ FRIT_FN Int FN(syev)(frit_team t, View A, View w, View V, Real *work)
         frit_sync(all);
         ran_out = PRIV(diagonalize_graded)(all, A, W, values, FN(full)(V));
     }
+    if (!FRITI_WITH_PLAIN_JACOBI) n = W.rows = friti_hide(n); /* only hard cases come here */
     Mask bad = PRIV(integer)(0);
     FRIT_FOR (t, j, n) {
         PRIV(normalize_column)(t, W, j, PRIV(leading_sign)(W, j));
-        Real value = by_ql || by_two_sides
+        Real value = by_ql || by_two_sides || !FRITI_WITH_PLAIN_JACOBI
                          ? values[j]
                          : PRIV(rayleigh_quotient)(t, PRIV(as_lower)(A), FN(col)(W, j));
         bad |= PRIV(is_finite)(value) == 0;
