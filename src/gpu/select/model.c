@@ -102,7 +102,7 @@ static preference for_reflections(const friti_problem *problem, const friti_trai
     int lanes = NARROWEST;
     for (; lanes < WIDEST_USEFUL_TEAM; lanes *= 2) {
         friti_qr_shape shape = friti_qr_shape_for(problem, lanes, 0);
-        int most_panels = lanes == WIDEST_USEFUL_TEAM / 2 && two_fit ? 2 : 1;
+        int most_panels = lanes == WIDEST_USEFUL_TEAM / 2 && two_fit ? 2 * is->words : 1;
         bool is_roomy = shape.rows * shape.slots * is->words <= MOST_WORDS_IN_A_TILE;
         if (shape.fits && shape.panels <= most_panels && (is_roomy || lanes >= FRIT_WARP_SIZE))
             break;
