@@ -62,13 +62,15 @@ static int problems_in_shared(const friti_problem *problem, const friti_gpu *gpu
     return (int)((gpu->shared_per_block + RESERVED_BYTES) / (s.group_shared + RESERVED_BYTES));
 }
 
-/* One block to a multiprocessor keeps what spills within the L2 cache. */
-static int add_spilled(const friti_problem *problem, const friti_gpu *gpu,
+/* One block to a multiprocessor keeps what spills within the L2 cache. But LDL' spends its time
+ * waiting for single columns, and so gains by several narrow blocks. */
+static int add_spilled(const friti_problem *problem, const friti_gpu *gpu, int fewest_lanes,
                        friti_placement candidates[FRITI_MAX_CANDIDATES])
 {
-    int count = 0;
+    bool is_ldl = friti_hints_of(problem->operation)->panels == FRITI_PANELS_OF_LDL;
+    int lanes = is_ldl ? fewest_lanes : BUSY_LANES, count = 0;
     for (int narrow = 0; narrow <= FRITI_NARROW_PANELS; narrow++) {
-        candidates[count] = by_panels(problem, gpu, BUSY_LANES, FRITI_SPILLED_PANELS | narrow);
+        candidates[count] = by_panels(problem, gpu, lanes, FRITI_SPILLED_PANELS | narrow);
         candidates[count].stage_inputs = false;
         count += problems_in_shared(problem, gpu, candidates[count]) > 0;
     }
@@ -90,7 +92,7 @@ int friti_panel_candidates(const friti_problem *problem, const friti_gpu *gpu,
     int resident = problems_in_shared(problem, gpu, by_panels(problem, gpu, fewest, 0)), flags = 0;
     friti_placement narrow = by_panels(problem, gpu, fewest, FRITI_NARROW_PANELS);
     int narrow_resident = problems_in_shared(problem, gpu, narrow);
-    if (narrow_resident == 0) return add_spilled(problem, gpu, candidates);
+    if (narrow_resident == 0) return add_spilled(problem, gpu, fewest, candidates);
 
     /* Narrow panels double the passes over the matrix, but need half the scratch, and pad a small
      * one less. */
