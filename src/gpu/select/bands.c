@@ -58,6 +58,7 @@ static int largest_unbanded_order(const friti_problem *problem)
 {
     enum {
         IN_A_WARP = 32,        /* whose registers hold the whole triangle */
+        BY_EXCHANGES = 48,     /* past it, gathering rows beats exchanging them one by one */
         BY_SUBSTITUTION = 256, /* the most that blas/trsm_registers.inc takes */
         F32_ON_A_GRID = 256,   /* the most that factor/cholesky_grid.inc takes */
         F64_ON_A_GRID = 192,   /* likewise */
@@ -66,6 +67,7 @@ static int largest_unbanded_order(const friti_problem *problem)
     };
     int sides = sides_of(problem);
     if (sides > 1 || inverts(problem)) return IN_A_WARP;
+    if (problem->operand[1].integer) return BY_EXCHANGES;
     if (only_substitutes(problem)) return BY_SUBSTITUTION;
     if (problem->dtype == FRIT_F32) return F32_ON_A_GRID;
     bool only_factors =
