@@ -144,6 +144,11 @@ typedef struct friti_hints {
     const char *vendor_routine;
 } friti_hints;
 
+static inline bool friti_runs_riccati(const friti_hints *hints)
+{
+    return hints->kind == FRITI_WORK_KNOT_COLUMNS || hints->has_riccati;
+}
+
 /* The hints of a row, from their designated initialisers. */
 #define FRITI_HINTS(...) (&(const friti_hints){__VA_ARGS__})
 

@@ -38,10 +38,10 @@ def solve(team, dtype, problem, most=0):
 
 
 # The Riccati recursion overwrites its own inputs here, so each of its bodies is needed. In a block
-# of 64, one warp computes while the other loads and stores.
+# of 64, one warp eliminates while the other loads and stores, and the scratch takes some arrays.
 @pytest.mark.full
 @pytest.mark.parametrize(
-    "team", parameters([*TEAMS, *(t.block_of(64).fixed for t in (EMULATED, GPU))])
+    "team", parameters([*TEAMS, *(t.block_of(64).with_scratch(900).fixed for t in (EMULATED, GPU))])
 )
 def test_every_route(team, dtype, rng):
     problem = feasible_problem(rng, 5, 4, 2, 2, room=0.2)

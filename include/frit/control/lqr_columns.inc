@@ -59,18 +59,14 @@ FRIT_FN void PRIV(load_from_row)(PRIV(lqr_lanes) s, const Real *row, int first, 
 
 /* ---- Elimination ---- */
 
-/* Eliminates `count` controls from their own rows of H. Every lane factors their diagonal block for
- * itself, which takes half as long as passing each pivot around. */
-FRIT_FN void PRIV(eliminate_in_columns)(PRIV(lqr_lanes) s, Real rho, int first, int count,
-                                        Real *multipliers)
+/* Eliminates within the block of `count` controls at H, into U, whose rows are FRITI_LQR_BLOCK
+ * apart. Writes the inverses of the pivots. */
+FRIT_FN void PRIV(factor_controls)(PRIV(lqr_lanes) s, const Real *H, Real rho, int count, Real *U,
+                                   Real *inverse)
 {
     enum { most = FRITI_LQR_BLOCK };
-    PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
-    Real *rows = PRIV(work_row)(s, at.hessian + first) + first;
-    multipliers += first * s.pitch + first;
-    Real U[most * most], inverse[most];
     FRITI_UNROLLED (j, 0, count) {
-        PRIV(load_from_row)(s, rows + j * s.pitch, j, count, U + j * most);
+        PRIV(load_from_row)(s, H + j * s.pitch, j, count, U + j * most);
         U[j * most + j] += rho;
     }
     FRITI_UNROLLED (j, 0, count) {
@@ -81,8 +77,20 @@ FRIT_FN void PRIV(eliminate_in_columns)(PRIV(lqr_lanes) s, Real rho, int first, 
                 U[i * most + l] = FN(fma)(s.team, -multiplier, U[j * most + l], U[i * most + l]);
         }
     }
-    FRITI_FOR_ROLE(s.columns, c, s.affine + 1 - first)
-    {
+}
+
+/* Eliminates `count` controls from their own rows of H. Every lane factors their diagonal block for
+ * itself, which takes half as long as passing each pivot around. */
+FRIT_FN void PRIV(eliminate_in_columns)(PRIV(lqr_lanes) s, Real rho, int first, int count,
+                                        Real *multipliers)
+{
+    enum { most = FRITI_LQR_BLOCK };
+    PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
+    Real *rows = PRIV(work_row)(s, at.hessian + first) + first;
+    multipliers += first * s.pitch + first;
+    FRITI_FOR_ROLE (s.columns, c, s.affine + 1 - first) {
+        Real U[most * most], inverse[most];
+        PRIV(factor_controls)(s, rows, rho, count, U, inverse);
         Real column[most];
         FRITI_UNROLLED (j, 0, count)
             column[j] = rows[j * s.pitch + c];
@@ -102,8 +110,7 @@ FRIT_FN void PRIV(eliminate_in_columns)(PRIV(lqr_lanes) s, Real rho, int first, 
 FRIT_FN void PRIV(store_own_law)(PRIV(lqr_lanes) s, const Real *multipliers, int k, Stack gains,
                                  View feedforward)
 {
-    FRITI_FOR_ROLE(s.writers, c, s.n + (feedforward.cols > 0))
-    {
+    FRITI_FOR_ROLE (s.writers, c, s.n + (feedforward.cols > 0)) {
         Real law[FRITI_LQR_MOST_ORDER], row[FRITI_LQR_MOST_ORDER];
         FRITI_UNROLLED (back, 0, s.m) {
             int j = s.m - 1 - back;
@@ -123,8 +130,7 @@ FRIT_FN void PRIV(store_own_law)(PRIV(lqr_lanes) s, const Real *multipliers, int
 
 FRIT_FN void PRIV(store_own_factor)(PRIV(lqr_lanes) s, const Real *multipliers, View L)
 {
-    FRITI_FOR_ROLE(s.watchers, j, s.m)
-    {
+    FRITI_FOR_ROLE (s.watchers, j, s.m) {
         Real row[FRITI_LQR_MOST_ORDER], pivot = multipliers[j * s.pitch + j];
         PRIV(load_from_row)(s, multipliers + j * s.pitch, 0, s.m, row);
         Real root = pivot * PRIV(quick_rsqrt)(pivot);
@@ -139,8 +145,7 @@ FRIT_FN void PRIV(store_own_value)(PRIV(lqr_lanes) s, int k, Stack P, FN(lqr_sol
     enum { together = 16 }; /* loads in flight */
     View value = PRIV(value_in_tiles)(s);
     if (!P.first.row_major) P = PRIV(transposes)(P); /* so that lanes write side by side */
-    FRITI_FOR_ROLE(s.columns, j, s.n)
-    {
+    FRITI_FOR_ROLE (s.columns, j, s.n) {
         PRIV(keep_slope)(out, j, k, FRIT_AT(value, j, s.n));
         if (k >= P.count) continue;
         View to = FN(stack_at)(P, k);
@@ -163,8 +168,7 @@ FRIT_FN void PRIV(store_own_value)(PRIV(lqr_lanes) s, int k, Stack P, FN(lqr_sol
 FRIT_FN void PRIV(watch_own_value)(PRIV(lqr_lanes) s, bool is_last, Real *lost)
 {
     PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
-    FRITI_FOR_ROLE(s.columns, j, s.n)
-    {
+    FRITI_FOR_ROLE (s.columns, j, s.n) {
         Real *peak = PRIV(work_row)(s, at.peak) + s.state + j, own_lost = 0;
         Real diagonal = FRIT_AT(PRIV(value_in_tiles)(s), j, j);
         Real added = is_last ? 0 : diagonal - PRIV(work_row)(s, at.own)[s.state + j];
@@ -179,8 +183,7 @@ FRIT_FN void PRIV(size_own_controls)(PRIV(lqr_lanes) s, const Real *Z, Real *mul
 {
     PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
     const Real *carried = PRIV(work_row)(s, at.carried);
-    FRITI_FOR_ROLE(s.columns, c, s.affine)
-    {
+    FRITI_FOR_ROLE (s.columns, c, s.affine) {
         Real own = PRIV(work_row)(s, at.cost + c)[c], sum = PRIV(abs)(own), run[4];
         FRITI_UNROLLED (i, 0, s.n) {
             Real b = (Z + c)[i * s.pitch];
@@ -196,8 +199,7 @@ FRIT_FN void PRIV(size_own_controls)(PRIV(lqr_lanes) s, const Real *Z, Real *mul
 FRIT_FN void PRIV(raise_own_peak)(PRIV(lqr_lanes) s)
 {
     PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
-    FRITI_FOR_ROLE(s.watchers, j, s.n)
-    {
+    FRITI_FOR_ROLE (s.watchers, j, s.n) {
         Real *peak = PRIV(work_row)(s, at.peak) + s.state + j;
         Real own = PRIV(work_row)(s, at.own)[s.state + j];
         *peak = MATH(fmax)(*peak, PRIV(abs)(FRIT_AT(PRIV(value_in_tiles)(s), j, j) - own));
@@ -208,8 +210,7 @@ FRIT_FN void PRIV(raise_own_peak)(PRIV(lqr_lanes) s)
 FRIT_FN bool PRIV(watch_own_pivots)(PRIV(lqr_lanes) s, const Real *multipliers)
 {
     bool is_good = true;
-    FRITI_FOR_ROLE(s.watchers, c, s.m)
-    {
+    FRITI_FOR_ROLE (s.watchers, c, s.m) {
         Real terms[FRITI_LQR_MOST_ORDER];
         PRIV(load_from_row)(s, multipliers + s.m * s.pitch, 0, s.m - 1, terms);
         const Real *column = multipliers + c;

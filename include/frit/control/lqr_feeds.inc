@@ -13,16 +13,16 @@ typedef struct {
 /* The rows of a stack, or at least its marked triangle, from knot k on in a direction of 1 or -1.
  */
 FRIT_FN PRIV(knot_feed)
-    PRIV(feed_of_rows)(PRIV(lqr_lanes) s, Stack S, int k, int direction, View to, int run)
+    PRIV(feed_of_rows)(PRIV(lqr_role) copiers, Stack S, int k, int direction, View to, int run)
 {
     PRIV(knot_feed) feed;
     feed.exists = S.count > 0;
     feed.run = run;
-    feed.across = friti_min(to.cols / run, s.copiers.lanes);
-    feed.down = friti_min(to.rows, s.copiers.lanes / feed.across);
-    int top = (int)((unsigned)s.copiers.rank / (unsigned)feed.across);
+    feed.across = friti_min(to.cols / run, copiers.lanes);
+    feed.down = friti_min(to.rows, copiers.lanes / feed.across);
+    int top = (int)((unsigned)copiers.rank / (unsigned)feed.across);
     feed.top = top < feed.down ? top : to.rows;
-    feed.left = (int)((unsigned)s.copiers.rank % (unsigned)feed.across) * run;
+    feed.left = (int)((unsigned)copiers.rank % (unsigned)feed.across) * run;
     feed.step = direction * S.step;
     feed.from = S.first;
     if (feed.exists)
@@ -41,7 +41,7 @@ FRIT_FN PRIV(knot_feed)
     bool has_runs = S.first.aligned & (S.first.col_stride == 1) & (to.col_stride == 1) &
                     (S.first.part != FRIT_UPPER);
     int offsets = (int)(S.step | S.first.row_stride) | to.cols | s.side | 16 / (int)sizeof(Real);
-    return PRIV(feed_of_rows)(s, S, k, direction, to, has_runs ? offsets & -offsets : 1);
+    return PRIV(feed_of_rows)(s.copiers, S, k, direction, to, has_runs ? offsets & -offsets : 1);
 }
 
 /* The same for vectors such as q, which may be zeroed. `to` is a row. */
@@ -49,7 +49,7 @@ FRIT_FN PRIV(knot_feed)
     PRIV(feed_of_vectors)(PRIV(lqr_lanes) s, View vectors, int k, int direction, View to)
 {
     Stack rows = FN(stack_of)(FN(trans)(vectors), vectors.cols, vectors.col_stride);
-    return PRIV(feed_of_rows)(s, rows, k, direction, to, 1);
+    return PRIV(feed_of_rows)(s.vector_copiers, rows, k, direction, to, 1);
 }
 
 /* The same for d or the feedforward, down the affine column from the given row on. */
@@ -71,9 +71,9 @@ FRIT_FN void PRIV(request_next)(PRIV(knot_feed) * feed, int shift)
             int i = below * feed->down, j = beside * width;
             bool has_row = feed->top < to.rows - (i + feed->down > to.rows ? i : 0);
             bool has_column = j + width <= to.cols || feed->left + j < to.cols;
-            if (has_row & has_column & friti_in_part(from.part, feed->top + i, feed->left + j))
-                friti_start_move(&FRIT_AT(to, i, j) + shift, &FRIT_AT(from, i, j),
-                                 feed->run * (int)sizeof(Real));
+            bool is_stored = friti_in_part(from.part, feed->top + i, feed->left + j);
+            friti_start_move_if(has_row & has_column & is_stored, &FRIT_AT(to, i, j) + shift,
+                                &FRIT_AT(from, i, j), feed->run * (int)sizeof(Real));
         }
     feed->from.data += feed->step;
 }
@@ -92,11 +92,4 @@ FRIT_FN PRIV(dynamics_feeds)
     feeds.A = PRIV(feed_of_stack)(s, p.A, k, direction, PRIV(work_block)(s, 0, s.state, s.n, s.n));
     feeds.d = PRIV(feed_of_affine)(s, p.d, k + 1, direction, 0, s.n);
     return feeds;
-}
-
-FRIT_FN void PRIV(request_dynamics)(PRIV(dynamics_feeds) * feeds, int shift)
-{
-    PRIV(request_next)(&feeds->B, shift);
-    PRIV(request_next)(&feeds->A, shift);
-    PRIV(request_next)(&feeds->d, shift);
 }

@@ -48,7 +48,7 @@ FRIT_FN bool PRIV(has_role)(PRIV(lqr_role) role)
 typedef struct {
     frit_team team;
     PRIV(lqr_role) tiles, columns, others;
-    PRIV(lqr_role) copiers, watchers, writers; /* among the others */
+    PRIV(lqr_role) copiers, vector_copiers, watchers, writers; /* among the others */
     int n, m;
     int side;          /* of a tile in lqr_tiles.inc */
     int state, affine; /* the column of the first state, and that of d */
@@ -76,7 +76,10 @@ FRIT_FN PRIV(lqr_lanes) PRIV(lqr_lanes_of)(frit_team t, View B, Real *work)
     s.tiles = PRIV(role_of)(t, 0, lanes);
     s.columns = PRIV(role_of)(t, lanes - with_columns, with_columns);
     s.others = PRIV(role_of)(t, 0, others);
-    s.copiers = PRIV(role_of)(t, 0, spare > warp ? spare : others);
+    bool is_wide = spare > 2 * warp;
+    int copiers = spare > warp ? spare - is_wide * warp : others;
+    s.copiers = PRIV(role_of)(t, 0, copiers);
+    s.vector_copiers = PRIV(role_of)(t, is_wide * copiers, is_wide ? warp : copiers);
     s.watchers = PRIV(role_of)(t, friti_max(0, spare), warp);
     s.writers = PRIV(role_of)(t, others - warp, warp);
     return s;

@@ -19,6 +19,16 @@ FRIT_FN Real *PRIV(row_after_ring)(PRIV(lqr_lanes) s, int i)
     return PRIV(work_row)(s, (FRITI_LQR_AHEAD + 1) * (s.n + s.m + 2) + i);
 }
 
+/* Starts to copy the next [B A] and gain to their place. */
+FRIT_FN void PRIV(request_matrices)(PRIV(lqr_lanes) s, PRIV(dynamics_feeds) * dynamics,
+                                    PRIV(knot_feed) * gain, int place)
+{
+    if (!PRIV(has_role)(s.copiers)) return;
+    PRIV(request_next)(&dynamics->B, place);
+    PRIV(request_next)(&dynamics->A, place);
+    PRIV(request_next)(gain, place);
+}
+
 /* The lanes that must meet within a knot: those with columns, if they are one warp. */
 FRIT_FN bool PRIV(has_lone_warp)(PRIV(lqr_lanes) s)
 {
@@ -88,11 +98,13 @@ FRIT_FN bool PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, S
         friti_await_moves_but_two_groups();
         frit_sync(s.team);
         int ahead = k + FRITI_LQR_AHEAD;
-        if (PRIV(has_role)(s.copiers) && ahead < gains.count) {
+        if (PRIV(has_role)(s.others) && ahead < gains.count) {
             int place = PRIV(ring_place)(s, ahead);
-            PRIV(request_dynamics)(&dynamics, place);
-            PRIV(request_next)(&gain, place);
-            PRIV(request_next)(&feedforward, place);
+            PRIV(request_matrices)(s, &dynamics, &gain, place);
+            if (PRIV(has_role)(s.vector_copiers)) {
+                PRIV(request_next)(&dynamics.d, place);
+                PRIV(request_next)(&feedforward, place);
+            }
         }
         friti_group_moves();
         if (k < 0 || !PRIV(meets_columns)(s)) continue;
@@ -130,7 +142,6 @@ FRIT_FN void PRIV(sweep_back_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p,
     Real *h = PRIV(row_after_ring)(s, 0), *g = PRIV(row_after_ring)(s, 1);
     int last = steps - 1, linear = n + m; /* the row for [r q]; the next is for P d */
     PRIV(dynamics_feeds) dynamics = PRIV(feed_dynamics)(s, p, last, -1);
-    dynamics.d.exists = false;
     PRIV(knot_feed) gain, r, q, pushed;
     gain = PRIV(feed_of_stack)(s, gains, last, -1, PRIV(work_block)(s, n, s.state, m, n));
     r = PRIV(feed_of_vectors)(s, p.r, last, -1, PRIV(work_block)(s, linear, 0, 1, m));
@@ -148,13 +159,14 @@ FRIT_FN void PRIV(sweep_back_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p,
         friti_await_moves_but_two_groups();
         frit_sync(s.team);
         int ahead = k - FRITI_LQR_AHEAD;
-        if (PRIV(has_role)(s.copiers) && ahead >= 0) {
+        if (PRIV(has_role)(s.others) && ahead >= 0) {
             int place = PRIV(ring_place)(s, ahead);
-            PRIV(request_dynamics)(&dynamics, place);
-            PRIV(request_next)(&gain, place);
-            PRIV(request_next)(&r, place);
-            PRIV(request_next)(&q, place);
-            if (p.d.cols) PRIV(request_next)(&pushed, place);
+            PRIV(request_matrices)(s, &dynamics, &gain, place);
+            if (PRIV(has_role)(s.vector_copiers)) {
+                PRIV(request_next)(&r, place);
+                PRIV(request_next)(&q, place);
+                if (p.d.cols) PRIV(request_next)(&pushed, place);
+            }
         }
         friti_group_moves();
         if (k >= steps || !PRIV(meets_columns)(s)) continue;

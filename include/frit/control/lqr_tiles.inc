@@ -17,13 +17,37 @@ typedef struct {
     int top, left;
 } PRIV(tile_corner);
 
-/* Tile e of the upper triangle of H. They are counted from its last row up, so that those that
- * remain after some controls are eliminated are always the first. */
+/* The side of the squares of tiles that neighbouring lanes take. Shared memory serves a warp in
+ * half the time if pairs of lanes read the same, so it is 2, unless the tiles that this adds at the
+ * edges need another round. Given the counts of tiles alone and in such squares. */
+FRIT_FN int PRIV(group_side)(PRIV(lqr_lanes) s, int alone, int in_squares)
+{
+    int lanes = s.tiles.lanes;
+    return 1 + (friti_ceil_div(in_squares, lanes) == friti_ceil_div(alone, lanes));
+}
+
+/* The tiles of the upper triangle of H from the given row on, in whole groups of the given side. */
+FRIT_FN int PRIV(tiles_from)(PRIV(lqr_lanes) s, int row, int group)
+{
+    int order = friti_ceil_div(s.affine / s.side + 1 - row / s.side, group);
+    return order * (order + 1) / 2 * group * group;
+}
+
+FRIT_FN int PRIV(triangle_group)(PRIV(lqr_lanes) s)
+{
+    return PRIV(group_side)(s, PRIV(tiles_from)(s, 0, 1), PRIV(tiles_from)(s, 0, 2));
+}
+
+/* Tile e of that triangle. Its groups are counted from the last row up, so that those that remain
+ * after some controls are eliminated are always the first. A tile outside it has a negative top. */
 FRIT_FN PRIV(tile_corner) PRIV(corner_in_triangle)(PRIV(lqr_lanes) s, int e)
 {
-    float square = (float)(8 * e + 5); /* between those of 2 up + 1 and 2 up + 3 */
-    int up = (int)(square * friti_quick_rsqrt_f32(square) - 1) >> 1, last = s.affine / s.side;
-    PRIV(tile_corner) at = {(last - up) * s.side, (last - e + up * (up + 1) / 2) * s.side};
+    int group = PRIV(triangle_group)(s), index = e / (group * group), last = s.affine / s.side;
+    float square = (float)(8 * index + 5); /* between those of 2 up + 1 and 2 up + 3 */
+    int up = (int)(square * friti_quick_rsqrt_f32(square) - 1) >> 1;
+    int row = last - up * group - e / group % group;
+    int column = last - (index - up * (up + 1) / 2) * group - e % group;
+    PRIV(tile_corner) at = {row <= column ? row * s.side : -1, column * s.side};
     return at;
 }
 
@@ -32,13 +56,6 @@ FRIT_FN PRIV(tile_corner) PRIV(own_corner)(PRIV(lqr_lanes) s, int e, PRIV(tile_c
 {
     if (e == s.tiles.rank) return first;
     return PRIV(corner_in_triangle)(s, e);
-}
-
-/* The tiles of that triangle from the given row on. */
-FRIT_FN int PRIV(tiles_from)(PRIV(lqr_lanes) s, int row)
-{
-    int order = s.affine / s.side + 1 - row / s.side;
-    return order * (order + 1) / 2;
 }
 
 /* Adds to a tile, or subtracts from it, the outer products of `depth` rows of the workspace from
@@ -74,7 +91,7 @@ FRIT_FN void PRIV(store_knot_tile)(PRIV(lqr_lanes) s, Real *to, const Real *tile
 {
     FRITI_UNROLLED (i, 0, s.side)
         PRIV(store_adjacent)
-        (to + i * s.pitch, s.side, tile + (transposes ? i : 4 * i), transposes ? 4 : 1);
+    (to + i * s.pitch, s.side, tile + (transposes ? i : 4 * i), transposes ? 4 : 1);
 }
 
 /* ---- The steps ---- */
@@ -89,11 +106,13 @@ FRIT_FN int PRIV(dynamics_shift)(PRIV(lqr_lanes) s, int k)
 FRIT_FN void PRIV(multiply_value)(PRIV(lqr_lanes) s, const Real *Z)
 {
     const Real *P = PRIV(value_in_tiles)(s).data;
-    int across = s.affine / s.side + 1;
-    FRITI_FOR_ROLE(s.tiles, e, friti_ceil_div(s.n, s.side) * across)
-    {
-        int top = (int)((unsigned)e / (unsigned)across) * s.side;
-        int left = (int)((unsigned)e % (unsigned)across) * s.side;
+    int down = friti_ceil_div(s.n, s.side), across = s.affine / s.side + 1;
+    int group = PRIV(group_side)(s, down * across, (down + down % 2) * (across + across % 2));
+    int groups_across = friti_ceil_div(across, group), size = group * group;
+    FRITI_FOR_ROLE (s.tiles, e, friti_ceil_div(down, group) * groups_across * size) {
+        int top = (e / size / groups_across * group + e / group % group) * s.side;
+        int left = (e / size % groups_across * group + e % group) * s.side;
+        if ((down % group && top >= s.n) || (across % group && left > s.affine)) continue;
         Real tile[16], p[4];
         PRIV(load_adjacent)(P + s.n * s.pitch + top, s.side, p);
         FRITI_UNROLLED (i, 0, s.side)
@@ -110,9 +129,9 @@ FRIT_FN void PRIV(multiply_dynamics)(PRIV(lqr_lanes) s, const Real *Z, bool adds
                                      PRIV(tile_corner) first_tile)
 {
     PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
-    FRITI_FOR_ROLE(s.tiles, e, PRIV(tiles_from)(s, 0))
-    {
+    FRITI_FOR_ROLE (s.tiles, e, PRIV(tiles_from)(s, 0, PRIV(triangle_group)(s))) {
         PRIV(tile_corner) corner = PRIV(own_corner)(s, e, first_tile);
+        if (corner.top < 0) continue;
         const Real *W = PRIV(work_row)(s, at.product) + corner.left;
         Real tile[16]; /* transposed, as the cost is */
         PRIV(load_knot_tile)(s, PRIV(work_row)(s, at.cost + corner.left) + corner.top, tile);
@@ -134,11 +153,12 @@ FRIT_FN void PRIV(eliminate_controls)(PRIV(lqr_lanes) s, Real rho, int first, in
                                       bool is_last, Real *multipliers, PRIV(tile_corner) first_tile)
 {
     PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
-    if (PRIV(has_role)(s.columns)) PRIV(eliminate_in_columns)(s, rho, first, count, multipliers);
+    PRIV(eliminate_in_columns)(s, rho, first, count, multipliers);
     frit_sync(s.team);
-    FRITI_FOR_ROLE(s.tiles, e, PRIV(tiles_from)(s, is_last ? s.state : first + count))
-    {
+    int rest = is_last ? s.state : first + count;
+    FRITI_FOR_ROLE (s.tiles, e, PRIV(tiles_from)(s, rest, PRIV(triangle_group)(s))) {
         PRIV(tile_corner) corner = PRIV(own_corner)(s, e, first_tile);
+        if (corner.top < rest) continue;
         const Real *left = multipliers + first * s.pitch + corner.top;
         const Real *rows = PRIV(work_row)(s, at.hessian + first) + corner.left;
         Real tile[16], *H = PRIV(work_row)(s, at.hessian + corner.top) + corner.left;
@@ -174,10 +194,12 @@ FRIT_FN PRIV(cost_feeds) PRIV(feed_cost)(PRIV(lqr_lanes) s, FN(lq_full_problem) 
     feeds.r = PRIV(feed_of_vectors)(s, p.r, k - 1, -1, r);
     feeds.S = PRIV(feed_of_stack)(s, p.S, k - 1, -1, S);
 
-    View added = PRIV(work_block)(s, PRIV(lay_out_tiles)(s).added, 0, 1, s.affine);
-    feeds.on_R = PRIV(feed_of_vectors)(s, diagonals, k - 1, -1, PRIV(block)(added, 0, 0, 1, m));
-    if (diagonals.cols) diagonals = PRIV(block)(diagonals, m, 0, n, diagonals.cols);
-    feeds.on_Q = PRIV(feed_of_vectors)(s, diagonals, k, -1, PRIV(block)(added, 0, state, 1, n));
+    int added = PRIV(lay_out_tiles)(s).added;
+    feeds.on_R =
+        PRIV(feed_of_vectors)(s, diagonals, k - 1, -1, PRIV(work_block)(s, added, 0, 1, m));
+    if (diagonals.cols) diagonals.data += m * diagonals.row_stride;
+    feeds.on_Q =
+        PRIV(feed_of_vectors)(s, diagonals, k, -1, PRIV(work_block)(s, added, state, 1, n));
     return feeds;
 }
 
@@ -185,17 +207,22 @@ FRIT_FN PRIV(cost_feeds) PRIV(feed_cost)(PRIV(lqr_lanes) s, FN(lq_full_problem) 
 FRIT_FN void PRIV(request_earlier)(PRIV(lqr_lanes) s, PRIV(cost_feeds) * cost,
                                    PRIV(dynamics_feeds) * dynamics, int k, bool is_last)
 {
-    if (!PRIV(has_role)(s.copiers) || k < 0) return;
-    PRIV(request_next)(&cost->Q, 0);
-    PRIV(request_next)(&cost->q, 0);
-    PRIV(request_next)(&cost->on_Q, 0);
-    if (!is_last) {
-        PRIV(request_next)(&cost->on_R, 0);
-        PRIV(request_next)(&cost->R, 0);
-        PRIV(request_next)(&cost->r, 0);
-        PRIV(request_next)(&cost->S, 0);
+    if (k < 0) return;
+    int shift = PRIV(dynamics_shift)(s, k - 1);
+    if (PRIV(has_role)(s.copiers)) {
+        PRIV(request_next)(&cost->Q, 0);
+        if (!is_last) PRIV(request_next)(&cost->R, 0);
+        if (!is_last) PRIV(request_next)(&cost->S, 0);
+        if (k > 0) PRIV(request_next)(&dynamics->B, shift);
+        if (k > 0) PRIV(request_next)(&dynamics->A, shift);
     }
-    if (k > 0) PRIV(request_dynamics)(dynamics, PRIV(dynamics_shift)(s, k - 1));
+    if (PRIV(has_role)(s.vector_copiers)) {
+        PRIV(request_next)(&cost->q, 0);
+        PRIV(request_next)(&cost->on_Q, 0);
+        if (!is_last) PRIV(request_next)(&cost->r, 0);
+        if (!is_last) PRIV(request_next)(&cost->on_R, 0);
+        if (k > 0) PRIV(request_next)(&dynamics->d, shift);
+    }
 }
 
 /* The value at the last knot is that knot's cost. */

@@ -213,7 +213,8 @@ FRIT_FN int friti_lqr_tiles(int n, int m, int side)
 FRIT_FN int friti_lqr_tile_side(int n, int m, int lanes)
 {
     bool needs_two = friti_lqr_tiles(n, m, 1) > friti_min(lanes, 2 * FRIT_WARP_SIZE);
-    bool needs_four = friti_lqr_tiles(n, m, 2) > 2 * friti_min(lanes, 4 * FRIT_WARP_SIZE);
+    int rounds = 1 + (lanes < FRIT_WARP_SIZE); /* a small knot gains little by large tiles */
+    bool needs_four = friti_lqr_tiles(n, m, 2) > friti_min(rounds * lanes, 8 * FRIT_WARP_SIZE);
     return 1 + needs_two + 2 * needs_four;
 }
 

@@ -7,6 +7,7 @@
  * one. Only the active-set method ends with success, so inactive multipliers are exactly 0. */
 
 #include "lqr_constrained_space.inc"
+#include "lqr_constrained_load.inc"
 #include "lqr_constrained_products.inc"
 #include "lqr_constrained_step.inc"
 #include "lqr_constrained_scales.inc"
@@ -48,7 +49,7 @@ FRIT_FN bool PRIV(lq_make_usable)(frit_team t, const PRIV(lq_space) * s)
         FRIT_FOR (t, j, k < s->knots - 1 ? s->m : 0) {
             View gain = FN(stack_at)(s->factors.gains, k);
             Real control = PRIV(row_times_knot)(t, gain, j, drift, k, FRIT_AT(u, j, k));
-            if (!PRIV(is_finite)(FRIT_AT(s->penalty, j, k)))
+            if (!PRIV(is_finite)(PRIV(lq_penalty)(s, k * s->rows + j)))
                 control =
                     PRIV(min)(PRIV(max)(control, FRIT_AT(s->lower, j, k)), FRIT_AT(s->upper, j, k));
             FRIT_AT(u, j, k) = control;
@@ -66,7 +67,7 @@ FRIT_FN bool PRIV(lq_make_usable)(frit_team t, const PRIV(lq_space) * s)
         Real value = (Real)row.sum, allowed = PRIV(sqrt)(s->rtol) * row.terms;
         Real violation = PRIV(max)(value - s->upper.data[e], s->lower.data[e] - value);
         is_usable &= PRIV(is_finite)(value);
-        is_usable &= PRIV(is_finite)(s->penalty.data[e]) || violation <= allowed;
+        is_usable &= PRIV(is_finite)(PRIV(lq_penalty)(s, e)) || violation <= allowed;
         s->multiplier.data[e] = PRIV(lq_admissible)(s, e, s->estimate.data[e]);
     }
     frit_sync(t);
@@ -102,7 +103,8 @@ FRIT_FN void PRIV(lq_store_solution)(frit_team t, const PRIV(lq_space) * s,
 
 #define FRIT_LQR_CONSTRAINED_WORK(K, n, m, c)                                                      \
     (FRIT_LQR_WORK(n, m) + (K) * ((n) * (n) + (m) * (n) + (m) * (m) + 4 * (n) + (m)) +             \
-     (K) * ((m) + (n) + (c)) * FRITI_LQ_ROW_ARRAYS + 5 * (m) + 4 * (n) +                           \
+     (K) * ((m) + (n) + (c)) * (FRITI_LQ_ROW_ARRAYS + 2 * FRITI_LQ_SOFT_ARRAYS) + 5 * (m) +        \
+     4 * (n) +                                                                                     \
      FRITI_GREATER((K) * ((m) + (n) + (c)) * 2 * FRITI_LQ_SIDE_ARRAYS,                             \
                    FRITI_LQ_WIDE_WORK(n, m, c)))
 

@@ -18,7 +18,7 @@ FRIT_FN bool PRIV(lq_hold_active)(frit_team t, const PRIV(lq_space) * s, bool is
     bool is_new = false;
     FRITI_FOR_ROWS (t, s, e) {
         Real state = s->state.data[e], weight = 0;
-        Real change = PRIV(fixed_multiplier)(state, s->penalty.data[e]) - s->multiplier.data[e];
+        Real change = PRIV(fixed_multiplier)(state, PRIV(lq_penalty)(s, e)) - s->multiplier.data[e];
         change -= s->remainder.data[e];
         if (PRIV(is_at_bound)(state)) {
             weight = is_same_set ? s->weight.data[e] : s->stiffness.data[e];
@@ -46,7 +46,7 @@ FRIT_FN Real PRIV(lq_next_state)(const PRIV(lq_space) * s, int e, Real slack)
     if (!PRIV(is_at_bound)(state)) return state;
     Real multiplier = s->multiplier.data[e];
     double size = fabs((double)multiplier + s->remainder.data[e]);
-    if (size - s->penalty.data[e] > slack && (lower == upper || state * multiplier > 0))
+    if (size - PRIV(lq_penalty)(s, e) > slack && (lower == upper || state * multiplier > 0))
         return multiplier > 0 ? FRITI_ROW_ABOVE : FRITI_ROW_BELOW;
     if (lower < upper && state * multiplier < -slack) return FRITI_ROW_INACTIVE;
     return state;
@@ -55,7 +55,7 @@ FRIT_FN Real PRIV(lq_next_state)(const PRIV(lq_space) * s, int e, Real slack)
 /* The nearest multiplier that suits the state of row e. */
 FRIT_FN Real PRIV(lq_admissible)(const PRIV(lq_space) * s, int e, Real multiplier)
 {
-    Real state = s->state.data[e], penalty = s->penalty.data[e];
+    Real state = s->state.data[e], penalty = PRIV(lq_penalty)(s, e);
     if (!PRIV(is_at_bound)(state)) return PRIV(fixed_multiplier)(state, penalty);
     if (s->lower.data[e] < s->upper.data[e] && state * multiplier < 0) return 0;
     return PRIV(copysign)(PRIV(min)(PRIV(abs)(multiplier), penalty), multiplier);
@@ -108,7 +108,7 @@ FRIT_FN int PRIV(lq_review_unreachable)(frit_team t, const PRIV(lq_space) * s, b
         if (s->stiffness.data[e] != 0 || s->state.data[e] != FRITI_ROW_INACTIVE) continue;
         Real side = PRIV(lq_next_state)(s, e, 0);
         if (side == FRITI_ROW_INACTIVE) continue;
-        is_infeasible |= !PRIV(is_finite)(s->penalty.data[e]);
+        is_infeasible |= !PRIV(is_finite)(PRIV(lq_penalty)(s, e));
         s->state.data[e] = side > 0 ? FRITI_ROW_ABOVE : FRITI_ROW_BELOW;
         is_new = true;
     }

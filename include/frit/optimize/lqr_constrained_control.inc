@@ -257,6 +257,8 @@ FRIT_FN int PRIV(lq_iterate)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_prog
     int info = FRITI_LQ_GOES_ON;
     FRITI_ROLLED
     while (info == FRITI_LQ_GOES_ON) {
+        /* Or every pass would keep its addresses in registers, from before the loop. */
+        t.rank = (int)((unsigned)friti_hide(t.rank) % (unsigned)frit_size(t));
         if (at->phase == FRITI_LQ_ACTIVE && PRIV(lq_hold_active)(t, s, at->attempt.refinements > 0))
             at->has_factors = false;
         if (at->phase == FRITI_LQ_PREDICT) {

@@ -16,6 +16,7 @@ typedef struct {
     Real *weight;
     Real *slack_target, *excess_target; /* what the corrector aims each at, if its partner stays */
     int rows;
+    bool has_penalties; /* otherwise there is no reserve, excess or target for that */
 } PRIV(lq_sides);
 
 FRIT_FN PRIV(lq_sides) PRIV(lq_sides_of)(const PRIV(lq_space) * s)
@@ -24,11 +25,12 @@ FRIT_FN PRIV(lq_sides) PRIV(lq_sides_of)(const PRIV(lq_space) * s)
     PRIV(lq_sides) b;
     b.multiplier = s->sides;
     b.slack = b.multiplier + count;
-    b.reserve = b.slack + count;
-    b.excess = b.reserve + count;
-    b.weight = b.excess + count;
+    b.weight = b.slack + count;
     b.slack_target = b.weight + count;
-    b.excess_target = b.slack_target + count;
+    b.has_penalties = s->has_penalties;
+    b.reserve = s->soft_sides;
+    b.excess = b.reserve + count * b.has_penalties;
+    b.excess_target = b.excess + count * b.has_penalties;
     b.rows = rows;
     return b;
 }
@@ -39,6 +41,11 @@ FRIT_FN PRIV(lq_sides) PRIV(lq_sides_of)(const PRIV(lq_space) * s)
     FRITI_ALWAYS_UNROLL                                                                            \
     for (int sign = 1, h = (e); sign >= -1; sign -= 2, h += (b).rows)                              \
         if ((b).multiplier[h] > 0)
+
+FRIT_FN bool PRIV(is_soft_side)(PRIV(lq_sides) b, int h)
+{
+    return b.has_penalties && b.excess[h] > 0;
+}
 
 FRIT_FN Real PRIV(lq_side_gap)(const PRIV(lq_space) * s, int e, int sign, Real value)
 {
@@ -54,7 +61,8 @@ FRIT_FN void PRIV(lq_aim_predictor)(frit_team t, const PRIV(lq_space) * s)
         FRITI_FOR_SIDES (b, e, h, sign) {
             Real softness = PRIV(rough_ratio)(t, b.slack[h], b.multiplier[h]) +
                             PRIV(rough_ratio)(t, 1, s->stiffness.data[e]);
-            if (b.excess[h] > 0) softness += PRIV(rough_ratio)(t, b.excess[h], b.reserve[h]);
+            if (PRIV(is_soft_side)(b, h))
+                softness += PRIV(rough_ratio)(t, b.excess[h], b.reserve[h]);
             Real own = PRIV(rough_ratio)(t, 1, softness),
                  gap = PRIV(lq_side_gap)(s, e, sign, s->value.data[e]);
             b.weight[h] = own;
@@ -96,7 +104,7 @@ FRIT_FN PRIV(lq_guess) PRIV(lq_aim_corrector)(frit_team t, const PRIV(lq_space) 
             b.slack_target[h] = b.slack[h] * share * (1 + share);
             product = FN(fma)(t, b.slack[h], b.multiplier[h], product);
             curvature = FN(fma)(t, b.slack_target[h], b.multiplier[h], curvature);
-            if (b.excess[h] > 0) {
+            if (PRIV(is_soft_side)(b, h)) {
                 share = PRIV(rough_ratio)(t, -change, b.reserve[h]);
                 is_violated = share < -half;
                 steepest = PRIV(max)(steepest, PRIV(max)(-share, 1 + share));
@@ -135,7 +143,7 @@ FRIT_FN PRIV(lq_guess) PRIV(lq_aim_corrector)(frit_team t, const PRIV(lq_space) 
             b.slack_target[h] =
                 FN(fma)(t, trust, b.slack_target[h], PRIV(rough_ratio)(t, mu, b.multiplier[h]));
             Real shift = b.slack_target[h];
-            if (b.excess[h] > 0) {
+            if (PRIV(is_soft_side)(b, h)) {
                 b.excess_target[h] =
                     FN(fma)(t, trust, b.excess_target[h], PRIV(rough_ratio)(t, mu, b.reserve[h]));
                 shift -= b.excess_target[h];
@@ -156,7 +164,7 @@ typedef struct {
 
 FRIT_FN PRIV(side_shares) PRIV(lq_side_shares)(frit_team t, PRIV(lq_sides) b, int h, Real gap)
 {
-    bool is_soft = b.excess[h] > 0;
+    bool is_soft = PRIV(is_soft_side)(b, h);
     Real change = b.weight[h] * (b.slack_target[h] - (is_soft ? b.excess_target[h] : 0) - gap);
     PRIV(side_shares) share = {PRIV(rough_ratio)(t, change, b.multiplier[h]), 0, 0, 0};
     share.slack = PRIV(rough_ratio)(t, b.slack_target[h], b.slack[h]) - 1 - share.multiplier;
@@ -219,7 +227,7 @@ FRIT_FN void PRIV(lq_advance_interior)(frit_team t, const PRIV(lq_space) * s, Re
             if (change > 0) growth += (Real)sign * change;
             b.multiplier[h] *= FN(fma)(t, length, share.multiplier, 1);
             b.slack[h] *= FN(fma)(t, length, share.slack, 1);
-            if (b.excess[h] > 0) {
+            if (PRIV(is_soft_side)(b, h)) {
                 b.reserve[h] *= FN(fma)(t, length, share.reserve, 1);
                 b.excess[h] *= FN(fma)(t, length, share.excess, 1);
             }
@@ -227,7 +235,7 @@ FRIT_FN void PRIV(lq_advance_interior)(frit_team t, const PRIV(lq_space) * s, Re
         }
         if (weight > 0 && PRIV(lq_is_held_back)(s, e, weight, greatest_change, noticeable))
             s->stiffness.data[e] *= release;
-        s->estimate.data[e] = b.excess_target[e] = estimate;
+        s->estimate.data[e] = s->start.data[e] = estimate;
         s->step.data[e] = growth;
     }
     frit_sync(t);

@@ -16,7 +16,7 @@ FRIT_FN bool PRIV(lq_proves_infeasible)(frit_team t, const PRIV(lq_space) * s,
     bool has_any = false;
     FRITI_FOR_ROWS (t, s, e) {
         Real own = candidate[e], bound = own > 0 ? s->upper.data[e] : s->lower.data[e];
-        bool is_hard = PRIV(is_finite)(bound) && !PRIV(is_finite)(s->penalty.data[e]);
+        bool is_hard = PRIV(is_finite)(bound) && !PRIV(is_finite)(PRIV(lq_penalty)(s, e));
         y.data[e] = is_hard && e % s->rows >= s->m ? own : 0;
         has_any |= y.data[e] != 0;
     }
@@ -46,7 +46,8 @@ FRIT_FN bool PRIV(lq_proves_infeasible)(frit_team t, const PRIV(lq_space) * s,
             Real slope =
                 PRIV(row_times_knot)(t, Bt, i, adjoint, k + 1, PRIV(lq_pull)(t, s, y, i, k));
             Real bound = slope > 0 ? lower : upper;
-            bool is_hard = PRIV(is_finite)(bound) && !PRIV(is_finite)(FRIT_AT(s->penalty, i, k));
+            bool is_hard =
+                PRIV(is_finite)(bound) && !PRIV(is_finite)(PRIV(lq_penalty)(s, k * s->rows + i));
             term = -PRIV(abs)(slope) * far * FRIT_AT(s->size, i, 0);
             if (is_hard) term = PRIV(max)(term, slope * (bound - value));
         }

@@ -29,15 +29,23 @@ typedef int friti_row_state;
 #define FRITI_ROW_AT_UPPER 1
 #define FRITI_ROW_ABOVE 2
 
-/* The arrays over rows: those below, and those of the interior-point method for each side. */
-#define FRITI_LQ_ROW_ARRAYS 16
-#define FRITI_LQ_SIDE_ARRAYS 7
+/* The arrays over rows: those below, and those of the interior-point method for each side, of which
+ * the last serve only soft rows. */
+#define FRITI_LQ_ROW_ARRAYS 17
+#define FRITI_LQ_SIDE_ARRAYS 4
+#define FRITI_LQ_SOFT_ARRAYS 3
+
+/* The doubles of lqr_constrained_wide.inc, in the sides' place, where order is m + n. */
+#define FRITI_LQ_WIDE_DOUBLES(n, m, c, order)                                                      \
+    ((order) * ((order) + 2 * (n) + (m) + (c) + 5) + (n) * ((n) + 1))
+#define FRITI_LQ_WIDE_WORK(n, m, c) (2 * FRITI_LQ_WIDE_DOUBLES(n, m, c, (m) + (n)) + 1)
 #endif
 
 typedef struct {
     FN(lq_full_problem) p;
     Stack C, D;
     int n, m, c, rows, knots;
+    bool has_penalties;
     Real rtol;
 
     /* The constraints and the iterate, over rows. */
@@ -45,6 +53,7 @@ typedef struct {
     View remainder; /* what rounding has taken from the multiplier, which may be huge */
     View state;     /* a friti_row_state */
     View estimate;  /* of the multiplier, for the next step of the active-set method */
+    View start;     /* the same, for a start of the interior-point method */
 
     /* A Newton step changes each multiplier by force + weight * step. */
     View force, weight, step;
@@ -63,71 +72,95 @@ typedef struct {
     View peak;  /* the greatest that each size has been with the present active set */
 
     FN(lqr_factors) factors; /* which overwrite the weighted Q, R and S */
-    Real *sides, *lqr_work;
+    Real *sides, *soft_sides, *lqr_work;
 } PRIV(lq_space);
 
-/* The scratch with which frit_lqr_constrained is fast even if its workspace is in global memory. */
+/* The least scratch with which frit_lqr_constrained is fast even if its workspace is in global
+ * memory. Any more takes the arrays that are used most. */
 #define FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(type, n, m)                                             \
     (FRIT_REDUCE_SCRATCH_BYTES(type) + FRIT_LQR_WORK(n, m) * sizeof(type))
 
-/* The next rows x cols numbers of a workspace. */
-FRIT_FN View PRIV(lq_take)(Real **work, int rows, int cols, View like)
+/* What is left of the team's scratch and of the workspace. */
+typedef struct {
+    Real *scratch, *work;
+    int room; /* in the scratch */
+    View like;
+} PRIV(lq_memory);
+
+/* So many numbers, from the scratch if they fit. */
+FRIT_FN Real *PRIV(lq_take_numbers)(PRIV(lq_memory) * memory, int count)
 {
-    View A = FN(mat_like)(*work, rows, cols, like);
-    *work += rows * cols;
-    return A;
+    bool fits = count > 0 && count <= memory->room;
+    Real *numbers = fits ? memory->scratch : memory->work;
+    memory->scratch += fits * count;
+    memory->room -= fits * count;
+    memory->work += !fits * count;
+    return numbers;
 }
 
-FRIT_FN Stack PRIV(lq_take_stack)(Real **work, int count, int rows, int cols, View like)
+FRIT_FN View PRIV(lq_take)(PRIV(lq_memory) * memory, int rows, int cols)
 {
-    Stack S = FN(stack_of)(FN(mat_like)(*work, rows, cols, like), count, rows * cols);
-    *work += count * rows * cols;
-    return S;
+    return FN(mat_like)(PRIV(lq_take_numbers)(memory, rows * cols), rows, cols, memory->like);
 }
 
+/* By rows, as the Riccati recursion reads them. */
+FRIT_FN Stack PRIV(lq_take_stack)(PRIV(lq_memory) * memory, int count, int rows, int cols)
+{
+    View all = PRIV(lq_take)(memory, cols, rows * count);
+    return FN(stack_of)(FN(trans)(FN(mat_like)(all.data, cols, rows, all)), count, rows * cols);
+}
+
+/* The arrays that are used most come first. */
 FRIT_FN PRIV(lq_space)
     PRIV(lq_lay_out)(frit_team t, FN(lq_full_problem) p, FN(lq_constraints) limits, Real *work)
 {
-    View like = p.B.first;
-    int n = like.rows, m = like.cols, knots = p.Q.count;
+    int n = p.B.first.rows, m = p.B.first.cols, knots = p.Q.count;
     int c = friti_max(limits.C.first.rows, limits.D.first.rows);
     c = friti_max(c, friti_max(limits.lower.e.rows, limits.upper.e.rows));
+    int rows = m + n + c, sides = 2 * rows * knots;
     PRIV(lq_space) s;
     s.p = p;
     s.C = limits.C;
     s.D = limits.D;
-    s.n = n, s.m = m, s.c = c, s.rows = m + n + c, s.knots = knots;
-    bool has_room = t.scratch_bytes >= (int)FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(Real, n, m);
-    s.lqr_work = has_room ? (Real *)t.scratch + FRIT_REDUCE_SCRATCH_BYTES(char) : work;
-    work += FRIT_LQR_WORK(n, m);
-    s.factors.P = PRIV(lq_take_stack)(&work, knots, n, n, like);
-    s.factors.gains = PRIV(lq_take_stack)(&work, knots - 1, m, n, like);
-    s.factors.cholesky = PRIV(lq_take_stack)(&work, knots - 1, m, m, like);
+    s.n = n, s.m = m, s.c = c, s.rows = rows, s.knots = knots;
+    s.has_penalties = (limits.penalty.u.cols | limits.penalty.x.cols | limits.penalty.e.cols) != 0;
+
+    int reserved = (int)FRIT_REDUCE_SCRATCH_BYTES(char);
+    PRIV(lq_memory)
+    memory = {work, work, t.scratch_bytes / (int)sizeof(Real) - reserved, p.B.first};
+    if (memory.room > 0) memory.scratch = (Real *)t.scratch + reserved;
+    s.lqr_work = PRIV(lq_take_numbers)(&memory, FRIT_LQR_WORK(n, m));
+    s.ridge = PRIV(lq_take)(&memory, m, 1);
+    s.size = PRIV(lq_take)(&memory, m + 2 * n, 1);
+    s.peak = PRIV(lq_take)(&memory, m + 2 * n, 1);
+    s.value = PRIV(lq_take)(&memory, rows, knots);
+    s.step = PRIV(lq_take)(&memory, rows, knots);
+    s.force = PRIV(lq_take)(&memory, rows, knots);
+    s.gradient = PRIV(lq_take)(&memory, rows, knots);
+    s.weight = PRIV(lq_take)(&memory, rows, knots);
+    s.stiffness = PRIV(lq_take)(&memory, rows, knots);
+    s.multiplier = PRIV(lq_take)(&memory, rows, knots);
+    s.lower = PRIV(lq_take)(&memory, rows, knots);
+    s.upper = PRIV(lq_take)(&memory, rows, knots);
+    int side_numbers = friti_max(FRITI_LQ_SIDE_ARRAYS * sides, FRITI_LQ_WIDE_WORK(n, m, c));
+    s.sides = PRIV(lq_take_numbers)(&memory, side_numbers);
+    s.soft_sides = PRIV(lq_take_numbers)(&memory, s.has_penalties * FRITI_LQ_SOFT_ARRAYS * sides);
+    s.costate_step = PRIV(lq_take)(&memory, n, knots);
+    s.costates = PRIV(lq_take)(&memory, n, knots);
+    s.residual = PRIV(lq_take)(&memory, rows, knots);
+    s.remainder = PRIV(lq_take)(&memory, rows, knots);
+    s.state = PRIV(lq_take)(&memory, rows, knots);
+    s.tolerance = PRIV(lq_take)(&memory, rows, knots);
+    s.defects = PRIV(lq_take)(&memory, n, knots);
+    s.penalty = PRIV(lq_take)(&memory, rows, s.has_penalties * knots);
+    s.estimate = PRIV(lq_take)(&memory, rows, knots);
+    s.factors.cholesky = PRIV(lq_take_stack)(&memory, knots - 1, m, m);
+    s.slack_of_multipliers = PRIV(lq_take)(&memory, m + n, knots);
+    s.start = PRIV(lq_take)(&memory, rows, knots);
+    s.compliance = PRIV(lq_take)(&memory, rows, knots);
+    s.factors.gains = PRIV(lq_take_stack)(&memory, knots - 1, m, n);
+    s.factors.P = PRIV(lq_take_stack)(&memory, knots, n, n);
     s.factors.stiff = NULL;
-    s.lower = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.upper = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.penalty = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.value = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.multiplier = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.remainder = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.state = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.estimate = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.force = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.weight = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.step = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.stiffness = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.compliance = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.residual = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.gradient = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.tolerance = PRIV(lq_take)(&work, s.rows, knots, like);
-    s.costates = PRIV(lq_take)(&work, n, knots, like);
-    s.costate_step = PRIV(lq_take)(&work, n, knots, like);
-    s.defects = PRIV(lq_take)(&work, n, knots, like);
-    s.slack_of_multipliers = PRIV(lq_take)(&work, m + n, knots, like);
-    s.ridge = PRIV(lq_take)(&work, m, 1, like);
-    s.size = PRIV(lq_take)(&work, m + 2 * n, 1, like);
-    s.peak = PRIV(lq_take)(&work, m + 2 * n, 1, like);
-    s.sides = work;
     return s;
 }
 
@@ -137,25 +170,40 @@ FRIT_FN PRIV(lq_space)
     FRITI_ROLLED                                                                                   \
     FRIT_FOR (t, e, (s)->rows * (s)->knots)
 
+FRIT_FN Real PRIV(lq_penalty)(const PRIV(lq_space) * s, int e)
+{
+    return s->has_penalties ? s->penalty.data[e] : PRIV(infinity)();
+}
+
 FRIT_FN bool PRIV(is_at_bound)(Real state)
 {
     return PRIV(abs)(state) == FRITI_ROW_AT_UPPER;
 }
 
+/* So many rows of an array, from row i on, at so many knots. frit_sub would test for NULL, after
+ * which the compiler no longer knows which memory the array is in. */
+FRIT_FN View PRIV(lq_part)(View rows, int i, int count, int knots)
+{
+    rows.data += i;
+    rows.rows = count;
+    rows.cols = knots;
+    return rows;
+}
+
 /* The parts of an array over rows. */
 FRIT_FN View PRIV(lq_controls)(const PRIV(lq_space) * s, View rows)
 {
-    return PRIV(block)(rows, 0, 0, s->m, s->knots - 1);
+    return PRIV(lq_part)(rows, 0, s->m, s->knots - 1);
 }
 
 FRIT_FN View PRIV(lq_states)(const PRIV(lq_space) * s, View rows)
 {
-    return PRIV(block)(rows, s->m, 0, s->n, s->knots);
+    return PRIV(lq_part)(rows, s->m, s->n, s->knots);
 }
 
 FRIT_FN View PRIV(lq_general)(const PRIV(lq_space) * s, View rows)
 {
-    return PRIV(block)(rows, s->m + s->n, 0, s->c, s->knots - 1);
+    return PRIV(lq_part)(rows, s->m + s->n, s->c, s->knots - 1);
 }
 
 /* Whether the problem has row i of knot k. */
@@ -167,99 +215,4 @@ FRIT_FN bool PRIV(lq_has_row)(const PRIV(lq_space) * s, int i, int k)
 FRIT_FN Real PRIV(element_or)(View A, int i, int k, Real absent)
 {
     return A.cols ? FRIT_AT(A, i, k) : absent;
-}
-
-/* The caller's number for row i of knot k. Every kind is read, so that no load waits for a branch.
- */
-FRIT_FN Real PRIV(lq_given)(const PRIV(lq_space) * s, FN(lq_rows) given, int i, int k, Real absent)
-{
-    int state = i - s->m, general = state - s->n, step = friti_min(k, s->knots - 2);
-    Real number = absent;
-    if (given.u.rows && given.u.cols) {
-        Real u = FRIT_AT(given.u, friti_min(i, s->m - 1), step);
-        number = state < 0 ? u : number;
-    }
-    if (given.x.rows && given.x.cols) {
-        Real x = FRIT_AT(given.x, friti_max(0, friti_min(state, s->n - 1)), k);
-        number = state >= 0 && general < 0 ? x : number;
-    }
-    if (given.e.rows && given.e.cols) {
-        Real e = FRIT_AT(given.e, friti_max(0, general), step);
-        number = general >= 0 ? e : number;
-    }
-    return PRIV(lq_has_row)(s, i, k) ? number : absent;
-}
-
-FRIT_FN void PRIV(share_rows)(frit_team t, const PRIV(lq_space) * s, FN(lq_rows) rows)
-{
-    FRITI_ASSERT(friti_is_absent_or(rows.u, s->m, s->knots - 1));
-    FRITI_ASSERT(friti_is_absent_or(rows.x, s->n, s->knots));
-    FRITI_ASSERT(friti_is_absent_or(rows.e, s->c, s->knots - 1));
-    (void)s;
-    if (rows.u.cols) PRIV(share)(t, rows.u);
-    if (rows.x.cols) PRIV(share)(t, rows.x);
-    if (rows.e.cols) PRIV(share)(t, rows.e);
-}
-
-/* The state that a row's multiplier from an earlier solution suggests. */
-FRIT_FN friti_row_state PRIV(state_of_multiplier)(Real multiplier, Real lower, Real upper,
-                                                  Real penalty)
-{
-    if (multiplier > 0 && PRIV(is_finite)(upper))
-        return multiplier >= penalty ? FRITI_ROW_ABOVE : FRITI_ROW_AT_UPPER;
-    if (multiplier < 0 && PRIV(is_finite)(lower))
-        return -multiplier >= penalty ? FRITI_ROW_BELOW : FRITI_ROW_AT_LOWER;
-    return FRITI_ROW_INACTIVE;
-}
-
-/* Reads the bounds, and starts from the origin with no multipliers. Returns the failure, if the
- * bounds or the warm start are not valid, and tells whether any warm multiplier is not 0. */
-FRIT_FN int PRIV(lq_load)(frit_team t, const PRIV(lq_space) * s, FN(lq_constraints) limits,
-                          FN(lq_rows) warm, bool *is_warm)
-{
-    const Real infinity = PRIV(infinity)();
-    bool has_nan = false, is_negative = false, is_empty = false, has_multiplier = false;
-    FRITI_ROLLED
-    FRIT_FOR_2D (t, i, k, s->rows, s->knots) {
-        Real lower = PRIV(lq_given)(s, limits.lower, i, k, -infinity);
-        Real upper = PRIV(lq_given)(s, limits.upper, i, k, infinity);
-        Real penalty = PRIV(lq_given)(s, limits.penalty, i, k, infinity);
-        Real multiplier = PRIV(lq_given)(s, warm, i, k, 0);
-        has_nan |= PRIV(is_nan)(lower) || PRIV(is_nan)(upper) || PRIV(is_nan)(penalty);
-        has_nan |= !PRIV(is_finite)(multiplier);
-        is_negative |= penalty < 0;
-        is_empty |= lower > upper || lower > VAST || upper < -VAST;
-        if (penalty == 0) lower = -infinity, upper = infinity;
-        friti_row_state state = PRIV(state_of_multiplier)(multiplier, lower, upper, penalty);
-        has_multiplier |= state != FRITI_ROW_INACTIVE;
-        FRIT_AT(s->lower, i, k) = lower;
-        FRIT_AT(s->upper, i, k) = upper;
-        FRIT_AT(s->penalty, i, k) = penalty;
-        FRIT_AT(s->state, i, k) = (Real)state;
-        FRIT_AT(s->estimate, i, k) = multiplier;
-    }
-    FRITI_FOR_ROWS (t, s, e) {
-        s->value.data[e] = s->multiplier.data[e] = s->residual.data[e] = s->tolerance.data[e] = 0;
-        s->remainder.data[e] = s->force.data[e] = s->weight.data[e] = s->step.data[e] = 0;
-        s->stiffness.data[e] = 1;
-    }
-    FRIT_FOR (t, j, s->m)
-        FRIT_AT(s->ridge, j, 0) = 0;
-    frit_sync(t);
-    FRITI_ROLLED
-    FRIT_FOR_2D (t, i, k, s->m + s->n, s->knots) {
-        FRIT_AT(s->slack_of_multipliers, i, k) = 0;
-        if (i < s->m) {
-            if (k < s->knots - 1) FRIT_AT(s->residual, i, k) = PRIV(element_or_zero)(s->p.r, i, k);
-            continue;
-        }
-        FRIT_AT(s->residual, i, k) = PRIV(element_or_zero)(s->p.q, i - s->m, k);
-        FRIT_AT(s->defects, i - s->m, k) = PRIV(element_or_zero)(s->p.d, i - s->m, k);
-        FRIT_AT(s->costates, i - s->m, k) = 0;
-    }
-    frit_sync(t);
-    *is_warm = frit_any(t, has_multiplier);
-    if (frit_any(t, has_nan)) return FRIT_NOT_FINITE;
-    if (frit_any(t, is_negative)) return FRIT_OUT_OF_DOMAIN;
-    return frit_any(t, is_empty) ? FRIT_INFEASIBLE : 0;
 }

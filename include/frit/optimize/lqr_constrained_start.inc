@@ -31,10 +31,9 @@ FRIT_FN void PRIV(lq_restore_iterate)(frit_team t, const PRIV(lq_space) * s)
 FRIT_FN void PRIV(lq_keep_start)(frit_team t, const PRIV(lq_space) * s)
 {
     const Scalar surprise = 4;
-    PRIV(lq_sides) b = PRIV(lq_sides_of)(s);
     FRITI_FOR_ROWS (t, s, e) {
         Real multiplier = s->multiplier.data[e], most = surprise * PRIV(abs)(s->estimate.data[e]);
-        b.excess_target[e] = PRIV(copysign)(PRIV(min)(PRIV(abs)(multiplier), most), multiplier);
+        s->start.data[e] = PRIV(copysign)(PRIV(min)(PRIV(abs)(multiplier), most), multiplier);
     }
 }
 
@@ -42,13 +41,12 @@ FRIT_FN void PRIV(lq_keep_start)(frit_team t, const PRIV(lq_space) * s)
  * each right by itself: half the square of the multiplier's error, times the compliance. */
 FRIT_FN Real PRIV(lq_first_mu)(frit_team t, const PRIV(lq_space) * s)
 {
-    PRIV(lq_sides) b = PRIV(lq_sides_of)(s);
     Real wrong = 0;
     FRITI_FOR_ROWS (t, s, e) {
-        Real value = s->value.data[e], multiplier = b.excess_target[e];
+        Real value = s->value.data[e], multiplier = s->start.data[e];
         Real spring = s->stiffness.data[e] / PRIV(lq_relative_stiffness)(), work = 0;
         if (spring > 0) {
-            Real penalty = s->penalty.data[e];
+            Real penalty = PRIV(lq_penalty)(s, e);
             Real above = FN(fma)(t, spring, value - s->upper.data[e], multiplier);
             Real below = FN(fma)(t, spring, s->lower.data[e] - value, -multiplier);
             Real right =
@@ -73,15 +71,16 @@ FRIT_FN Real PRIV(lq_start_interior)(frit_team t, const PRIV(lq_space) * s, Real
 
     frit_sync(t);
     FRITI_FOR_ROWS (t, s, e) {
-        Real value = s->value.data[e], start = b.excess_target[e], penalty = s->penalty.data[e];
+        Real value = s->value.data[e], start = s->start.data[e], penalty = PRIV(lq_penalty)(s, e);
         Real near =
             PRIV(sqrt)(first_mu) * PRIV(sqrt)(PRIV(lq_relative_stiffness)() / s->stiffness.data[e]);
         for (int sign = 1, h = e; sign >= -1; sign -= 2, h += b.rows) {
             Real gap = PRIV(lq_side_gap)(s, e, sign, value);
-            b.multiplier[h] = b.excess[h] = 0;
+            b.multiplier[h] = 0;
+            if (b.has_penalties) b.excess[h] = 0;
             if (!PRIV(is_finite)(gap) || s->stiffness.data[e] == 0) continue;
             Real multiplier = PRIV(max)((Real)sign * start, mu / PRIV(max)(gap, near));
-            if (PRIV(is_finite)(penalty)) {
+            if (b.has_penalties && PRIV(is_finite)(penalty)) {
                 Real least = PRIV(min)(penalty / 2, mu / PRIV(max)(-gap, near));
                 b.reserve[h] = PRIV(max)(least, penalty - multiplier);
                 b.excess[h] = mu / b.reserve[h];

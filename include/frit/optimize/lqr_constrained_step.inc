@@ -118,7 +118,7 @@ FRIT_FN void PRIV(lq_pose_step)(frit_team t, const PRIV(lq_space) * s, bool refa
 FRIT_FN int PRIV(lq_factor_step)(frit_team t, const PRIV(lq_space) * s, bool watches,
                                  bool *has_cancelled)
 {
-    View diagonals = PRIV(block)(s->step, 0, 0, s->m + s->n, s->knots);
+    View diagonals = PRIV(lq_part)(s->step, 0, s->m + s->n, s->knots);
     *has_cancelled = PRIV(lqr_backward)(t, PRIV(lq_step_problem)(s), diagonals, s->factors,
                                         PRIV(lq_step_solution)(s), watches, s->lqr_work);
     return PRIV(lq_check_factors)(t, s);

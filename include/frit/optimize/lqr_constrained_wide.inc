@@ -5,13 +5,6 @@
  * What no control can hold is passed to the knot before, as in Laine and Tomlin's recursion. Each
  * row is scaled by its compliance, so rows that conflict meet by least squares in any units. */
 
-#if FRITI_ONCE
-/* The doubles of a step, where order is m + n. */
-#define FRITI_LQ_WIDE_DOUBLES(n, m, c, order)                                                      \
-    ((order) * ((order) + 2 * (n) + (m) + (c) + 5) + (n) * ((n) + 1))
-#define FRITI_LQ_WIDE_WORK(n, m, c) (2 * FRITI_LQ_WIDE_DOUBLES(n, m, c, (m) + (n)) + 1)
-#endif
-
 /* Matrices lie by rows. All but `passed` have a column for each element of y. */
 typedef struct {
     int m, n, order;

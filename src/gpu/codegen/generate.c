@@ -66,8 +66,10 @@ static void write_group(const friti_writer *w)
             lanes, lanes);
     }
     FRITI_LINE(w, "    const int member = (unsigned)team %% %d;", w->storage.group_teams);
-    FRITI_LINE(w, "    char *shared = friti_dynamic_shared + (unsigned)team / %d * %" PRId64 ";",
-               w->storage.group_teams, w->storage.group_shared);
+    bool pins = friti_runs_riccati(friti_hints_of(w->problem->operation));
+    FRITI_LINE(w, "    char *shared = %s + (unsigned)team / %d * %" PRId64 ";",
+               pins ? "friti_pinned_shared()" : "friti_dynamic_shared", w->storage.group_teams,
+               w->storage.group_shared);
     if (w->shape.max_blocks)
         FRITI_LINE(
             w,

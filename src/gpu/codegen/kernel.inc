@@ -21,6 +21,16 @@ FRIT_FN void *friti_in_shared(void *p, bool aligned)
     return aligned ? __builtin_assume_aligned(p, 16) : p;
 }
 
+/* The block's shared memory, at an address that stays in a register. Otherwise sm_90's code may
+ * read it from a special register, which takes as long as a load, wherever it is needed. */
+FRIT_FN char *friti_pinned_shared(void)
+{
+    unsigned address = (unsigned)__cvta_generic_to_shared(friti_dynamic_shared);
+    char *shared = (char *)__cvta_shared_to_generic((unsigned)friti_hide((int)address));
+    __builtin_assume(shared != NULL);
+    return shared;
+}
+
 FRIT_FN void *friti_in_global(void *p, bool aligned)
 {
     size_t address;
@@ -37,6 +47,7 @@ FRIT_FN void *friti_in_global(void *p, bool aligned)
 #define FRITI_BLOCK_X friti_block_index()
 
 #define friti_dynamic_shared ((char *)frit_emulated_shared())
+#define friti_pinned_shared() friti_dynamic_shared
 #define friti_in_shared(p, aligned) (p)
 #define friti_in_global(p, aligned) (p)
 

@@ -89,6 +89,10 @@ frit_status friti_shape_native_launch(const friti_problem *problem,
         int resident = friti_bounds_of(problem, placement).blocks;
         if (friti_has_panels(placement) && resident)
             most = (int64_t)resident * gpu->multiprocessors;
+
+        /* The Riccati recursion's blocks are small, or take unequal times. */
+        const friti_hints *hints = friti_hints_of(problem->operation);
+        if (friti_runs_riccati(hints)) most *= 2;
         shape->max_blocks = (int)(blocks < 1 ? 1 : blocks > most ? most : blocks);
         shape->workspace_bytes = (size_t)(shape->max_blocks * block_bytes);
     }

@@ -89,6 +89,8 @@ static friti_store shape_copy(const friti_problem *problem, int i, int group_tea
     friti_store store = {.element_bytes = x->integer ? 4 : (int)friti_dtype_bytes(problem->dtype)};
     int64_t run = VECTOR_BYTES / store.element_bytes;
     bool by_rows = x->present && friti_is_row_major(x->shape, x->row_stride, x->col_stride);
+    if (!x->present && friti_hints_of(problem->operation)->kind == FRITI_WORK_KNOT_COLUMNS)
+        by_rows = x->shape.cols > 1; /* as the Riccati recursion writes and reads them */
     int64_t length = by_rows ? x->shape.cols : x->shape.rows;
     int64_t lines = by_rows ? x->shape.rows : x->shape.cols;
 
@@ -174,6 +176,25 @@ static int64_t panel_scratch(const friti_problem *problem, int variant, int64_t 
     return friti_max(least, spare);
 }
 
+/* An iteration around the Riccati recursion has a workspace that would leave a multiprocessor room
+ * for one problem. Unless its outputs are staged, that stays in global memory, and the iteration
+ * moves what it uses most to scratch. Each block gets as much as lets the registers limit the
+ * blocks. */
+static int64_t riccati_scratch(const friti_problem *problem, const friti_placement *placement,
+                               int64_t room)
+{
+    enum { REGISTERS = 65536, RESERVED_BYTES = 1024 }; /* of a multiprocessor; for each block */
+    int64_t least = FRIT_REDUCE_SCRATCH_BYTES(char), bytes = friti_dtype_bytes(problem->dtype);
+    if (placement->stage_outputs) return least;
+    int registers = placement->threads * friti_max(1, placement->registers);
+    int blocks = placement->registers ? friti_max(1, REGISTERS / registers) : 1;
+    int64_t share = (room / blocks - RESERVED_BYTES - VECTOR_BYTES) / bytes;
+    frit_item_shape B = problem->operand[1].shape;
+    int64_t recursion = FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(char, (int64_t)B.rows, (int64_t)B.cols);
+    if ((recursion + VECTOR_BYTES) * bytes <= room) least = recursion;
+    return FRITI_GREATER(least, FRITI_LESSER(share, least + (int64_t)problem->work));
+}
+
 static int64_t scratch_elements(const friti_problem *problem, const friti_placement *placement,
                                 int64_t room)
 {
@@ -200,12 +221,9 @@ static int64_t scratch_elements(const friti_problem *problem, const friti_placem
                              ? FRIT_GEMM_SCRATCH_BYTES(float, m, n) / sizeof(float)
                              : FRIT_GEMM_SCRATCH_BYTES(double, m, n) / sizeof(double));
     }
-    if (friti_hints_of(problem->operation)->has_riccati) {
-        if (placement->stage_outputs) return FRIT_REDUCE_SCRATCH_BYTES(char);
-        frit_item_shape B = problem->operand[1].shape;
-        return FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(char, (int64_t)B.rows, (int64_t)B.cols);
-    }
     if (friti_has_panels(placement)) return panel_scratch(problem, placement->variant, room);
+    if (friti_hints_of(problem->operation)->has_riccati)
+        return riccati_scratch(problem, placement, room);
     int n = 0, lanes = placement->lanes;
     for (int i = 0; i < problem->inputs + problem->outputs; i++) {
         frit_item_shape shape = problem->operand[i].shape;
@@ -270,8 +288,7 @@ static void stage_input(friti_storage *s, const friti_placement *placement, int 
     }
 }
 
-/* An iteration around the Riccati recursion has a workspace that would leave a multiprocessor room
- * for a problem or two. With the recursion's own in scratch, the rest need not be near. */
+/* See riccati_scratch. */
 static bool keeps_work_out(const friti_problem *problem, const friti_placement *placement)
 {
     return friti_hints_of(problem->operation)->has_riccati && placement->scratch &&
@@ -315,7 +332,7 @@ static bool settle(friti_storage *s, const friti_placement *placement, const fri
     /* The Riccati recursion streams its gains back in, and a long trajectory's would leave a
      * multiprocessor room for few problems. */
     const friti_hints *hints = friti_hints_of(problem->operation);
-    bool has_riccati = hints->kind == FRITI_WORK_KNOT_COLUMNS || hints->has_riccati;
+    bool has_riccati = friti_runs_riccati(hints);
     bool streams_outputs = has_riccati && !placement->stage_outputs;
     for (int i = problem->inputs; i < operands; i++) {
         if (s->operand[i].home == FRITI_IN_SHARED) continue;

@@ -48,7 +48,7 @@ static bool has_fast_riccati(const friti_writer *w)
 {
     const friti_problem *problem = w->problem;
     const friti_hints *hints = friti_hints_of(problem->operation);
-    bool has_riccati = hints->kind == FRITI_WORK_KNOT_COLUMNS || hints->has_riccati;
+    bool has_riccati = friti_runs_riccati(hints);
     if (!has_riccati || problem->exact) return false;
     frit_item_shape B = problem->operand[1].shape;
     return friti_lqr_suits_lanes(B.rows, B.cols, w->bits / 32, w->placement->lanes);

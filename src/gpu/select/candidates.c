@@ -406,15 +406,17 @@ static void add_loops(list *l)
  * outputs, or else go to the workspace if they are not wanted. */
 static void add_riccatis(list *l)
 {
-    enum { WIDEST = 256, ALL_REGISTERS = 255, FEW_REGISTERS = 128 };
+    /* A thread's registers, with which a multiprocessor holds 8, 12 or 16 warps. */
+    enum { WIDEST = 256, ALL_REGISTERS = 255, SOME_REGISTERS = 168, FEW_REGISTERS = 128 };
     frit_item_shape B = l->problem->operand[1].shape;
+    bool iterates = friti_hints_of(l->problem->operation)->has_riccati;
     for (int lanes = 2; lanes <= WIDEST; lanes *= 2) {
         if (!friti_lqr_suits_lanes(B.rows, B.cols, l->is.words, lanes)) continue;
-        int registers = lanes <= FRIT_WARP_SIZE ? ALL_REGISTERS : FEW_REGISTERS;
         add_with_registers(l, make(lanes, 0, STAGE_OUT), ALL_REGISTERS);
         friti_placement direct = make(lanes, 0, DIRECT);
-        direct.scratch |= friti_hints_of(l->problem->operation)->has_riccati;
-        add_with_registers(l, direct, registers);
+        direct.scratch |= iterates;
+        int in_a_block = iterates ? SOME_REGISTERS : FEW_REGISTERS;
+        add_with_registers(l, direct, lanes <= FRIT_WARP_SIZE ? ALL_REGISTERS : in_a_block);
     }
 }
 

@@ -151,18 +151,26 @@ static preference for_tree(const friti_problem *problem, const friti_traits *is)
     };
 }
 
-/* Tiles of 4 x 4 do the least work. Those of 2 x 2 have the shorter path, with a warp beside them
- * for the columns. Outputs are staged as long as the whole batch is in shared memory at once. */
+/* Tiles of 4 x 4 do the least work. Those of 2 x 2 have the shorter path, with warps beside them
+ * for the rest of a knot. An iteration around the recursion also needs lanes for its passes over
+ * all the knots. Outputs are staged as long as the whole batch is in shared memory at once. */
 static preference for_riccati(const friti_problem *problem, const friti_gpu *gpu)
 {
     frit_item_shape B = problem->operand[1].shape;
     double together = ceil(exp2(problem->batch_log2) / gpu->multiprocessors);
+    enum { ROWS_TO_A_LANE = 6, WIDEST_BUSY_TEAM = 128 };
+    int busy = friti_lqr_tiles(B.rows, B.cols, 4);
+    if (friti_hints_of(problem->operation)->has_riccati) {
+        double rows = (double)B.count * (B.rows + B.cols);
+        busy = friti_max(busy, (int)fmin(rows / ROWS_TO_A_LANE, WIDEST_BUSY_TEAM));
+    }
+
     double numbers = (double)problem->work;
     for (int o = problem->inputs; o < problem->inputs + problem->outputs; o++)
         numbers += (double)friti_item_elements(&problem->operand[o]);
     double bytes = numbers * (double)friti_dtype_bytes(problem->dtype);
     return (preference){
-        .busy_lanes = friti_ceil_pow2(friti_lqr_tiles(B.rows, B.cols, 4)),
+        .busy_lanes = friti_ceil_pow2(busy),
         .idle_lanes = friti_ceil_pow2(friti_lqr_tiles(B.rows, B.cols, 2) + 4 * FRIT_WARP_SIZE),
         .stage_outputs = together * bytes <= gpu->shared_per_block,
     };

@@ -72,7 +72,7 @@ static friti_family family_of(const friti_problem *problem, const friti_traits *
         return FRITI_OTHER;
     if (friti_divided_order(problem)) return FRITI_DIVISION;
     if (hints->kind == FRITI_WORK_TREE) return FRITI_TREE;
-    if (hints->kind == FRITI_WORK_KNOT_COLUMNS || hints->has_riccati) {
+    if (friti_runs_riccati(hints)) {
         frit_item_shape B = problem->operand[1].shape;
         bool suits = friti_lqr_suits_lanes(B.rows, B.cols, traits->words, FRITI_MAX_TILE_THREADS);
         return suits ? FRITI_RICCATI : FRITI_OTHER;

@@ -79,6 +79,27 @@ FRIT_FN void friti_start_move(void *to, const void *from, int bytes)
                      : "memory");
 }
 
+#define FRITI_MOVE_IF(is_wanted, shared, global, cache, bytes)                                     \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0;"                                           \
+                 "@p cp.async." cache ".shared.global [%0], [%1], " #bytes "; }" ::"r"(shared),    \
+                 "l"(global), "r"((int)(is_wanted))                                                \
+                 : "memory")
+
+/* friti_start_move if `is_wanted`, without the branch that the compiler would put around it. */
+FRIT_FN void friti_start_move_if(bool is_wanted, void *to, const void *from, int bytes)
+{
+    unsigned shared = (unsigned)__cvta_generic_to_shared(to);
+    if (!__isShared(to) || !__isGlobal(from)) {
+        if (is_wanted) friti_move(to, from, bytes);
+    } else if (bytes == 4) {
+        FRITI_MOVE_IF(is_wanted, shared, from, "ca", 4);
+    } else if (bytes == 8) {
+        FRITI_MOVE_IF(is_wanted, shared, from, "ca", 8);
+    } else {
+        FRITI_MOVE_IF(is_wanted, shared, from, "cg", 16);
+    }
+}
+
 /* For many moves of 4 or 8 bytes, where friti_start_move's tests would cost more than the moves:
  * whether they go from global to shared memory, and one that does. It may write zeros instead. */
 #define friti_is_global_to_shared(to, from) (__isShared(to) && __isGlobal(from))
@@ -107,6 +128,8 @@ FRIT_FN void friti_stream_number(void *to, const void *from, int bytes, bool is_
 #else
 
 #define friti_start_move friti_move
+#define friti_start_move_if(is_wanted, to, from, bytes)                                            \
+    ((is_wanted) ? friti_move(to, from, bytes) : (void)0)
 #define friti_is_global_to_shared(to, from) false
 #define friti_stream_number(to, from, bytes, is_zero) ((void)0)
 #define friti_group_moves() ((void)0)
