@@ -10,8 +10,11 @@ _DEFINITION = re.compile(r"^#define (FRITI?_\w+)(?:\((.*?)\))? (.+)", re.M)
 _USE = re.compile(r"\b(FRITI?_\w+)(\()?")
 _CHOICE = re.compile(r"(?P<a>[^?]+?)[<>]=?(?P<b>[^?]+)\?(?P<yes>[^:]+):(?P<no>.+)")
 
-# A size cannot round, so this macro, which does, gives way to an upper bound.
-_UPPER_BOUNDS = {"FRITI_LQR_PITCH": (["count"], "((count)+7)")}
+# A size cannot round, so these macros, which do, give way to upper bounds.
+_UPPER_BOUNDS = {
+    "FRITI_LQR_WIDTH": (["n", "m"], "((n)+(m)+7)"),
+    "FRITI_LQR_PITCH": (["n", "m"], "((n)+(m)+11)"),
+}
 
 
 @functools.cache
