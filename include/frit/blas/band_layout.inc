@@ -93,7 +93,7 @@ FRIT_FN friti_bands PRIV(bands_for)(frit_team t, View X, bool to_factor)
 
     int run = friti_min(b.sides & -b.sides, vector);
     bool in_runs = PRIV(runs_align)(FN(full)(FN(trans)(X)), run) & (X.cols % run == 0);
-    b.run = in_runs & !b.tensor ? run : 1; /* a fragment's registers lie in another order */
+    b.run = (in_runs & !b.tensor) ? run : 1; /* a fragment's registers lie in another order */
 
     /* Without tensor cores, neighbours read the same numbers of the panel, which is faster. */
     int lane = t.rank & (FRIT_WARP_SIZE - 1);

@@ -168,10 +168,11 @@ FRIT_FN View PRIV(careful_output)(PRIV(spares) * spares, View A)
 /* Copies an operand to its spare or back, if it has one. `shape` is the operand. */
 FRIT_FN void PRIV(copy_spare)(PRIV(spares) spares, View from, View to, View shape)
 {
-    if (!FRITI_WITH_LOCAL_ARRAYS || !spares.in_use) return;
-    FRITI_UNROLLED (j, 0, shape.cols)
-        FRITI_UNROLLED (i, 0, shape.rows)
-            if (FN(stores)(shape, i, j)) FRIT_AT(to, i, j) = FRIT_AT(from, i, j);
+    if (FRITI_WITH_LOCAL_ARRAYS && spares.in_use) {
+        FRITI_UNROLLED (j, 0, shape.cols)
+            FRITI_UNROLLED (i, 0, shape.rows)
+                if (FN(stores)(shape, i, j)) FRIT_AT(to, i, j) = FRIT_AT(from, i, j);
+    }
 }
 
 FRIT_FN View PRIV(careful_input)(PRIV(spares) * spares, View A)

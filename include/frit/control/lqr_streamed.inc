@@ -37,7 +37,8 @@ FRIT_FN bool PRIV(has_lone_warp)(PRIV(lqr_lanes) s)
 
 FRIT_FN bool PRIV(meets_columns)(PRIV(lqr_lanes) s)
 {
-    return !PRIV(has_lone_warp)(s) | PRIV(has_role)(s.columns);
+    bool is_apart = PRIV(has_lone_warp)(s);
+    return !is_apart | PRIV(has_role)(s.columns);
 }
 
 FRIT_FN void PRIV(sync_columns)(PRIV(lqr_lanes) s)

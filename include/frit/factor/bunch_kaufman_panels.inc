@@ -28,7 +28,7 @@ FRIT_FN int PRIV(choose_pending_block)(frit_team t, const PRIV(panels) * p, View
     const Real alpha = (Real)FRITI_BUNCH_KAUFMAN_ALPHA;
     int i = t.rank, pivot = k, looked_at = k;
     bool below = (i > k) & (i < A.rows);
-    Real in_column, in_row, a = below | (i == k) ? PRIV(catch_up)(t, p, A, i, k, pending) : 0;
+    Real in_column, in_row, a = (below | (i == k)) ? PRIV(catch_up)(t, p, A, i, k, pending) : 0;
     int q = PRIV(greatest_of_threads)(t, p, 0, below, a, &in_column);
     Real diagonal = PRIV(abs)(FRIT_AT(A, k, k));
     *within = (diagonal < limit) & (in_column < limit);

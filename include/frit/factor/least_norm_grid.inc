@@ -61,8 +61,8 @@ FRIT_FN PRIV(squared_lengths) PRIV(extreme_columns)(frit_team t, View A)
 
 FRIT_FN bool PRIV(suits_least_norm_grid)(frit_team t, bool fixed, int m, int n, int sides)
 {
-    return PRIV(suits_qr_grid)(t, fixed & (m < n), n, m) &
-           PRIV(suits_qr_grid)(t, fixed, n, 1 + sides);
+    bool suits_matrix = PRIV(suits_qr_grid)(t, fixed & (m < n), n, m);
+    return suits_matrix & PRIV(suits_qr_grid)(t, fixed, n, 1 + sides);
 }
 
 /* The solution, unless the rank is in doubt. QR and tau get the factors of A', and neither they nor

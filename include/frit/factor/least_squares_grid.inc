@@ -64,8 +64,10 @@ FRIT_FN Real PRIV(qr_back_substitute)(const friti_qr_grid *g, PRIV(qr_panel) * h
 
     /* With few sides, most warps only pass their columns on. */
     bool has_side = false;
-    FRITI_UNROLLED (s, PRIV(qr_first_side_slot)(g, n), g->shape.slots)
-        has_side |= !friti_qr_has_column(g, first, s, n) & friti_qr_has_column(g, first, s, end);
+    FRITI_UNROLLED (s, PRIV(qr_first_side_slot)(g, n), g->shape.slots) {
+        bool is_unknown = friti_qr_has_column(g, first, s, n);
+        has_side |= !is_unknown & friti_qr_has_column(g, first, s, end);
+    }
     bool solves = !friti_spans_warps(g->team) || friti_warp_ballot(FRITI_FULL_WARP, has_side) != 0;
 
     Real growth = 0;

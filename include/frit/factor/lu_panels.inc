@@ -38,7 +38,7 @@ FRIT_FN void PRIV(place_bid)(frit_team t, View bids, PRIV(bid_key) * keys, PRIV(
     bool live = r->place >= k, leads = r->place == k;
     Real inverse = PRIV(quick_reciprocal)(r->a[c]);
     if (FRITI_BITS == 32) /* Newton's step, after which a quotient is rounded as by a division */
-        inverse = MATH(fma)(MATH(fma)(-r->a[c], inverse, 1), inverse, inverse);
+        inverse = MATH(fma)(MATH(fma)(-r->a[c], inverse, (Real)1), inverse, inverse);
     r->inverse = live ? inverse : r->inverse;
 
     PRIV(bid_key) key = PRIV(key_of_bid)(r->a[c], live, live ? r->place : own.rank, warp);

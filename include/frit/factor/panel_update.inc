@@ -55,8 +55,8 @@ FRIT_FN void PRIV(move_tile)(frit_team t, const PRIV(panels) * p, View C, int ro
     FRITI_UNROLLED (e, 0, 16 / RUN) {
         int i = row + PRIV(tile_row)(s, e * RUN % 4), j = col + 4 * g + e * RUN / 4;
         Real *run = &c[e * RUN / 4][e * RUN % 4];
-        bool whole = (j < C.cols) & (i + RUN <= C.rows) & friti_in_part(C.part, i, j) &
-                     friti_in_part(C.part, i + RUN - 1, j);
+        bool begins = friti_in_part(C.part, i, j), ends = friti_in_part(C.part, i + RUN - 1, j);
+        bool whole = (j < C.cols) & (i + RUN <= C.rows) & begins & ends;
         FRITI_UNROLLED (r, 0, back ? 0 : RUN)
             run[r] = 0;
         View line = PRIV(line_from)(p, FN(full)(C), i, j);

@@ -106,8 +106,8 @@ FRIT_FN void PRIV(qr_load_panel)(const friti_qr_grid *g, PRIV(qr_panel) * h, Vie
                                  int top)
 {
     FRITI_UNROLLED (s, 0, g->shape.slots) {
-        if (friti_qr_has_column(g, first, s, 0) | !friti_qr_has_column(g, first, s, A.cols))
-            continue;
+        bool is_before = friti_qr_has_column(g, first, s, 0);
+        if (is_before | !friti_qr_has_column(g, first, s, A.cols)) continue;
         const Real *from = &FRIT_AT(A, g->p, friti_qr_column(g, first, s));
         FRITI_UNROLLED (i, top, g->shape.rows)
             if (friti_qr_has_row(g, i - top, A.rows))
@@ -119,8 +119,8 @@ FRIT_FN void PRIV(qr_store_panel)(const friti_qr_grid *g, const PRIV(qr_panel) *
                                   int first)
 {
     FRITI_UNROLLED (s, 0, g->shape.slots) {
-        if (friti_qr_has_column(g, first, s, 0) | !friti_qr_has_column(g, first, s, A.cols))
-            continue;
+        bool is_before = friti_qr_has_column(g, first, s, 0);
+        if (is_before | !friti_qr_has_column(g, first, s, A.cols)) continue;
         Real *to = &FRIT_AT(A, g->p, friti_qr_column(g, first, s));
         FRITI_UNROLLED (i, 0, g->shape.rows)
             if (friti_qr_has_row(g, i, A.rows)) to[i * g->shape.down * A.row_stride] = h->a[s][i];
@@ -180,7 +180,7 @@ FRIT_FN void PRIV(qr_stage_factor)(const friti_qr_grid *g, View QR, int first, i
         int row = (int)i, k = first + (int)c;
         bool is_wanted = ((int)c < count) & (i < height);
         bool is_stored = reflections ? (row > k) & (row < QR.rows) : row <= k;
-        Real value = is_wanted & is_stored ? FRIT_AT(QR, row, k) : (Real)(row == k);
+        Real value = (is_wanted & is_stored) ? FRIT_AT(QR, row, k) : (Real)(row == k);
         if (is_wanted) PRIV(qr_buffer)(g, (int)c)[friti_qr_place(g, row)] = value;
     }
 }

@@ -43,7 +43,7 @@ FRIT_FN void PRIV(substitute_by_panels)(frit_team t, View T, View X, Real invers
             FRITI_UNROLLED (c, 0, p.width) {
                 Real minus = k + c == hole ? 0 : -a[c];
                 if (in_panel) FRIT_AT(p.corner, i - k, c) = i == k + c ? inverse : minus;
-                FRIT_AT(p.left, i, c) = reaches & !in_panel ? minus : 0;
+                FRIT_AT(p.left, i, c) = (reaches & !in_panel) ? minus : 0;
             }
         }
         frit_sync(t);
