@@ -11,6 +11,7 @@ from control_cases import (
     definite,
     dense,
     dense_solve,
+    kkt_solution,
     lq_problem,
     riccati_gain,
     stacked,
@@ -212,6 +213,38 @@ def test_the_multipliers_route_is_right_or_fails_under_a_heavy_last_cost(device)
     assert list(info) == [0, 0, BREAKDOWN, BREAKDOWN]
     for i in 0, 1:
         assert_trustworthy(u[i], high_precision.lqr(*(operand[i] for operand in operands))[1])
+
+
+def test_the_multipliers_route_sees_a_light_direction_that_the_last_pivot_hides(device, rng):
+    """That direction is mostly the first state, so several pivots share its cancellation."""
+    problems = []
+    for weight in np.geomspace(1e-2, 1e-5, 60):
+        A, B, _, R, q, r, d = lq_problem(rng, float, 24, 6, 1)
+        heavy = np.eye(6)[1:] + 0.2 * rng.normal(size=(24, 5, 6))
+        problems.append((A, B, 4 * heavy.mT @ heavy + weight * np.eye(6), R, q, r, d))
+    operands = stacked(problems, np.float32)
+    *found, info = by_multipliers(device, operands)
+    assert info[0] == 0
+    for i in np.flatnonzero(info == 0):
+        expected = kkt_solution(*(operand[i].astype(float) for operand in operands))
+        for got, wanted in zip(found, expected, strict=False):
+            np.testing.assert_allclose(got[i], wanted, atol=0.03 * abs(wanted).max())
+
+
+@pytest.mark.emulate
+def test_the_multipliers_route_starts_from_rest(device):
+    """At 500 Hz the velocity stays far below the position, and is all noise on the target."""
+    h, knots = 0.002, 8
+    A, B, R = ([X] * (knots - 1) for X in ([[1, h], [0, 1]], [[h * h / 2], [h]], [[1]]))
+    Q, q, r = [np.diag([3, 1])] * knots, [[-3 * 0.7, 0]] * knots, [[0]] * (knots - 1)
+    starts = [[[position, 0]] + [[0, 0]] * (knots - 1) for position in (-1, 0.3, 2, 0.7)]
+    operands = stacked([(A, B, Q, R, q, r, d) for d in starts], np.float32)
+    x, u, info = by_multipliers(device, operands)
+    assert not info.any()
+    for i in range(len(starts)):
+        expected = high_precision.lqr(*(operand[i] for operand in operands))
+        np.testing.assert_allclose(x[i], expected[0], atol=1e-5)
+        np.testing.assert_allclose(u[i], expected[1], rtol=1e-3, atol=1e-8)
 
 
 def test_the_multipliers_route_takes_a_step_of_zero(device, dtype, rng):

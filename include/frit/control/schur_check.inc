@@ -19,11 +19,15 @@ FRIT_FN Scalar PRIV(greatest_kkt_loss)(void)
 }
 
 /* Raises the terms of variable i to `gradient` over its pivot in the factor L of the weights S. A
- * pivot that has cancelled shows a light direction, of which it sees only a part. */
+ * pivot that has cancelled shows a light direction, of which it sees only a part, and the less if
+ * the pivot before has cancelled too. */
 FRIT_FN void PRIV(note_kkt_terms)(Real *terms, int i, Real gradient, View S, View L)
 {
+    const Scalar usually_unseen = 8; /* about the number of variables that share the direction */
+    int j = friti_max(0, i - 1);
     Real inverse = 1 / (FRIT_AT(L, i, i) * FRIT_AT(L, i, i));
-    Real unseen = PRIV(min)(FRIT_AT(S, i, i) * inverse, PRIV(real)(8));
+    Real earlier_loss = FRIT_AT(S, j, j) / (FRIT_AT(L, j, j) * FRIT_AT(L, j, j));
+    Real unseen = PRIV(min)(FRIT_AT(S, i, i) * inverse, usually_unseen * earlier_loss);
     terms[i] = PRIV(max)(terms[i], gradient * inverse * unseen);
 }
 
@@ -36,11 +40,18 @@ FRIT_FN Real PRIV(excess_of_terms)(frit_team t, Real gradient, Real pull, Real w
     return FN(fma)(t, gradient / weight, gradient, -allowed);
 }
 
-/* Whether this lane sees an equation that rounding has swamped. */
+/* Whether this lane sees an equation that rounding has swamped. A state that is small beside the
+ * greatest, such as a velocity just after rest, may lose more of its own digits. */
 FRIT_FN Mask PRIV(sees_swamped_dynamics)(frit_team t, FN(lq_problem) p, const Real *terms,
                                          const Real *size)
 {
     int n = p.B.first.rows, m = p.B.first.cols;
+    const Scalar minor_part = (Scalar)1 / 16; /* of the greatest state, and of its own terms */
+    Real minor = PRIV(real)(0);
+    FRITI_ROLLED
+    for (int v = 0; v < n; v++)
+        minor = PRIV(max)(minor, minor_part * size[v]);
+
     Mask swamped = PRIV(integer)(0);
     FRITI_ROLLED
     FRIT_FOR_2D (t, i, k, n, p.B.count) {
@@ -51,10 +62,12 @@ FRIT_FN Mask PRIV(sees_swamped_dynamics)(frit_team t, FN(lq_problem) p, const Re
             Real coefficient = term < 0 ? PRIV(real)(1)
                                : v < n  ? PRIV(abs)(FRIT_AT(FN(stack_at)(p.A, k), i, v))
                                         : PRIV(abs)(FRIT_AT(FN(stack_at)(p.B, k), i, v - n));
-            noise = PRIV(max)(noise, coefficient * terms[v]);
+            Real own = terms[v];
+            if (v < n) own = PRIV(select)(size[v] < minor, minor_part * own, own);
+            noise = PRIV(max)(noise, coefficient * own);
             scale = PRIV(max)(scale, coefficient * size[v]);
-            Mask counts = (coefficient > 0) & (terms[v] > 0);
-            best = PRIV(max)(best, PRIV(select)(counts, size[v] / terms[v], zero));
+            Mask counts = (coefficient > 0) & (own > 0);
+            best = PRIV(max)(best, PRIV(select)(counts, size[v] / own, zero));
         }
         swamped |= noise * PRIV(min)(best, PRIV(real)(1)) > PRIV(greatest_kkt_loss)() * scale;
     }
