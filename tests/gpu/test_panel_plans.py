@@ -73,7 +73,7 @@ def test_symmetric(gpu, gpu_name, open_device, rng, dtype, n, layout, triangle):
     LD, pivots, _ = run_beside_exact(gpu, open_device, "ldl", A, triangle=triangle)
     for operation, inputs in ("ldl_solve", (LD, pivots)), ("solve_symmetric", (A,)):
         x, good = run_beside_exact(gpu, open_device, operation, *inputs, b, triangle=triangle)
-        assert max(cases.solve_ratio(S[i], x[i], b[i]) for i in good) < 4 * LIMIT
+        assert max(cases.solve_ratio(S[i], x[i], b[i]) for i in good) < LIMIT
     counts, _ = run_beside_exact(gpu, open_device, "inertia", A, triangle=triangle)
     positive = np.count_nonzero(np.linalg.eigvalsh(S[0]) > 0)
     assert_array_equal(counts[0], [positive, n - positive, 0])
