@@ -95,6 +95,10 @@ def test_larger_problems(compile_workloads):
         "trsv:n=32:f64:batch=1024",
         "solve_spd:n=7:f64:exact:batch=64",
         "matmul:m=32:k=32:n=32:f32:precision=tf32:batch=1024",
+        "solve:n=70:r=3:f64:batch=1024",
+        "solve_spd:n=50:r=n:f64:batch=1024",
+        "lstsq:m=90:n=40:f32:batch=1024",
+        "svd:n=40:f32:batch=1024",
     )
 
 
