@@ -164,6 +164,25 @@ def test_gesvd_from_the_eigenvectors_of_the_gram_matrix(team, dtype):
         check_gesvd(team, A)
 
 
+@pytest.mark.parametrize("first", ["syev", "gesvd"])
+def test_the_scratch_is_free_even_without_the_last_barrier(rng, first):
+    """The second call shares nothing with the first but the team and its input."""
+    left = "U, " * (first == "gesvd")
+    routine = Routine(
+        f"int info = frit_{first}(frit_nosync(t), A, {left}s, V, work);"
+        "return info | frit_syev(t, A, w, Q, more);",
+        views="A U s V w Q",
+        pointers="work more",
+    )
+    G = rng.normal(size=(35, 35)).astype(np.float32)
+    A = G + G.T
+    (U, V, Q), (s, w) = blank(A.dtype, 3, 35, 35), blank(A.dtype, 2, 35)
+    team = EMULATED.block_of(64).with_scratch(2100).fixed
+    assert routine(team, A=A, U=U, s=s, V=V, w=w, Q=Q, work=work(A, 1), more=work(A, 0)) == 0
+    assert_decomposes(A, U if left else V, s, V)
+    assert_decomposes(A, Q, w, Q)
+
+
 @pytest.mark.parametrize("target", parameters([EMULATED, GPU]))
 @pytest.mark.parametrize("lanes, n", [(2, 3), (8, 12), (32, 11), (16, 17)])
 def test_tiles_of_a_warp_converge_at_different_times(target, dtype, lanes, n):

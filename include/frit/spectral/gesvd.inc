@@ -82,7 +82,7 @@ FRIT_FN Int PRIV(gesvd_large)(frit_team t, View A, View U, View s, View V, Real 
     int rank = n;
     while (rank > 0 && PRIV(abs)(of_w[order[rank - 1]]) <= PRIV(shortest_column)())
         rank--;
-    if (rank < n) frit_sync(t);
+    frit_sync(t); /* even at full rank, since the next routine may write the scratch */
     U.rows = friti_hide(m);
     FRITI_ROLLED
     for (int j = rank; j < n; j++)

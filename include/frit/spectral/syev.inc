@@ -88,7 +88,7 @@ FRIT_FN Int PRIV(syev_large)(frit_team t, View A, View w, View V, Real *work)
     FRIT_FOR (t, j, n)
         FRIT_AT(w, j, 0) = s.d[s.columns[j]] * (1 / scale);
     PRIV(store_padded)(t, s.W, s.columns, lengths, V);
-    frit_finish(t);
+    frit_sync(t); /* even under frit_nosync, since the next routine may write the scratch */
     return PRIV(jacobi_info)(false, ran_out);
 }
 #endif
