@@ -8,8 +8,9 @@ from harness import EMULATED, GPU, TEAMS, Routine, parameters
 
 INFEASIBLE, UNBOUNDED, ITERATION_LIMIT = 1000000005, 1000000006, -3
 
-ROUTINE = Routine(
-    """
+
+def routine(first_A):
+    body = """
     FRITI_JOIN(frit_lq_full_problem_f, BITS) p = {A, B, Q, R, q, r, d, S, 0};
     FRITI_JOIN(frit_lq_rows_f, BITS) lower = {u_lower, x_lower, e_lower}, none = {0};
     FRITI_JOIN(frit_lq_rows_f, BITS) upper = {u_upper, x_upper, e}, y = {y_u, y_x, z};
@@ -17,24 +18,30 @@ ROUTINE = Routine(
     FRITI_JOIN(frit_lqr_constrained_solution_f, BITS) solution = {x, u, none.x, y, gains};
     int iterations;
     limits.penalty.x = x_penalty;
+    p.A.first = FIRST_A;
     return frit_lqr_constrained(t, p, limits, y, 0, (int)most, solution, &iterations, work);
-    """,
-    stacks="A B Q R S C D gains",
-    views="q r d u_lower x_lower e_lower u_upper x_upper e x_penalty y_u y_x z x u",
-    scalars="most",
-    pointers="work",
-    ends_on_barrier=True,
-)
+    """
+    return Routine(
+        body.replace("FIRST_A", first_A),
+        stacks="A B Q R S C D gains",
+        views="q r d u_lower x_lower e_lower u_upper x_upper e x_penalty y_u y_x z x u",
+        scalars="most",
+        pointers="work",
+        ends_on_barrier=True,
+    )
 
 
-def solve(team, dtype, problem, most=0):
+ROUTINE, TRIANGULAR = routine("A.first"), routine("frit_upper(A.first)")
+
+
+def solve(team, dtype, problem, most=0, by=ROUTINE):
     """The info, x, u and the gains. The multipliers are both the warm start and a result."""
     p = {name: x.astype(dtype) for name, x in problem.items()}
     p = {"x_penalty": np.full_like(p["q"], np.inf), "x": p["q"] * np.nan, "u": p["r"] * np.nan} | p
     p = {"y_u": 0 * p["r"], "y_x": 0 * p["q"], "z": np.zeros_like(p["e"]), "gains": 0 * p["S"]} | p
     p |= {name: lower_only(p[name]) for name in "QR"}
     columns = {name: x.T if x.ndim == 2 else x for name, x in p.items()}
-    return ROUTINE(team, **columns, most=most, work=blank(dtype, 4000)), p["x"], p["u"], p["gains"]
+    return by(team, **columns, most=most, work=blank(dtype, 4000)), p["x"], p["u"], p["gains"]
 
 
 # The Riccati recursion overwrites its own inputs here, so each of its bodies is needed. In a block
@@ -64,3 +71,20 @@ def test_every_route(team, dtype, rng):
     flat = {name: 0 * problem[name] for name in "QRS"} | {"x_penalty": 0 * problem["q"]}
     flat |= {"u_upper": problem["r"] + np.inf, "r": problem["r"] - 50}
     assert solve(team, dtype, problem | flat | loose)[0] == UNBOUNDED
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "team", parameters([t.block_of(32).with_scratch(200).fixed for t in (EMULATED, GPU)])
+)
+def test_the_general_recursion_leaves_the_scratch_to_the_iteration(team, rng):
+    """A marked A takes that recursion, whose Cholesky would use any scratch that it is lent."""
+    problem = feasible_problem(rng, 5, 4, 3, 2, room=0.2)
+    problem["A"] = np.triu(problem["A"])
+    problem["x_penalty"] = 0 * problem["q"] + 100
+    problem["e_lower"], problem["e"] = problem["e_lower"] - 9, problem["e"] + 9
+    _, *expected = solve(TEAMS[0], np.float64, problem)
+    info, *found = solve(team, np.float32, problem, by=TRIANGULAR)
+    assert info == 0
+    for got, wanted in zip(found, expected, strict=True):
+        np.testing.assert_allclose(got, wanted, atol=1e-4 * abs(wanted).max())

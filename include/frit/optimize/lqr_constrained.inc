@@ -133,6 +133,9 @@ FRIT_FN int FN(lqr_constrained)(frit_team t, FN(lq_full_problem) p, FN(lq_constr
     const int usual_iterations = 100;
     frit_team all = PRIV(diverted)(t);
     PRIV(lq_space) space = PRIV(lq_lay_out)(all, p, constraints, work);
+
+    /* The rest of the scratch now holds arrays, which Cholesky or a product would overwrite. */
+    all.scratch_bytes = friti_min(all.scratch_bytes, (int)FRIT_REDUCE_SCRATCH_BYTES(Real));
     space.rtol = rtol > 0 ? PRIV(max)(rtol, least_rtol) : usual_rtol;
     const PRIV(lq_space) *s = &space;
     FRITI_ASSERT(s->C.count == 0 || friti_is_stack_of(s->C, s->knots - 1, s->c, s->n));
