@@ -51,18 +51,19 @@ FRIT_FN void PRIV(place_bid)(frit_team t, View bids, PRIV(bid_key) * keys, PRIV(
         PRIV(store_run)(bids, run * RUN, warp, RUN, r->a + run * RUN);
 }
 
-/* Step k, in column c of the panel, by the first so many threads. Writes its pivot, and its row of
- * U in the corner. */
+/* Step k, in column c of the panel. Writes its pivot, and its row of U in the corner. A warp that
+ * has no rows only comes to the barrier. */
 FRIT_FN void PRIV(panel_step)(frit_team t, const PRIV(panels) * p, friti_elimination how,
-                              int threads, PRIV(panel_row) * r, int k, int c, int *pivots)
+                              bool has_rows, PRIV(panel_row) * r, int k, int c, int *pivots)
 {
     enum { RUN = 16 / sizeof(Real) };
     int length = p->width + FRITI_BID_EXTRAS;
     View bids = FN(mat)(p->bids + c % 2 * length * p->warps, length, p->warps);
     bids.aligned = true;
     PRIV(bid_key) *keys = (PRIV(bid_key) *)p->keys + c % 2 * p->warps;
-    PRIV(place_bid)(t, bids, keys, r, k, c, how.pivoting);
-    friti_barrier_of(1, threads);
+    if (has_rows) PRIV(place_bid)(t, bids, keys, r, k, c, how.pivoting);
+    frit_sync(t);
+    if (!has_rows) return;
 
     PRIV(bid_key) key = PRIV(key_of_bid)(0, true, k, 0);
     if (how.pivoting) key = PRIV(best_key)(keys, p->warps);
@@ -118,16 +119,16 @@ FRIT_FN bool PRIV(factor_panel)(frit_team t, const PRIV(panels) * p, friti_elimi
     int warps = (int)((unsigned)(A.rows - top + FRIT_WARP_SIZE - 1) / FRIT_WARP_SIZE);
     r->place = i < A.rows ? i : -1;
     r->side = r->inverse = 0;
-    if (friti_uniform(t.rank / FRIT_WARP_SIZE >= warps)) return true;
+    bool has_rows = friti_uniform(t.rank / FRIT_WARP_SIZE < warps);
 
     /* The warps that have run out of rows bid no more. */
     PRIV(bid_key) none = PRIV(key_of_bid)(0, false, 0, 0), *keys = (PRIV(bid_key) *)p->keys;
     if (t.rank >= warps && t.rank < p->warps) keys[t.rank] = keys[p->warps + t.rank] = none;
 
-    if (b.cols) r->side = FRIT_AT(b, row, 0);
-    PRIV(load_panel_row)(p, A, row, k, count, r->a);
+    if (has_rows && b.cols) r->side = FRIT_AT(b, row, 0);
+    if (has_rows) PRIV(load_panel_row)(p, A, row, k, count, r->a);
     FRITI_UNROLLED (c, 0, p->width)
-        if (c < count) PRIV(panel_step)(t, p, how, warps * FRIT_WARP_SIZE, r, k + c, c, pivots);
+        if (c < count) PRIV(panel_step)(t, p, how, has_rows, r, k + c, c, pivots);
     return r->place < 0 || PRIV(publish_row)(p, how, r, i, k, count);
 }
 

@@ -43,18 +43,12 @@ FRIT_FN unsigned friti_warp_shuffle(unsigned mask, unsigned word, int source, in
     return __shfl_sync(mask, word, source, width);
 }
 
-/* A barrier of some of the block's warps, whose count of threads need not be a constant. */
-FRIT_FN void friti_barrier_of(int barrier, int count)
-{
-    asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(count) : "memory");
-}
-
 FRIT_FN void friti_block_barrier(int barrier, int count)
 {
     if (count == 0)
         __syncthreads();
     else
-        friti_barrier_of(barrier, count);
+        asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(count) : "memory");
 }
 
 /* A barrier that also tells whether any thread voted true. */
@@ -122,7 +116,6 @@ FRIT_FN int friti_count_bits(unsigned word)
 #endif
 
 #ifndef __CUDA_ARCH__
-#define friti_barrier_of friti_block_barrier
 #define friti_expose(p) ((void)(p))
 #define friti_hide(n) (n)
 #define friti_count_bits(word) __builtin_popcount(word)
