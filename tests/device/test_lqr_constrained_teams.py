@@ -8,9 +8,7 @@ from harness import EMULATED, GPU, TEAMS, Routine, parameters
 
 INFEASIBLE, UNBOUNDED, ITERATION_LIMIT = 1000000005, 1000000006, -3
 
-
-def routine(first_A):
-    body = """
+PROBLEM = """
     FRITI_JOIN(frit_lq_full_problem_f, BITS) p = {A, B, Q, R, q, r, d, S, 0};
     FRITI_JOIN(frit_lq_rows_f, BITS) lower = {u_lower, x_lower, e_lower}, none = {0};
     FRITI_JOIN(frit_lq_rows_f, BITS) upper = {u_upper, x_upper, e}, y = {y_u, y_x, z};
@@ -18,20 +16,19 @@ def routine(first_A):
     FRITI_JOIN(frit_lqr_constrained_solution_f, BITS) solution = {x, u, none.x, y, gains};
     int iterations;
     limits.penalty.x = x_penalty;
-    p.A.first = FIRST_A;
-    return frit_lqr_constrained(t, p, limits, y, 0, (int)most, solution, &iterations, work);
-    """
-    return Routine(
-        body.replace("FIRST_A", first_A),
-        stacks="A B Q R S C D gains",
-        views="q r d u_lower x_lower e_lower u_upper x_upper e x_penalty y_u y_x z x u",
-        scalars="most",
-        pointers="work",
-        ends_on_barrier=True,
-    )
-
-
-ROUTINE, TRIANGULAR = routine("A.first"), routine("frit_upper(A.first)")
+"""
+OPERANDS = {
+    "stacks": "A B Q R S C D gains",
+    "views": "q r d u_lower x_lower e_lower u_upper x_upper e x_penalty y_u y_x z x u",
+    "scalars": "most",
+    "pointers": "work",
+}
+ROUTINE = Routine(
+    PROBLEM
+    + "return frit_lqr_constrained(t, p, limits, y, 0, (int)most, solution, &iterations, work);",
+    **OPERANDS,
+    ends_on_barrier=True,
+)
 
 
 def solve(team, dtype, problem, most=0, by=ROUTINE):
@@ -77,14 +74,24 @@ def test_every_route(team, dtype, rng):
 @pytest.mark.parametrize(
     "team", parameters([t.block_of(32).with_scratch(200).fixed for t in (EMULATED, GPU)])
 )
-def test_the_general_recursion_leaves_the_scratch_to_the_iteration(team, rng):
-    """A marked A takes that recursion, whose Cholesky would use any scratch that it is lent."""
+def test_nothing_else_writes_the_scratch_while_it_holds_arrays(team, rng):
+    """A marked A takes the general recursion, whose Cholesky uses any scratch that it is lent. And
+    the next routine may use that at once, even under frit_nosync."""
+    body = """
+    p.A.first = frit_upper(A.first);
+    frit_team unsynced = frit_nosync(t);
+    int info = frit_lqr_constrained(unsynced, p, limits, y, 0, 0, solution, &iterations, work);
+    FRIT_FOR (t, i, t.scratch_bytes / (int)sizeof(int))
+        ((int *)t.scratch)[i] = -1;
+    frit_sync(t);
+    return info;
+    """
     problem = feasible_problem(rng, 5, 4, 3, 2, room=0.2)
     problem["A"] = np.triu(problem["A"])
     problem["x_penalty"] = 0 * problem["q"] + 100
     problem["e_lower"], problem["e"] = problem["e_lower"] - 9, problem["e"] + 9
     _, *expected = solve(TEAMS[0], np.float64, problem)
-    info, *found = solve(team, np.float32, problem, by=TRIANGULAR)
+    info, *found = solve(team, np.float32, problem, by=Routine(PROBLEM + body, **OPERANDS))
     assert info == 0
     for got, wanted in zip(found, expected, strict=True):
         np.testing.assert_allclose(got, wanted, atol=1e-4 * abs(wanted).max())

@@ -158,6 +158,6 @@ FRIT_FN int FN(lqr_constrained)(frit_team t, FN(lq_full_problem) p, FN(lq_constr
         info = FRIT_NOT_CONVERGED;
     info = PRIV(lq_confirm)(all, s, &progress, info, solution.gains.count > 0);
     if (info <= 0) PRIV(lq_store_solution)(all, s, solution);
-    frit_finish(t);
+    frit_sync(all); /* even under frit_nosync, since the next routine may write the scratch */
     return info;
 }
