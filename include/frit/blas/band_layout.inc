@@ -34,14 +34,7 @@ typedef struct {
     int warp, warps;
 } friti_bands;
 
-/* A number that is the same throughout a warp, in a form in which the compiler knows that. After a
- * branch that might divide a warp, it writes every shuffle twice. */
-FRIT_FN int friti_same_in_warp(int number)
-{
-    return (int)friti_warp_shuffle(FRITI_FULL_WARP, (unsigned)number, 0, FRIT_WARP_SIZE);
-}
-
-/* frit_all, likewise. */
+/* frit_all, as a number that friti_uniform would give. */
 FRIT_FN bool friti_all_warps(frit_team t, bool vote)
 {
     return friti_warp_ballot(FRITI_FULL_WARP, frit_any(t, !vote)) == 0;
@@ -80,7 +73,7 @@ FRIT_FN friti_bands PRIV(bands_for)(frit_team t, View X, bool to_factor)
     b.pitch = friti_band_pitch(X.rows - b.origin, FRITI_BITS);
     b.tensor = (FRITI_BITS == 64) & FRITI_TAKES_TENSOR_F64;
     b.warps = friti_max(1, t.lanes / FRIT_WARP_SIZE);
-    b.warp = friti_same_in_warp((int)((unsigned)t.rank / FRIT_WARP_SIZE));
+    b.warp = friti_uniform((int)((unsigned)t.rank / FRIT_WARP_SIZE));
 
     /* Tensor cores take 16 columns at a time. Otherwise a small X is spread over all the warps. */
     int vector = 16 / (int)sizeof(Real);

@@ -52,6 +52,13 @@ FRIT_FN void friti_issue_loads(frit_team t)
     if (!friti_alone(t)) friti_warp_barrier(friti_shuffle_mask(t));
 }
 
+/* A number that is the same throughout a warp, in a form in which the compiler knows that. After a
+ * branch that might divide a warp, it writes every shuffle twice. */
+FRIT_FN int friti_uniform(int number)
+{
+    return (int)friti_warp_shuffle(FRITI_FULL_WARP, (unsigned)number, 0, FRIT_WARP_SIZE);
+}
+
 /* A barrier and frit_all, where no data can have diverted a tile. */
 FRIT_FN bool friti_agree(frit_team t, bool vote)
 {

@@ -75,7 +75,7 @@ FRIT_FN int PRIV(posv_by_bands)(frit_team t, View A, View B, View L, View X)
     PRIV(share)(t, B);
     PRIV(share)(t, L);
     PRIV(share_unmarked)(t, X);
-    int info = friti_same_in_warp(PRIV(potrf_by_bands)(t, A, L));
+    int info = friti_uniform(PRIV(potrf_by_bands)(t, A, L));
     if (info != 0) return info;
     PRIV(trsm_in_bands)(t, L, B, X); /* the last solve sees any failure */
     return PRIV(trsm_in_bands)(t, FN(trans)(L), X, X);

@@ -66,7 +66,7 @@ FRIT_FN bool PRIV(square_triangle_in_bands)(const friti_bands *b, View W, bool b
 /* S = A^-1, for lower triangles that are the same or do not overlap. Ends on a barrier. */
 FRIT_FN int PRIV(inv_spd_in_bands)(frit_team t, View A, View S, bool both_halves)
 {
-    int info = friti_same_in_warp(PRIV(potrf_by_bands)(t, A, S));
+    int info = friti_uniform(PRIV(potrf_by_bands)(t, A, S));
     if (info != 0) return info;
     friti_bands b = PRIV(bands_for)(t, S, false);
     PRIV(invert_factor_in_bands)(&b, S);

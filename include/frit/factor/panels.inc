@@ -21,13 +21,6 @@
 typedef struct {
     int first, end;
 } friti_range;
-
-/* A value that all lanes of the warp share. The shuffle tells the compiler so, and that a branch on
- * it keeps the warp together. */
-FRIT_FN int friti_uniform(int value)
-{
-    return (int)friti_warp_shuffle(FRITI_FULL_WARP, (unsigned)value, 0, FRIT_WARP_SIZE);
-}
 #endif
 
 typedef struct {
