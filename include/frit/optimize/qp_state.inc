@@ -170,10 +170,11 @@ FRIT_FN int PRIV(qp_load)(frit_team t, PRIV(qp) * s, FN(qp_problem) problem)
 }
 
 #if FRITI_ONCE
-#define FRITI_QP_ROUNDINGS                                                                         \
-    8                     /* the residual of a solution, in epsilons of the size of its terms      \
-                           */
-#define FRITI_QP_MARGIN 8 /* a proof that there is no solution must clear that by this factor */
+/* The residual of a solution, in epsilons of the size of its terms. */
+#define FRITI_QP_ROUNDINGS 8
+
+/* A proof that there is no solution must clear that by this factor. */
+#define FRITI_QP_MARGIN 8
 #endif
 
 /* The largest element of a vector, as it is and in the unknowns' units. */
