@@ -203,6 +203,52 @@ FRIT_FN void PRIV(store_scaled)(frit_team t, Scalar alpha, View X, View Y)
         FRIT_AT(Y, i, j) = alpha * FRIT_AT(X, i, j);
 }
 
+#if FRITI_TEAMS
+/* x = (L L')^-1 x, by one lane in its registers. Returns whether x is finite. */
+FRIT_FN bool PRIV(divide_column_by_mass)(View L, const Real *inverse_diagonal, View x)
+{
+    int n = L.rows;
+    Real y[FRITI_MOST_UNKNOWNS];
+    FRITI_UNROLLED (i, 0, n) {
+        y[i] = FRIT_AT(x, i, 0);
+        FRITI_UNROLLED (k, 0, n)
+            if (k < i) y[i] -= FRIT_AT(L, i, k) * y[k];
+        y[i] *= inverse_diagonal[i];
+    }
+    bool finite = true;
+    FRITI_UNROLLED (done, 0, n) {
+        int k = n - 1 - done;
+        y[k] *= inverse_diagonal[k];
+        FRITI_UNROLLED (i, 0, n)
+            if (i < k) y[i] -= FRIT_AT(L, k, i) * y[k];
+        FRIT_AT(x, k, 0) = y[k];
+        finite &= PRIV(is_finite)(y[k]);
+    }
+    return finite;
+}
+#endif
+
+/* frit_potrs for the mass matrix's factor and more columns than rows. With a lane to each column,
+ * both substitutions are one pass, which compiles in a fraction of the time. */
+FRIT_FN Int PRIV(divide_by_mass)(frit_team t, View L, View B)
+{
+#if FRITI_TEAMS
+    bool fits = L.rows * (FRITI_BITS / 32) <= FRITI_MOST_UNKNOWNS;
+    if (friti_allows_fast_path(t, L.fixed & B.fixed) & fits) {
+        Real inverse_diagonal[FRITI_MOST_UNKNOWNS];
+        FRITI_UNROLLED (i, 0, L.rows)
+            inverse_diagonal[i] = PRIV(quick_reciprocal)(FRIT_AT(L, i, i));
+        bool finite = true;
+        FRITI_ROLLED
+        FRIT_FOR (t, j, B.cols)
+            finite &= PRIV(divide_column_by_mass)(L, inverse_diagonal, FN(col)(B, j));
+        frit_sync(t);
+        return frit_all(t, finite) ? 0 : FRIT_NOT_FINITE;
+    }
+#endif
+    return FN(potrs)(t, L, B);
+}
+
 #define FRIT_FORWARD_DYNAMICS_DERIVATIVES_WORK(bodies, nv, mimics)                                 \
     (FRIT_FORWARD_DYNAMICS_WORK(bodies, nv, mimics) + 3 * ((nv) + (mimics)) * ((nv) + (mimics)))
 
@@ -236,8 +282,8 @@ FRIT_FN Int FN(forward_dynamics_derivatives)(frit_team t, FN(multibody) model, V
     FRIT_FOR_2D (t, j, i, n, n)
         FRIT_AT(by_tau, i, j) = PRIV(real)(i == j);
     frit_sync(t);
-    Int solved = FN(potrs)(b.team, PRIV(fixed_if)(FN(sub)(E, 0, 0, n, n), v.fixed),
-                           PRIV(fixed_if)(FN(sub)(sides, 0, 0, n, sides.cols), v.fixed));
+    Int solved = PRIV(divide_by_mass)(b.team, PRIV(fixed_if)(FN(sub)(E, 0, 0, n, n), v.fixed),
+                                      PRIV(fixed_if)(FN(sub)(sides, 0, 0, n, sides.cols), v.fixed));
 
     PRIV(store_scaled)(t, -1, by_q, da_dq);
     PRIV(store_scaled)(t, -1, by_v, da_dv);
