@@ -168,8 +168,10 @@ FRIT_FN Int PRIV(kalman_update_sqrt_plainly)(frit_team t, PRIV(kalman_step) step
 
     /* A row's errors are in proportion to the size that it had. */
     FRIT_FOR (t, j, m) {
-        Real pivot = FRIT_AT(C, j, j);
-        doubt |= PRIV(has_cancelled)(pivot, PRIV(row_size)(C, j)) | PRIV(is_near_underflow)(pivot);
+        Real pivot = FRIT_AT(C, j, j), size = PRIV(row_size)(C, j);
+        doubt |= PRIV(has_cancelled)(pivot, size) | PRIV(is_near_underflow)(pivot);
+        if (PRIV(is_reported)(step.report.gain)) /* which is divided by the pivot twice */
+            doubt |= PRIV(has_cancelled)(pivot * (pivot / size), size);
     }
     FRIT_FOR (t, i, n) {
         Real size = PRIV(row_size)(L, i);

@@ -23,7 +23,7 @@ FRIT_FN Scalar PRIV(greatest_kkt_loss)(void)
  * the pivot before has cancelled too. */
 FRIT_FN void PRIV(note_kkt_terms)(Real *terms, int i, Real gradient, View S, View L)
 {
-    const Scalar usually_unseen = 8; /* about the number of variables that share the direction */
+    const Scalar usually_unseen = 64; /* several variables share the direction, unevenly */
     int j = friti_max(0, i - 1);
     Real inverse = 1 / (FRIT_AT(L, i, i) * FRIT_AT(L, i, i));
     Real earlier_loss = FRIT_AT(S, j, j) / (FRIT_AT(L, j, j) * FRIT_AT(L, j, j));
