@@ -278,8 +278,10 @@ def test_unaligned_in_place_and_exact(device, cpu, operation, rng):
     check(cpu, row, batch, results, kept=outputs, **options)
     if device is cpu or not operation.startswith(USES_THE_DEVICES_LIBM):
         alone = run(cpu, cpu.row(operation), inputs, outputs, one_by_one, **options)
-        for x, y in zip(results[::-1], alone[::-1], strict=True):
-            assert_array_equal(x, y)
+        names = [x.name for x in row.outputs[: len(results) - 1]] + [b"info"]
+        for name, x, y in reversed(list(zip(names, results, alone, strict=True))):
+            if device is cpu or name != b"log_likelihood":  # which holds a determinant's logarithm
+                assert_array_equal(x, y)
 
 
 @full
