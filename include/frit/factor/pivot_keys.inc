@@ -37,11 +37,12 @@ FRIT_FN PRIV(bid_key) PRIV(better_key)(PRIV(bid_key) a, PRIV(bid_key) b)
 /* Whether this lane has the best key of its warp. */
 FRIT_FN bool PRIV(has_best_key)(frit_team warp, PRIV(bid_key) key)
 {
-    unsigned top = key.magnitude.word[FRITI_BITS / 32 - 1], low = key.magnitude.word[0];
+    unsigned top = key.magnitude.word[FRITI_BITS / 32 - 1];
     bool leads = top == friti_greatest_word(warp, top);
     if (FRITI_BITS == 64) { /* the top words nearly always decide, which saves two reductions */
         unsigned leaders = friti_warp_ballot(FRITI_FULL_WARP, leads);
         if ((leaders & (leaders - 1)) == 0) return leads;
+        unsigned low = key.magnitude.word[0];
         leads &= low == friti_greatest_word(warp, leads ? low : 0);
     }
     return leads & (key.order == friti_greatest_word(warp, leads ? key.order : 0));
