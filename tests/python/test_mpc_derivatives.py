@@ -143,6 +143,7 @@ def test_a_robot_with_every_term(autodiff, floating_base, limits, rng):
     mpc, values = arm(floating_base, rng, limits=limits, residuals=None if limits else power())
     if limits:
         fastest = np.full(len(values["x"]), FAR)
+        fastest[: 7 * floating_base] = np.inf  # a base's pose has no limits
         fastest[-3:], strongest = 1.5, np.array(2.0 if floating_base else 8.0)
         values |= dict(state_lower=-fastest, state_upper=fastest)
         values |= dict(control_lower=-strongest, control_upper=strongest)
