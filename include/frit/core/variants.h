@@ -166,8 +166,8 @@ FRIT_FN int friti_band_scratch(int n, int most_blocks, int bits)
  */
 #define FRITI_LEAST_LARGE_ORDER 33
 #define FRITI_MOST_LARGE_ORDER 512
-#define FRITI_DIVISION_VECTORS(n) (9 * ((n) + 6))
-#define FRITI_DIVISION_WORK(n) (((n) + 10) * ((n) + 10))
+#define FRITI_DIVIDE_CONQUER_VECTORS(n) (9 * ((n) + 6))
+#define FRITI_DIVIDE_CONQUER_WORK(n) (((n) + 10) * ((n) + 10))
 
 /* It takes whole warps, with a lane for every two columns. */
 FRIT_FN bool friti_can_divide(int n, int lanes)

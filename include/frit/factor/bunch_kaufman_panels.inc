@@ -7,14 +7,14 @@
 FRIT_FN int PRIV(greatest_of_threads)(frit_team t, const PRIV(panels) * p, int turn, bool live,
                                       Real value, Real *greatest)
 {
-    PRIV(bid_key) *keys = (PRIV(bid_key) *)p->keys + turn * p->warps;
+    PRIV(pivot_key) *keys = (PRIV(pivot_key) *)p->keys + turn * p->warps;
     int warp = t.rank / FRIT_WARP_SIZE;
     if (friti_uniform(warp < p->warps)) {
-        PRIV(bid_key) key = PRIV(key_of_bid)(value, live, t.rank, warp);
+        PRIV(pivot_key) key = PRIV(key_of_candidate)(value, live, t.rank, warp);
         if (PRIV(has_best_key)(friti_own_warp(t), key)) keys[warp] = key;
     }
     frit_sync(t);
-    PRIV(bid_key) best = PRIV(best_key)(keys, p->warps);
+    PRIV(pivot_key) best = PRIV(best_key)(keys, p->warps);
     memcpy(greatest, &best.magnitude, sizeof *greatest);
     *greatest = best.magnitude.word[FRITI_BITS / 32 - 1] >> 31 ? -*greatest : 0;
     return PRIV(place_in_key)(best);

@@ -6,13 +6,6 @@
  * Neal and Poole's rook pivoting. That eliminates the column that was growing. Factors that are
  * kept have no place for an exchange of columns, so they fail if they grow too much. */
 
-#if FRITI_ONCE
-
-/* If step k exchanged columns k and k + d, pivots[k] holds d above this many bits. */
-enum { FRITI_ROW_BITS = 16, FRITI_ROW_MASK = (1 << FRITI_ROW_BITS) - 1 };
-
-#endif
-
 /* Whether n rows can grow enough to be worth watching. Each but the first can double, so a smaller
  * matrix loses at the very worst two of f32's digits, or three of f64's. */
 FRIT_FN bool PRIV(can_grow)(int n)

@@ -52,7 +52,9 @@ FRIT_FN int PRIV(inv_by_panels)(frit_team t, View A, View X, int *pivots)
         info = PRIV(inv_step)(t, PRIV(cold)(X), k, pivots, original, info);
         frit_sync(t);
     }
-    bool finite = PRIV(move_columns)(t, X, X, t.rank, PRIV(origin_of_row)(pivots, n, t.rank));
+    /* Column j belongs where row j came from. */
+    int origin = PRIV(origin_of_row)(pivots, n, t.rank, false);
+    bool finite = PRIV(move_columns)(t, X, X, t.rank, origin);
     if (PRIV(columns_have_moved)(t, pivots, n)) PRIV(restore_unknowns)(t, PRIV(cold)(X), pivots);
     return PRIV(first_failure)(info, frit_any(t, !finite), FRIT_NOT_FINITE);
 }

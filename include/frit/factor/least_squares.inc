@@ -158,15 +158,15 @@ FRIT_FN Int PRIV(gelsy_general)(frit_team t, const PRIV(gelsy_problem) * p, bool
     View R = FN(sub)(p->F, 0, 0, steps, n);
     PRIV(share)(t, lengths);
     if (!p->in_place) {
-        PRIV(copy_slowly)(t, p->A, p->F);
-        PRIV(copy_slowly)(t, p->B, sides);
+        PRIV(copy_rolled)(t, p->A, p->F);
+        PRIV(copy_rolled)(t, p->B, sides);
         frit_sync(t);
     }
 
     Int found = PRIV(pivoted_qr)(t, p->F, sides, tolerance, p->pivots, lengths, spare);
-    Mask bad = PRIV(sees_not_finite_slowly)(t, R);
-    if (steps > 0) bad |= PRIV(sees_not_finite_slowly)(t, lengths);
-    bad = PRIV(any)(t, bad | PRIV(sees_not_finite_slowly)(t, sides));
+    Mask bad = PRIV(sees_not_finite_rolled)(t, R);
+    if (steps > 0) bad |= PRIV(sees_not_finite_rolled)(t, lengths);
+    bad = PRIV(any)(t, bad | PRIV(sees_not_finite_rolled)(t, sides));
     Int info = PRIV(first_failure)(PRIV(integer)(0), bad, FRIT_NOT_FINITE);
     Mask doubtful = PRIV(rank_is_doubtful)(t, R, found, lengths, tolerance, spare) & (info == 0);
 #ifdef FRITI_PACKED
@@ -181,9 +181,9 @@ FRIT_FN Int PRIV(gelsy_general)(frit_team t, const PRIV(gelsy_problem) * p, bool
     if (p->rank && frit_rank(t) == 0) *p->rank = found;
     FN(laswp_reverse)(frit_synced(t), X, p->pivots, 0, steps);
 
-    bad = PRIV(any)(t, PRIV(sees_not_finite_slowly)(t, X));
+    bad = PRIV(any)(t, PRIV(sees_not_finite_rolled)(t, X));
     info = PRIV(first_failure)(info, bad, FRIT_NOT_FINITE);
-    if (!p->in_place) PRIV(copy_slowly)(t, X, p->X);
+    if (!p->in_place) PRIV(copy_rolled)(t, X, p->X);
     frit_sync(t);
     return PRIV(first_failure)(info, found < steps, FRIT_RANK_DEFICIENT);
 }

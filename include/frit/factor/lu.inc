@@ -212,8 +212,8 @@ FRIT_FN int PRIV(gesv_by_panels)(frit_team t, View A, View B, View LU, int *pivo
     int info = PRIV(getrf_by_panels)(t, A, LU, one_side ? X : PRIV(no_columns)(X), pivots, pivoting,
                                      keep_factor);
     if (!one_side) {
-        PRIV(move_rows)
-        (t, B, X, pivoting ? PRIV(origin_of_row)(pivots, n, t.rank) : t.rank, t.rank);
+        int origin = pivoting ? PRIV(origin_of_row)(pivots, n, t.rank, false) : t.rank;
+        PRIV(move_rows)(t, B, X, origin, t.rank);
         PRIV(substitute_by_panels)(t, FN(lower)(LU), X, 1, -1);
     }
     bool moved = columns_may_move && PRIV(columns_have_moved)(t, pivots, n);

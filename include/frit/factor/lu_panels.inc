@@ -1,8 +1,8 @@
 /* LU factorisation and Gauss-Jordan inversion a panel at a time (panels.inc).
  *
  * A thread holds a row of the panel in registers, and rows do not move until the panel is done. In
- * each step every warp bids its best row through scratch, so that one barrier both finds the pivot
- * and sends its row to all. Then a thread to each column finds its part of the pivots' rows.
+ * each step every warp offers a candidate row through scratch, so that one barrier both finds the
+ * pivot and sends its row to all. Then a thread to each column finds its part of the pivots' rows.
  *
  * Up to there the matrix has only been read. A panel in which anything is out of range, or has
  * grown, is declined, and the general body takes those steps. */
@@ -14,8 +14,8 @@ typedef struct {
     bool keeps_left; /* the finished columns follow the exchanges */
 } friti_elimination;
 
-/* A bid is a row of the panel, and then these, padded to keep the next one aligned. */
-enum { FRITI_BID_SIDE, FRITI_BID_INVERSE, FRITI_BID_EXTRAS = 4 };
+/* A candidate is a row of the panel, and then these, padded to keep the next one aligned. */
+enum { FRITI_CANDIDATE_SIDE, FRITI_CANDIDATE_INVERSE, FRITI_CANDIDATE_EXTRAS = 4 };
 #endif
 
 typedef struct {
@@ -29,11 +29,11 @@ typedef struct {
 
 /* Offers this warp's best row as the pivot of column c, which is step k. A warp that has none left
  * offers a key that loses. */
-FRIT_FN void PRIV(place_bid)(frit_team t, View bids, PRIV(bid_key) * keys, PRIV(panel_row) * r,
-                             int k, int c, bool pivoting)
+FRIT_FN void PRIV(offer_candidate)(frit_team t, View candidates, PRIV(pivot_key) * keys,
+                                   PRIV(panel_row) * r, int k, int c, bool pivoting)
 {
     enum { RUN = 16 / sizeof(Real) };
-    int width = bids.rows - FRITI_BID_EXTRAS, warp = t.rank / FRIT_WARP_SIZE;
+    int width = candidates.rows - FRITI_CANDIDATE_EXTRAS, warp = t.rank / FRIT_WARP_SIZE;
     frit_team own = friti_own_warp(t);
     bool live = r->place >= k, leads = r->place == k;
     Real inverse = PRIV(quick_reciprocal)(r->a[c]);
@@ -41,14 +41,14 @@ FRIT_FN void PRIV(place_bid)(frit_team t, View bids, PRIV(bid_key) * keys, PRIV(
         inverse = MATH(fma)(MATH(fma)(-r->a[c], inverse, (Real)1), inverse, inverse);
     r->inverse = live ? inverse : r->inverse;
 
-    PRIV(bid_key) key = PRIV(key_of_bid)(r->a[c], live, live ? r->place : own.rank, warp);
+    PRIV(pivot_key) key = PRIV(key_of_candidate)(r->a[c], live, live ? r->place : own.rank, warp);
     if (pivoting) leads = PRIV(has_best_key)(own, key);
     if (!leads) return;
     Real extras[] = {r->side, r->inverse};
     if (pivoting) keys[warp] = key;
-    PRIV(store_run)(bids, width, warp, 2, extras);
+    PRIV(store_run)(candidates, width, warp, 2, extras);
     FRITI_UNROLLED (run, c / RUN, width / RUN)
-        PRIV(store_run)(bids, run * RUN, warp, RUN, r->a + run * RUN);
+        PRIV(store_run)(candidates, run * RUN, warp, RUN, r->a + run * RUN);
 }
 
 /* Step k, in column c of the panel. Writes its pivot, and its row of U in the corner. A warp that
@@ -57,32 +57,32 @@ FRIT_FN void PRIV(panel_step)(frit_team t, const PRIV(panels) * p, friti_elimina
                               bool has_rows, PRIV(panel_row) * r, int k, int c, int *pivots)
 {
     enum { RUN = 16 / sizeof(Real) };
-    int length = p->width + FRITI_BID_EXTRAS;
-    View bids = FN(mat)(p->bids + c % 2 * length * p->warps, length, p->warps);
-    bids.aligned = true;
-    PRIV(bid_key) *keys = (PRIV(bid_key) *)p->keys + c % 2 * p->warps;
-    if (has_rows) PRIV(place_bid)(t, bids, keys, r, k, c, how.pivoting);
+    int length = p->width + FRITI_CANDIDATE_EXTRAS;
+    View candidates = FN(mat)(p->candidates + c % 2 * length * p->warps, length, p->warps);
+    candidates.aligned = true;
+    PRIV(pivot_key) *keys = (PRIV(pivot_key) *)p->keys + c % 2 * p->warps;
+    if (has_rows) PRIV(offer_candidate)(t, candidates, keys, r, k, c, how.pivoting);
     frit_sync(t);
     if (!has_rows) return;
 
-    PRIV(bid_key) key = PRIV(key_of_bid)(0, true, k, 0);
+    PRIV(pivot_key) key = PRIV(key_of_candidate)(0, true, k, 0);
     if (how.pivoting) key = PRIV(best_key)(keys, p->warps);
     int best = (int)(key.order % FRIT_WARP_SIZE), from = PRIV(place_in_key)(key);
-    Real u[FRITI_WIDEST_PANEL + FRITI_BID_EXTRAS], *extras = u + p->width;
+    Real u[FRITI_WIDEST_PANEL + FRITI_CANDIDATE_EXTRAS], *extras = u + p->width;
     FRITI_UNROLLED (run, c / RUN, p->width / RUN)
-        PRIV(load_run)(bids, run * RUN, best, RUN, u + run * RUN, 1);
-    PRIV(load_run)(bids, p->width, best, 2, extras, 1);
+        PRIV(load_run)(candidates, run * RUN, best, RUN, u + run * RUN, 1);
+    PRIV(load_run)(candidates, p->width, best, 2, extras, 1);
     bool chosen = r->place == from, cleared = (how.inverting | (r->place >= k)) & !chosen;
-    Real multiplier =
-        PRIV(quotient)(frit_exact(t), cleared ? -r->a[c] : 0, u[c], extras[FRITI_BID_INVERSE]);
+    Real multiplier = PRIV(quotient)(frit_exact(t), cleared ? -r->a[c] : 0, u[c],
+                                     extras[FRITI_CANDIDATE_INVERSE]);
     FRITI_UNROLLED (j, c + 1, p->width)
         r->a[j] = FN(fma)(t, multiplier, u[j], r->a[j]);
-    r->side = FN(fma)(t, multiplier, extras[FRITI_BID_SIDE], r->side);
+    r->side = FN(fma)(t, multiplier, extras[FRITI_CANDIDATE_SIDE], r->side);
     r->a[c] = multiplier;
 
     r->place = chosen ? k : r->place == k ? from : r->place;
     if (t.rank >= c && t.rank < p->width)
-        FRIT_AT(p->corner, c, t.rank) = FRIT_AT(bids, t.rank, best);
+        FRIT_AT(p->corner, c, t.rank) = FRIT_AT(candidates, t.rank, best);
     if (t.rank == 0 && how.pivoting) pivots[k] = from;
 }
 
@@ -121,8 +121,10 @@ FRIT_FN bool PRIV(factor_panel)(frit_team t, const PRIV(panels) * p, friti_elimi
     r->side = r->inverse = 0;
     bool has_rows = friti_uniform(t.rank / FRIT_WARP_SIZE < warps);
 
-    /* The warps that have run out of rows bid no more. */
-    PRIV(bid_key) none = PRIV(key_of_bid)(0, false, 0, 0), *keys = (PRIV(bid_key) *)p->keys;
+    /* The warps that have run out of rows offer no more candidates. */
+    PRIV(pivot_key)
+    none = PRIV(key_of_candidate)(0, false, 0, 0),
+    *keys = (PRIV(pivot_key) *)p->keys;
     if (t.rank >= warps && t.rank < p->warps) keys[t.rank] = keys[p->warps + t.rank] = none;
 
     if (has_rows && b.cols) r->side = FRIT_AT(b, row, 0);
@@ -267,10 +269,10 @@ FRIT_FN int PRIV(eliminate_panels)(frit_team t, friti_elimination how, View A, V
     int width = friti_panel_width(t.variant), steps = friti_min(A.rows, A.cols);
     if (k % width) return k;
     k = friti_uniform(k) & -width; /* which tells the compiler how it is aligned */
-    PRIV(move_near_lines)(t, A, false);
+    PRIV(move_cached_lines)(t, A, false);
     FRITI_ROLLED
     while (k < steps && PRIV(eliminate_panel)(t, how, A, b, k, pivots, limit))
         k += width;
-    PRIV(move_near_lines)(t, A, true);
+    PRIV(move_cached_lines)(t, A, true);
     return k;
 }

@@ -1,19 +1,9 @@
 /* Solves with LU factors in bands (blas/band_layout.inc), for right-hand sides in global memory.
  * There, n exchanges one after another would take longer than the substitutions. */
 
-/* The row of B that is row i of P B, or of P' B if reverse is set. */
-FRIT_FN int PRIV(row_before_exchanges)(const int *pivots, int n, int i, bool reverse)
-{
-    FRITI_IN_EIGHTS
-    for (int step = 0; step < n; step++) {
-        int k = reverse ? step : n - 1 - step, p = pivots[k];
-        i = i == k ? p : i == p ? k : i;
-    }
-    return i;
-}
-
 /* permute_into through the scratch, which holds the rows' origins and as many columns as fit. */
-FRIT_FN void PRIV(gather_rows)(frit_team t, View B, const int *pivots, View X, bool reverse)
+FRIT_FN void PRIV(permute_through_scratch)(frit_team t, View B, const int *pivots, View X,
+                                           bool reverse)
 {
     int n = X.rows, room = t.scratch_bytes / (int)sizeof(Real) / friti_max(n, 1) - 1;
     unsigned width = (unsigned)friti_max(1, friti_min(X.cols, room >= 8 ? room & -8 : room));
@@ -21,7 +11,7 @@ FRIT_FN void PRIV(gather_rows)(frit_team t, View B, const int *pivots, View X, b
     Real *columns = (Real *)t.scratch;
     int *origins = (int *)(columns + count);
     FRIT_FOR (t, i, n)
-        origins[i] = PRIV(row_before_exchanges)(pivots, n, i, reverse);
+        origins[i] = PRIV(origin_of_row)(pivots, n, i, reverse);
     frit_sync(t);
 
     FRITI_ROLLED
@@ -56,10 +46,10 @@ FRIT_FN int PRIV(getrs_by_bands)(frit_team t, View LU, const int *pivots, View B
     if (transpose) {
         int info = PRIV(trsm_by_bands)(t, FN(trans)(U), B, X);
         info = PRIV(info_of_both)(info, PRIV(trsm_in_bands)(t, FN(trans)(L), X, X));
-        PRIV(gather_rows)(t, X, pivots, X, true);
+        PRIV(permute_through_scratch)(t, X, pivots, X, true);
         return info;
     }
-    PRIV(gather_rows)(t, B, pivots, X, false);
+    PRIV(permute_through_scratch)(t, B, pivots, X, false);
     PRIV(trsm_in_bands)(t, L, X, X); /* the last solve sees any failure */
     return PRIV(trsm_by_bands)(t, U, X, X);
 }

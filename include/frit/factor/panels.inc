@@ -24,20 +24,20 @@ typedef struct {
 #endif
 
 typedef struct {
-    int width;   /* the columns of a panel */
-    bool tensor; /* the update runs on tensor cores */
-    View left;   /* rows of the matrix x width */
-    View right;  /* width x columns of the matrix */
-    View corner; /* width x width, the panel's block on the diagonal */
-    int warps;   /* that have rows */
-    Real *bids;  /* two sets, used in turn, of width + 4 numbers from each of those */
-    Real *keys;  /* likewise, of two numbers */
-    int *rows;   /* twice width numbers of rows */
+    int width;        /* the columns of a panel */
+    bool tensor;      /* the update runs on tensor cores */
+    View left;        /* rows of the matrix x width */
+    View right;       /* width x columns of the matrix */
+    View corner;      /* width x width, the panel's block on the diagonal */
+    int warps;        /* that have rows */
+    Real *candidates; /* for the pivot: two alternating sets of width + 4 numbers a warp */
+    Real *keys;       /* likewise, of two numbers */
+    int *rows;        /* twice width numbers of rows */
 
-    /* If it spills, the matrix is in global memory but for its lines from `first_near` on. */
+    /* If it spills, the matrix is in global memory but for its lines from `first_cached` on. */
     bool spills;
-    int first_near;
-    View near; /* those lines, as columns */
+    int first_cached;
+    View cached; /* those lines, as columns */
 } PRIV(panels);
 
 /* Whether the team has a thread for each row and each column of A, and the scratch. */
@@ -72,13 +72,13 @@ FRIT_FN PRIV(panels) PRIV(panels_for)(frit_team t, int rows, int cols, bool row_
     p.right = FN(trans)(PRIV(take_lines)(&next, cols, p.width, p.tensor & !row_major));
     p.corner = FN(mat)(next, p.width, p.width);
     p.corner.aligned = true;
-    p.bids = next + p.width * p.width;
+    p.candidates = next + p.width * p.width;
     p.warps = friti_ceil_div(rows, FRIT_WARP_SIZE);
-    p.keys = p.bids + 2 * p.warps * (p.width + 4);
+    p.keys = p.candidates + 2 * p.warps * (p.width + 4);
     p.rows = (int *)(p.keys + 4 * p.warps);
     p.spills = false;
-    p.first_near = 0;
-    p.near = p.corner;
+    p.first_cached = 0;
+    p.cached = p.corner;
     return p;
 }
 
@@ -93,16 +93,16 @@ FRIT_FN PRIV(panels) PRIV(panels_around)(frit_team t, View A)
     int pitch = friti_panel_pitch(C.rows, (int)sizeof(Real), false);
     int lines = friti_min((t.scratch_bytes / (int)sizeof(Real) - used) / pitch, C.cols);
     p.spills = friti_panels_spill(t.variant) & (C.row_stride == 1) & (lines > 0);
-    p.first_near = C.cols - lines;
-    p.near = FN(strided)(p.left.data + used, C.rows, lines, 1, pitch);
+    p.first_cached = C.cols - lines;
+    p.cached = FN(strided)(p.left.data + used, C.rows, lines, 1, pitch);
     return p;
 }
 
 /* A from element (i, j) on along its line, wherever that lies. */
 FRIT_FN View PRIV(line_from)(const PRIV(panels) * p, View A, int i, int j)
 {
-    int line = (A.row_major ? i : j) - p->first_near, along = A.row_major ? j : i;
-    A.data = p->spills && line >= 0 ? &FRIT_AT(p->near, along, line) : &FRIT_AT(A, i, j);
+    int line = (A.row_major ? i : j) - p->first_cached, along = A.row_major ? j : i;
+    A.data = p->spills && line >= 0 ? &FRIT_AT(p->cached, along, line) : &FRIT_AT(A, i, j);
     return A;
 }
 
@@ -156,15 +156,21 @@ FRIT_FN bool PRIV(move_columns)(frit_team t, View A, View X, int from, int to)
     return finite;
 }
 
+/* Likewise, with a thread to each row. */
+FRIT_FN bool PRIV(move_rows)(frit_team t, View B, View X, int from, int to)
+{
+    return PRIV(move_columns)(t, FN(trans)(B), FN(trans)(X), from, to);
+}
+
 /* Brings into the scratch the lines that it holds of a matrix that spills, or puts them back. Ends
  * on a barrier if there are any. */
-FRIT_FN void PRIV(move_near_lines)(frit_team t, View A, bool back)
+FRIT_FN void PRIV(move_cached_lines)(frit_team t, View A, bool back)
 {
     PRIV(panels) p = PRIV(panels_around)(t, A);
     if (!p.spills) return;
-    View near = FN(trans)(p.near), far = A.row_major ? A : FN(trans)(A);
-    far = FN(sub)(far, p.first_near, 0, near.rows, near.cols);
-    PRIV(move_columns)(t, back ? near : far, back ? far : near, t.rank, t.rank);
+    View cached = FN(trans)(p.cached), global = A.row_major ? A : FN(trans)(A);
+    global = FN(sub)(global, p.first_cached, 0, cached.rows, cached.cols);
+    PRIV(move_columns)(t, back ? cached : global, back ? global : cached, t.rank, t.rank);
 }
 
 /* Square workspace, turned if need be to lie as A does. */

@@ -1,6 +1,13 @@
 /* Row exchanges, and the tests that the factorisations share. Pivots count from 0: step k exchanges
  * rows k and pivots[k]. */
 
+#if FRITI_ONCE
+
+/* If step k exchanged columns k and k + d (growth.inc), pivots[k] holds d above this many bits. */
+enum { FRITI_ROW_BITS = 16, FRITI_ROW_MASK = (1 << FRITI_ROW_BITS) - 1 };
+
+#endif
+
 /* Whether a pivot is zero or not finite. */
 FRIT_FN Mask PRIV(bad_pivot)(Real pivot)
 {
@@ -98,6 +105,19 @@ FRIT_FN Int PRIV(pivot_rows)(frit_team t, View A, int k, int first, Int *pivots)
     frit_sync(t);
     return p;
 }
+
+#if FRITI_TEAMS
+/* The row of B that n exchanges make row i of P B, or of P' B if reverse is set. */
+FRIT_FN int PRIV(origin_of_row)(const int *pivots, int n, int i, bool reverse)
+{
+    FRITI_IN_EIGHTS
+    for (int back = n - 1; back >= 0; back--) {
+        int k = reverse ? n - 1 - back : back, p = pivots[k] & (int)FRITI_ROW_MASK;
+        i = i == k ? p : i == p ? k : i;
+    }
+    return i;
+}
+#endif
 
 /* Writes the pivots that exchange nothing. */
 FRIT_FN void PRIV(no_pivots)(frit_team t, Int *pivots, int n)

@@ -1,17 +1,19 @@
-/* Finding the first row of greatest magnitude among the threads of a block. Each warp bids its best
- * by a key in scratch, and after a barrier every thread compares the bids for itself. */
+/* Finding the first row of greatest magnitude among the threads of a block. Each warp puts the key
+ * of its best candidate in scratch, and after a barrier every thread compares the keys for itself.
+ */
 
-/* What bids are compared by. Magnitudes are compared as integers, so that NaN is in the order. */
+/* What candidates are compared by. Magnitudes are compared as integers, so that NaN is in the
+ * order. */
 typedef struct {
     FRITI_ALIGNED(2 * sizeof(Real))
     PRIV(words) magnitude; /* with the sign bit set, if the row is live */
     unsigned order;        /* less for a later place; then the warp */
-} PRIV(bid_key);
+} PRIV(pivot_key);
 
 /* A row that is not live loses to all that are. Within a warp, such rows need distinct places. */
-FRIT_FN PRIV(bid_key) PRIV(key_of_bid)(Real value, bool live, int place, int warp)
+FRIT_FN PRIV(pivot_key) PRIV(key_of_candidate)(Real value, bool live, int place, int warp)
 {
-    PRIV(bid_key) key;
+    PRIV(pivot_key) key;
     memcpy(&key.magnitude, &value, sizeof value);
     unsigned *top = &key.magnitude.word[FRITI_BITS / 32 - 1];
     *top = live ? *top | 0x80000000u : (unsigned)place;
@@ -19,12 +21,12 @@ FRIT_FN PRIV(bid_key) PRIV(key_of_bid)(Real value, bool live, int place, int war
     return key;
 }
 
-FRIT_FN int PRIV(place_in_key)(PRIV(bid_key) key)
+FRIT_FN int PRIV(place_in_key)(PRIV(pivot_key) key)
 {
     return (int)(~key.order / FRIT_WARP_SIZE);
 }
 
-FRIT_FN PRIV(bid_key) PRIV(better_key)(PRIV(bid_key) a, PRIV(bid_key) b)
+FRIT_FN PRIV(pivot_key) PRIV(better_key)(PRIV(pivot_key) a, PRIV(pivot_key) b)
 {
     enum { TOP = FRITI_BITS / 32 - 1 };
     unsigned long long x = (unsigned long long)a.magnitude.word[TOP] << 32;
@@ -35,7 +37,7 @@ FRIT_FN PRIV(bid_key) PRIV(better_key)(PRIV(bid_key) a, PRIV(bid_key) b)
 }
 
 /* Whether this lane has the best key of its warp. */
-FRIT_FN bool PRIV(has_best_key)(frit_team warp, PRIV(bid_key) key)
+FRIT_FN bool PRIV(has_best_key)(frit_team warp, PRIV(pivot_key) key)
 {
     unsigned top = key.magnitude.word[FRITI_BITS / 32 - 1];
     bool leads = top == friti_greatest_word(warp, top);
@@ -49,9 +51,9 @@ FRIT_FN bool PRIV(has_best_key)(frit_team warp, PRIV(bid_key) key)
 }
 
 /* The best of so many keys, found in pairs. */
-FRIT_FN PRIV(bid_key) PRIV(best_key)(const PRIV(bid_key) * keys, int count)
+FRIT_FN PRIV(pivot_key) PRIV(best_key)(const PRIV(pivot_key) * keys, int count)
 {
-    PRIV(bid_key) best[FRITI_MOST_PANEL_ROWS / FRIT_WARP_SIZE];
+    PRIV(pivot_key) best[FRITI_MOST_PANEL_ROWS / FRIT_WARP_SIZE];
     FRITI_UNROLLED (i, 0, count)
         best[i] = keys[i];
     FRITI_UNROLLED (level, 0, 4)

@@ -28,28 +28,28 @@ FRIT_FN Real PRIV(distance_from_span)(frit_team lane, View A, int k, int j, Real
 }
 
 /* FRIT_FOR_2D over a view, in the shortest code. What follows uses it, and ends on no barrier. */
-#define FRITI_FOR_SLOWLY(t, i, j, A)                                                               \
+#define FRITI_FOR_ROLLED(t, i, j, A)                                                               \
     FRITI_ROLLED                                                                                   \
     for (int j = 0; j < (A).cols; j++)                                                             \
         FRITI_ROLLED                                                                               \
     FRIT_FOR (t, i, (A).rows)
 
-FRIT_FN void PRIV(scale_slowly)(frit_team t, Real factor, View A)
+FRIT_FN void PRIV(scale_rolled)(frit_team t, Real factor, View A)
 {
-    FRITI_FOR_SLOWLY (t, i, j, A)
+    FRITI_FOR_ROLLED (t, i, j, A)
         FRIT_AT(A, i, j) *= factor;
 }
 
-FRIT_FN void PRIV(copy_slowly)(frit_team t, View X, View Y)
+FRIT_FN void PRIV(copy_rolled)(frit_team t, View X, View Y)
 {
-    FRITI_FOR_SLOWLY (t, i, j, Y)
+    FRITI_FOR_ROLLED (t, i, j, Y)
         FRIT_AT(Y, i, j) = FRIT_AT(X, i, j);
 }
 
-FRIT_FN Mask PRIV(sees_not_finite_slowly)(frit_team t, View A)
+FRIT_FN Mask PRIV(sees_not_finite_rolled)(frit_team t, View A)
 {
     Mask bad = PRIV(integer)(0);
-    FRITI_FOR_SLOWLY (t, i, j, A)
+    FRITI_FOR_ROLLED (t, i, j, A)
         bad |= PRIV(is_finite)(FRIT_AT(A, i, j)) == 0;
     return bad;
 }
@@ -62,8 +62,8 @@ FRIT_FN void PRIV(lift_denormals)(frit_team t, View A, View B, View lengths, Vie
     if (!PRIV(ever)(is_short)) return;
     Real factor = PRIV(select)(is_short, PRIV(real)(1 / (EPSILON * EPSILON)), PRIV(real)(1));
     frit_sync(t);
-    PRIV(scale_slowly)(t, factor, A);
-    PRIV(scale_slowly)(t, factor, B);
+    PRIV(scale_rolled)(t, factor, A);
+    PRIV(scale_rolled)(t, factor, B);
     FRITI_ROLLED
     FRIT_FOR (t, j, A.cols) {
         Real distance = FRIT_AT(distances, j, 0) *= factor;
@@ -174,7 +174,7 @@ FRIT_FN View PRIV(gather_dependent)(frit_team t, View R, int k, Int rank, View v
  * are kept in those columns and in tau. The negligible rows become those of the identity. */
 FRIT_FN void PRIV(fold_dependent)(frit_team t, View R, Int rank, View tau, View work, bool precise)
 {
-    FRITI_FOR_SLOWLY (t, i, j, R)
+    FRITI_FOR_ROLLED (t, i, j, R)
         FRIT_AT(R, i, j) = PRIV(select)(rank <= i, PRIV(real)(i == j), FRIT_AT(R, i, j));
     frit_sync(t);
     FRITI_ROLLED

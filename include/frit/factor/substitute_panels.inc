@@ -24,7 +24,7 @@ FRIT_FN void PRIV(solve_corner)(frit_team t, const PRIV(panels) * p, bool upper,
 
 /* X = T^-1 X, for a marked triangle. Each thread gives the inverse of its row's diagonal element,
  * and a column in which that row counts as zero, or -1. Ends on a barrier. */
-FRIT_FN void PRIV(substitute_by_panels)(frit_team t, View T, View X, Real inverse, int hole)
+FRIT_FN void PRIV(substitute_by_panels)(frit_team t, View T, View X, Real inverse, int zero_column)
 {
     bool upper = T.part == FRIT_UPPER;
     int n = T.rows, i = t.rank, sides = X.cols <= n ? X.cols : n & -FRIT_WARP_SIZE; /* at a time */
@@ -41,7 +41,7 @@ FRIT_FN void PRIV(substitute_by_panels)(frit_team t, View T, View X, Real invers
             bool reaches = in_panel | (upper ? i < k : i > k);
             PRIV(load_panel_row)(&p, FN(full)(T), reaches ? i : k, k, count, a);
             FRITI_UNROLLED (c, 0, p.width) {
-                Real minus = k + c == hole ? 0 : -a[c];
+                Real minus = k + c == zero_column ? 0 : -a[c];
                 if (in_panel) FRIT_AT(p.corner, i - k, c) = i == k + c ? inverse : minus;
                 FRIT_AT(p.left, i, c) = (reaches & !in_panel) ? minus : 0;
             }
@@ -53,13 +53,6 @@ FRIT_FN void PRIV(substitute_by_panels)(frit_team t, View T, View X, Real invers
         PRIV(update_by_panel)(t, &p, X, rows, cols, first);
         frit_sync(t);
     }
-}
-
-/* A thread to each row moves row `from` of B to row `to` of X, which may be B. Returns whether its
- * numbers were finite. Ends on a barrier. */
-FRIT_FN bool PRIV(move_rows)(frit_team t, View B, View X, int from, int to)
-{
-    return PRIV(move_columns)(t, FN(trans)(B), FN(trans)(X), from, to);
 }
 
 /* X = U^-1 X. Declines, with nothing written, if a pivot is out of range. */
@@ -110,15 +103,4 @@ FRIT_FN bool PRIV(back_substitute_by_warps)(frit_team t, View U, View x)
 FRIT_FN bool PRIV(columns_have_moved)(frit_team t, const int *pivots, int n)
 {
     return frit_any(t, t.rank < n && pivots[t.rank] > (int)FRITI_ROW_MASK);
-}
-
-/* The row that n exchanges bring to place j. Column j of an inverse belongs there too. */
-FRIT_FN int PRIV(origin_of_row)(const int *pivots, int n, int j)
-{
-    FRITI_IN_EIGHTS
-    for (int k = n - 1; k >= 0; k--) {
-        int p = pivots[k] & (int)FRITI_ROW_MASK;
-        j = j == k ? p : j == p ? k : j;
-    }
-    return j;
 }

@@ -31,7 +31,8 @@ FRIT_FN PRIV(division) PRIV(lay_out_division)(frit_team t, int n, Real *work)
     int stride = PRIV(padded_stride)(n + 2);
     int length = PRIV(runs_in)(n + FRITI_SECULAR_RUN - 1) * FRITI_RUN_LENGTH;
     int room = t.scratch_bytes / (int)sizeof(Real);
-    bool all_fit = room >= FRITI_DIVISION_WORK(n), vectors_fit = room >= FRITI_DIVISION_VECTORS(n);
+    bool all_fit = room >= FRITI_DIVIDE_CONQUER_WORK(n),
+         vectors_fit = room >= FRITI_DIVIDE_CONQUER_VECTORS(n);
     PRIV(division) s;
     s.W = FN(strided)(all_fit ? (Real *)t.scratch : PRIV(next_run)(work), n, n, 1, stride);
     s.d = vectors_fit && !all_fit ? (Real *)t.scratch : s.W.data + n * stride;

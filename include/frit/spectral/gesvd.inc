@@ -151,7 +151,7 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
  * least 65 rows and columns in all. */
 #define FRITI_GESVD_SPARE(m, n, k)                                                                 \
     FRITI_GREATER((k) * ((k) + 1),                                                                 \
-                  FRITI_REACHES((m) + (n), 65) * (7 * (k) + FRITI_DIVISION_WORK(k)))
+                  FRITI_REACHES((m) + (n), 65) * (7 * (k) + FRITI_DIVIDE_CONQUER_WORK(k)))
 
 #define FRIT_GESVD_WORK(m, n) ((m) * (n) + FRITI_GESVD_SPARE(m, n, FRITI_LESSER(m, n)))
 

@@ -95,7 +95,7 @@ FRIT_FN Int PRIV(syev_large)(frit_team t, View A, View w, View V, Real *work)
 
 #define FRIT_SYEV_WORK(n)                                                                          \
     FRITI_GREATER(FRITI_JACOBI_WORK(n),                                                            \
-                  FRITI_REACHES(n, FRITI_LEAST_LARGE_ORDER) * FRITI_DIVISION_WORK(n))
+                  FRITI_REACHES(n, FRITI_LEAST_LARGE_ORDER) * FRITI_DIVIDE_CONQUER_WORK(n))
 
 /* A = V diag(w) V', for symmetric A, with w ascending and V orthogonal. The largest element of each
  * vector is positive. Reads A's triangle; writes w and V, which may lie over A. work holds

@@ -201,9 +201,9 @@ static int64_t scratch_elements(const friti_problem *problem, const friti_placem
     /* Divide and conquer keeps as much in scratch as it can. */
     int order = friti_divided_order(problem);
     if (order) {
-        int64_t all = FRITI_DIVISION_WORK(order);
+        int64_t all = FRITI_DIVIDE_CONQUER_WORK(order);
         bool all_fit = (all + VECTOR_BYTES) * (int64_t)friti_dtype_bytes(problem->dtype) <= room;
-        return all_fit ? all : FRITI_DIVISION_VECTORS(order);
+        return all_fit ? all : FRITI_DIVIDE_CONQUER_VECTORS(order);
     }
     if (friti_is_banded(problem, placement))
         return friti_band_scratch(problem->operand[0].shape.rows,

@@ -1,12 +1,12 @@
 #include "bands.h"
 
 #include "gpu/codegen/storage.h"
+#include "traits.h"
 
 enum {
     FEWEST_WARPS = 2,
     MOST_WARPS = 8,
-    REGISTERS = 128,   /* to a thread, so that a multiprocessor takes 16 warps */
-    FEW_REGISTERS = 96 /* for 20 warps, at the price of some spills */
+    FEW_REGISTERS = 96 /* so that a multiprocessor takes 20 warps, at the price of some spills */
 };
 
 static friti_placement in_bands(int warps, int blocks, int registers)
@@ -106,12 +106,14 @@ int friti_band_candidates(const friti_problem *problem, const friti_gpu *gpu,
 {
     int n = problem->operand[0].shape.rows, count = 0;
     int warps = warps_for(problem), blocks = blocks_for(n);
-    candidates[count++] = in_bands(warps, blocks, REGISTERS);
+    candidates[count++] = in_bands(warps, blocks, FRITI_CAPPED_REGISTERS);
     candidates[count++] = in_bands(warps, blocks, FEW_REGISTERS);
-    if (warps > FEWEST_WARPS) candidates[count++] = in_bands((warps + 1) / 2, blocks, REGISTERS);
-    if (warps < MOST_WARPS) candidates[count++] = in_bands(2 * warps, blocks, REGISTERS);
+    if (warps > FEWEST_WARPS)
+        candidates[count++] = in_bands((warps + 1) / 2, blocks, FRITI_CAPPED_REGISTERS);
+    if (warps < MOST_WARPS)
+        candidates[count++] = in_bands(2 * warps, blocks, FRITI_CAPPED_REGISTERS);
 
-    friti_placement taller = in_bands(warps, FRITI_MOST_BAND_BLOCKS, REGISTERS);
+    friti_placement taller = in_bands(warps, FRITI_MOST_BAND_BLOCKS, FRITI_CAPPED_REGISTERS);
     if (friti_band_blocks(n, FRITI_MOST_BAND_BLOCKS) > blocks && fits(problem, gpu, taller))
         candidates[count++] = taller;
     return count;

@@ -3,7 +3,7 @@
 #include "gpu/codegen/placement.h"
 
 #include "bands.h"
-#include "division.h"
+#include "divide_conquer.h"
 #include "gpu/codegen/reflections.h"
 #include "gpu/codegen/storage.h"
 #include "panels.h"
@@ -20,6 +20,7 @@ typedef struct {
 enum {
     USUAL_BLOCK = 128, /* threads */
     LARGEST_TEAM = 1024,
+    ALL_REGISTERS = 255,   /* that a thread can have */
     WORDS_IN_A_LOAD = 4,   /* of 32 bits, in the widest */
     MOST_LANES_PER_ROW = 4 /* of a triangle; more would idle */
 };
@@ -154,8 +155,7 @@ static void add_product(list *l, friti_placement p, int down, int across)
     enum {
         LEAST_STREAMING_TEAM = 128,
         ALWAYS_STREAMED = 128, /* terms; whole factors would crowd out a second block */
-        CAPPED_TEAM = 256, /* two of these share a multiprocessor only with so many registers: */
-        CAPPED_REGISTERS = 128
+        CAPPED_TEAM = 256      /* two of these share a multiprocessor only with capped registers */
     };
     p.row_parts = l->is.transposed ? across : down;
     p.col_parts = l->is.transposed ? down : across;
@@ -166,7 +166,7 @@ static void add_product(list *l, friti_placement p, int down, int across)
 
     p.stage_inputs = p.stage_outputs = false;
     p.scratch = true;
-    add_with_registers(l, p, p.lanes == CAPPED_TEAM ? CAPPED_REGISTERS : 0);
+    add_with_registers(l, p, p.lanes == CAPPED_TEAM ? FRITI_CAPPED_REGISTERS : 0);
 }
 
 /* The outputs that a lane should keep. A larger product needs more reuse of what a lane loads. */
@@ -320,9 +320,9 @@ static void add_choleskys(list *l)
 /* Enough for a lane to have its part of the triangle in flight. 0 leaves it to the compiler. */
 static int registers_for_loads(int words_of_square)
 {
-    enum { ALL_REGISTERS = 255, HALF_THE_REGISTERS = 128, FEW_WORDS = 32, MANY_WORDS = 256 };
+    enum { FEW_WORDS = 32, MANY_WORDS = 256 };
     if (words_of_square > MANY_WORDS) return ALL_REGISTERS;
-    return words_of_square >= FEW_WORDS ? HALF_THE_REGISTERS : 0;
+    return words_of_square >= FEW_WORDS ? FRITI_CAPPED_REGISTERS : 0;
 }
 
 static void add_substitutions(list *l)
@@ -406,8 +406,7 @@ static void add_loops(list *l)
  * outputs, or else go to the workspace if they are not wanted. */
 static void add_riccatis(list *l)
 {
-    /* A thread's registers, with which a multiprocessor holds 8, 12 or 16 warps. */
-    enum { WIDEST = 256, ALL_REGISTERS = 255, SOME_REGISTERS = 168, FEW_REGISTERS = 128 };
+    enum { WIDEST = 256, SOME_REGISTERS = 168 /* with which a multiprocessor holds 12 warps */ };
     frit_item_shape B = l->problem->operand[1].shape;
     bool iterates = friti_hints_of(l->problem->operation)->has_riccati;
     for (int lanes = 2; lanes <= WIDEST; lanes *= 2) {
@@ -415,7 +414,7 @@ static void add_riccatis(list *l)
         add_with_registers(l, make(lanes, 0, STAGE_OUT), ALL_REGISTERS);
         friti_placement direct = make(lanes, 0, DIRECT);
         direct.scratch |= iterates;
-        int in_a_block = iterates ? SOME_REGISTERS : FEW_REGISTERS;
+        int in_a_block = iterates ? SOME_REGISTERS : FRITI_CAPPED_REGISTERS;
         add_with_registers(l, direct, lanes <= FRIT_WARP_SIZE ? ALL_REGISTERS : in_a_block);
     }
 }
@@ -479,8 +478,8 @@ int friti_candidates(const friti_problem *problem, const friti_gpu *gpu,
     if (l.is.family == FRITI_SEARCH) add_searches(&l);
     if (l.is.family == FRITI_LOOPS) add_loops(&l);
     if (l.is.family == FRITI_RICCATI) add_riccatis(&l);
-    if (l.is.family == FRITI_DIVISION)
-        l.count = friti_division_candidates(problem, gpu, candidates);
+    if (l.is.family == FRITI_DIVIDE_CONQUER)
+        l.count = friti_divide_conquer_candidates(problem, gpu, candidates);
     if (l.is.family == FRITI_REFLECTIONS) add_reflections(&l);
     if (l.count == 0) add_any(&l);
     if (friti_hints_of(problem->operation)->cyclic) add_crowded_sweep(&l);

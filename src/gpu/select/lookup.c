@@ -72,34 +72,35 @@ static match find_match(const friti_problem *problem, const friti_gpu *gpu,
                         const friti_table tables[2])
 {
     friti_row wanted = friti_row_of(problem);
-    match *near = malloc((size_t)(tables[0].count + tables[1].count + 1) * sizeof *near);
+    match *matches = malloc((size_t)(tables[0].count + tables[1].count + 1) * sizeof *matches);
     match found = {0};
-    if (!near) return found;
+    if (!matches) return found;
 
     size_t count = 0;
     for (int shipped = 0; shipped < 2; shipped++)
         for (int i = 0; i < tables[shipped].count; i++) {
             const friti_row *row = &tables[shipped].rows[i];
-            near[count] = (match){row, shipped, distance(&wanted, row),
-                                  fabs(round(log2((double)row->batch)) - problem->batch_log2)};
-            count += isfinite(near[count].distance) != 0;
+            matches[count] = (match){row, shipped, distance(&wanted, row),
+                                     fabs(round(log2((double)row->batch)) - problem->batch_log2)};
+            count += isfinite(matches[count].distance) != 0;
         }
-    qsort(near, count, sizeof *near, compare_matches);
+    qsort(matches, count, sizeof *matches, compare_matches);
 
     for (size_t i = 0; i < count && !found.row; i++) {
         /* Each measured problem speaks only through its nearest batch. */
         bool has_nearer_batch = false;
         for (size_t j = 0; j < i; j++)
-            has_nearer_batch |= near[j].batch_distance < near[i].batch_distance &&
-                                friti_same_problem(near[j].row, near[i].row);
-        const friti_placement *placement = &near[i].row->placement;
+            has_nearer_batch |= matches[j].batch_distance < matches[i].batch_distance &&
+                                friti_same_problem(matches[j].row, matches[i].row);
+        const friti_placement *placement = &matches[i].row->placement;
         friti_launch_shape shape;
-        if (!has_nearer_batch && (near[i].distance == 0 || is_candidate(placement, problem, gpu)) &&
+        if (!has_nearer_batch &&
+            (matches[i].distance == 0 || is_candidate(placement, problem, gpu)) &&
             friti_shape_launch(problem, placement, gpu, &shape) == FRIT_OK &&
             (!placement->vendor || friti_dx_open(gpu->arch) == FRIT_OK))
-            found = near[i];
+            found = matches[i];
     }
-    free(near);
+    free(matches);
     return found;
 }
 

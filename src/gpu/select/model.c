@@ -12,7 +12,7 @@
 #include <math.h>
 
 #include "bands.h"
-#include "division.h"
+#include "divide_conquer.h"
 #include "gpu/codegen/reflections.h"
 #include "gpu/codegen/storage.h"
 #include "panels.h"
@@ -303,7 +303,7 @@ static int preferred_block(const friti_problem *problem, const friti_traits *is,
 friti_placement friti_model_placement(const friti_problem *problem, const friti_gpu *gpu)
 {
     friti_traits is = friti_traits_of(problem, gpu);
-    if (is.family == FRITI_DIVISION) return friti_division_placement(problem, gpu);
+    if (is.family == FRITI_DIVIDE_CONQUER) return friti_divide_conquer_placement(problem, gpu);
     preference preferred = preference_of(problem, &is, gpu);
     double spare_lanes = (double)BUSY_LANES * gpu->multiprocessors / exp2(problem->batch_log2);
 

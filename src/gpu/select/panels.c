@@ -4,24 +4,32 @@
 #include "traits.h"
 
 enum {
-    REGISTERS = 128,   /* to a thread, so that a multiprocessor takes ... */
-    BUSY_LANES = 512,  /* ... so many */
-    WIDEST_TEAM = 256, /* beyond it, further warps only wait for the panel */
-    LEAST_COLUMNS = FRITI_WIDEST_PANEL,
-    LEAST_ORDER_FOR_WIDE_PANELS = 48
+    WIDEST_TEAM = 256,                  /* beyond it, further warps only wait for the panel */
+    LEAST_COLUMNS = FRITI_WIDEST_PANEL, /* with fewer, there is nothing for a panel to update */
+    LEAST_ORDER_FOR_WIDE_PANELS = 48    /* below it, too much of the last one is padding */
 };
 
 /* The sizes that lu_registers.inc and symmetric_registers.inc hold, as far as they are faster. */
 bool friti_is_eliminated_by_a_warp(const friti_problem *problem)
 {
+    enum {
+        /* Orders. From 33 a lane holds two rows, and past these the panels are faster. */
+        LARGEST_F32_INVERSE = 36,
+        LARGEST_F64_INVERSE = 40,
+
+        /* Numbers, with the right-hand sides. More would overflow a warp's registers. */
+        MOST_F32_NUMBERS = 46 * 47,
+        MOST_F64_NUMBERS = 39 * 39
+    };
     friti_panel_kind kind = friti_hints_of(problem->operation)->panels;
     frit_item_shape A = problem->operand[0].shape;
     bool f32 = problem->dtype == FRIT_F32;
     if (kind == FRITI_NO_PANELS || problem->exact || A.rows != A.cols) return false;
-    if (kind == FRITI_PANELS_OF_INVERSE) return A.rows <= (f32 ? 36 : 40);
+    if (kind == FRITI_PANELS_OF_INVERSE)
+        return A.rows <= (f32 ? LARGEST_F32_INVERSE : LARGEST_F64_INVERSE);
     if (kind != FRITI_PANELS_OF_LU && !friti_is_unpivoted(problem)) return false;
     int64_t columns = A.cols + (problem->inputs > 1 ? problem->operand[1].shape.cols : 0);
-    return A.rows * columns <= (f32 ? 46 * 47 : 39 * 39);
+    return A.rows * columns <= (f32 ? MOST_F32_NUMBERS : MOST_F64_NUMBERS);
 }
 
 /* A matrix that is eliminated in an output is staged there. Any other is copied by the body. */
@@ -39,7 +47,7 @@ static friti_placement by_panels(const friti_problem *problem, const friti_gpu *
         .lanes = lanes,
         .threads = lanes,
         .variant = FRITI_PANELS(flags, problem->dtype == FRIT_F64 && gpu->fast_f64),
-        .registers = REGISTERS,
+        .registers = FRITI_CAPPED_REGISTERS,
         .row_parts = 1,
         .col_parts = 1,
         .scratch = true,
@@ -68,7 +76,7 @@ static int add_spilled(const friti_problem *problem, const friti_gpu *gpu, int f
                        friti_placement candidates[FRITI_MAX_CANDIDATES])
 {
     bool is_ldl = friti_hints_of(problem->operation)->panels == FRITI_PANELS_OF_LDL;
-    int lanes = is_ldl ? fewest_lanes : BUSY_LANES, count = 0;
+    int lanes = is_ldl ? fewest_lanes : FRITI_CAPPED_THREADS, count = 0;
     for (int narrow = 0; narrow <= FRITI_NARROW_PANELS; narrow++) {
         candidates[count] = by_panels(problem, gpu, lanes, FRITI_SPILLED_PANELS | narrow);
         candidates[count].stage_inputs = false;
@@ -105,12 +113,14 @@ int friti_panel_candidates(const friti_problem *problem, const friti_gpu *gpu,
     int64_t batch = (int64_t)1 << problem->batch_log2;
     int64_t arriving = (batch + gpu->multiprocessors - 1) / gpu->multiprocessors;
     resident = friti_max(1, arriving < resident ? (int)arriving : resident);
-    int spare = friti_min(BUSY_LANES / resident, WIDEST_TEAM) / FRIT_WARP_SIZE * FRIT_WARP_SIZE;
+    int spare =
+        friti_min(FRITI_CAPPED_THREADS / resident, WIDEST_TEAM) / FRIT_WARP_SIZE * FRIT_WARP_SIZE;
     int lanes = friti_max(fewest, spare), count = 0;
 
     candidates[count++] = by_panels(problem, gpu, lanes, flags);
     if (!flags) candidates[count++] = by_panels(problem, gpu, lanes, FRITI_NARROW_PANELS);
-    if (2 * lanes <= BUSY_LANES) candidates[count++] = by_panels(problem, gpu, 2 * lanes, flags);
+    if (2 * lanes <= FRITI_CAPPED_THREADS)
+        candidates[count++] = by_panels(problem, gpu, 2 * lanes, flags);
     if (lanes > fewest) candidates[count++] = by_panels(problem, gpu, fewest, flags);
     return count;
 }

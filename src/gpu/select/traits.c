@@ -70,7 +70,7 @@ static friti_family family_of(const friti_problem *problem, const friti_traits *
     if (hints->kind == FRITI_WORK_LOOPS) return FRITI_LOOPS;
     if (problem->exact || (hints->kind_needs && !is_set(problem, hints->kind_needs)))
         return FRITI_OTHER;
-    if (friti_divided_order(problem)) return FRITI_DIVISION;
+    if (friti_divided_order(problem)) return FRITI_DIVIDE_CONQUER;
     if (hints->kind == FRITI_WORK_TREE) return FRITI_TREE;
     if (friti_runs_riccati(hints)) {
         frit_item_shape B = problem->operand[1].shape;

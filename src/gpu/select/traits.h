@@ -10,18 +10,21 @@ enum { FRITI_LARGEST_SMALL_SIDE = 40 };
 /* From so many terms, a product does better to stream them than to stage them whole. */
 enum { FRITI_LONG_CONTRACTION = 96 };
 
+/* The usual cap on a thread's registers, and the threads that a multiprocessor then holds. */
+enum { FRITI_CAPPED_REGISTERS = 128, FRITI_CAPPED_THREADS = 512 };
+
 /* Which fast body does most of the work. */
 typedef enum {
-    FRITI_MATVEC,       /* a product with one column */
-    FRITI_MATMUL,       /* any other */
-    FRITI_CHOLESKY,     /* with one right-hand side or none */
-    FRITI_SUBSTITUTION, /* with one right-hand side */
-    FRITI_TREE,         /* a lane to each body of a robot */
-    FRITI_SEARCH,       /* its row says which teams it can use */
-    FRITI_LOOPS,        /* likewise, and whether to stage */
-    FRITI_RICCATI,      /* a lane to one or two columns of a knot */
-    FRITI_DIVISION,     /* large eigenpairs and SVDs, by divide and conquer */
-    FRITI_REFLECTIONS,  /* a grid of lanes to a panel of columns */
+    FRITI_MATVEC,         /* a product with one column */
+    FRITI_MATMUL,         /* any other */
+    FRITI_CHOLESKY,       /* with one right-hand side or none */
+    FRITI_SUBSTITUTION,   /* with one right-hand side */
+    FRITI_TREE,           /* a lane to each body of a robot */
+    FRITI_SEARCH,         /* its row says which teams it can use */
+    FRITI_LOOPS,          /* likewise, and whether to stage */
+    FRITI_RICCATI,        /* a lane to one or two columns of a knot */
+    FRITI_DIVIDE_CONQUER, /* large eigenpairs and SVDs, by divide and conquer */
+    FRITI_REFLECTIONS,    /* a grid of lanes to a panel of columns */
     FRITI_OTHER
 } friti_family;
 

@@ -1,15 +1,14 @@
 /* The body copies its matrix to the workspace itself, so nothing is staged. Its steps are short and
  * end on barriers, and only other problems can fill the waits. So a multiprocessor takes as many as
  * its shared memory holds, and they divide its threads. */
-#include "division.h"
+#include "divide_conquer.h"
 
 #include <math.h>
 
 #include "gpu/codegen/storage.h"
+#include "traits.h"
 
 enum {
-    BUSY_THREADS = 512, /* of a multiprocessor, with these registers each: */
-    REGISTERS = 128,
     LEAST_LANES = 64, /* a lone warp waits on its own divisions */
     MOST_LANES_PER_ROW = 4
 };
@@ -26,32 +25,32 @@ static friti_placement make(const friti_problem *problem, const friti_gpu *gpu, 
     return (friti_placement){
         .lanes = lanes,
         .threads = lanes,
-        .registers = REGISTERS,
+        .registers = FRITI_CAPPED_REGISTERS,
         .row_parts = 1,
         .col_parts = 1,
         .scratch = workspace_bytes(problem) + ROUNDING_BYTES > gpu->shared_per_block,
     };
 }
 
-int friti_division_candidates(const friti_problem *problem, const friti_gpu *gpu,
-                              friti_placement candidates[FRITI_MAX_CANDIDATES])
+int friti_divide_conquer_candidates(const friti_problem *problem, const friti_gpu *gpu,
+                                    friti_placement candidates[FRITI_MAX_CANDIDATES])
 {
     int count = 0;
-    for (int lanes = FRIT_WARP_SIZE; lanes <= BUSY_THREADS; lanes *= 2)
+    for (int lanes = FRIT_WARP_SIZE; lanes <= FRITI_CAPPED_THREADS; lanes *= 2)
         if (friti_can_divide(friti_divided_order(problem), lanes))
             candidates[count++] = make(problem, gpu, lanes);
     return count;
 }
 
-friti_placement friti_division_placement(const friti_problem *problem, const friti_gpu *gpu)
+friti_placement friti_divide_conquer_placement(const friti_problem *problem, const friti_gpu *gpu)
 {
     friti_placement candidates[FRITI_MAX_CANDIDATES];
-    int count = friti_division_candidates(problem, gpu, candidates), best = 0;
+    int count = friti_divide_conquer_candidates(problem, gpu, candidates), best = 0;
     frit_item_shape A = problem->operand[0].shape;
     double together = ceil(exp2(problem->batch_log2) / gpu->multiprocessors);
     double room = fmax(1, floor((double)gpu->shared_per_block / (double)workspace_bytes(problem)));
     double most = MOST_LANES_PER_ROW * friti_max(A.rows, A.cols);
-    double lanes = fmax(LEAST_LANES, fmin(most, BUSY_THREADS / fmin(together, room)));
+    double lanes = fmax(LEAST_LANES, fmin(most, FRITI_CAPPED_THREADS / fmin(together, room)));
     while (best + 1 < count && candidates[best].lanes < lanes)
         best++;
     return candidates[best];
