@@ -29,7 +29,7 @@ def test_solutions_and_determinants_among_ordinary_items(device, rng, dtype):
     b = rng.standard_normal((11, ORDER, 1)).astype(dtype)
     x, info = device.run("solve", A, b)
     assert not info.any()
-    assert max(cases.solve_ratio(*item) for item in zip(A, x, b, strict=True)) < 4 * LIMIT
+    assert max(cases.solve_ratio(*item) for item in zip(A, x, b, strict=True)) < LIMIT
     sign, logarithm, info = device.run("slogdet", A)
     assert not info.any()
     R = np.linalg.qr(A.astype(float))[1]
@@ -45,7 +45,7 @@ def test_symmetric_growth(device, dtype):
     A = np.block([[0 * W, W.T], [W, 0 * W]]).astype(dtype)
     b = (A @ np.cos(np.arange(2 * n))[:, None]).astype(dtype)
     x, info = device.run("solve_symmetric", A, b)
-    assert info == 0 and cases.solve_ratio(A, x, b) < 4 * LIMIT
+    assert info == 0 and cases.solve_ratio(A, x, b) < LIMIT
     assert device.run("ldl", A)[-1] == device.run("inertia", A)[-1] == BREAKDOWN
 
 

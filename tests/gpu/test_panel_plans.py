@@ -37,9 +37,8 @@ def test_solve(gpu, open_device, rng, dtype, n, layout, sides):
     A = batch(rng, n, dtype, layout)
     B = np.array([cases.sides(rng, np.nan_to_num(item, posinf=0), sides) for item in A])
     X, good = run_beside_exact(gpu, open_device, "solve", A, B)
-    *ratios, growing = (cases.solve_ratio(A[i], X[i], B[i]) for i in good)
-    assert max(ratios) < LIMIT
-    assert growing < LIMIT * (8 + n / 8) / 4  # by the growth that passes before columns move
+    assert good[-1] == len(A) - 1  # the one whose elements grow
+    assert max(cases.solve_ratio(A[i], X[i], B[i]) for i in good) < LIMIT
 
 
 @sizes(quick=False)

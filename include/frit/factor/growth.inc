@@ -6,6 +6,10 @@
  * Neal and Poole's rook pivoting. That eliminates the column that was growing. Factors that are
  * kept have no place for an exchange of columns, so they fail if they grow too much. */
 
+#if FRITI_ONCE
+enum { FRITI_ELEMENT_GROWTH = 3 }; /* the most that is usual in a single element */
+#endif
+
 /* Whether n rows can grow enough to be worth watching. Each but the first can double, so a smaller
  * matrix loses at the very worst two of f32's digits, or three of f64's. */
 FRIT_FN bool PRIV(can_grow)(int n)
@@ -13,16 +17,17 @@ FRIT_FN bool PRIV(can_grow)(int n)
     return n > (FRITI_BITS == 32 ? 8 : 12);
 }
 
-/* About twice the growth of random, orthogonal and Hadamard matrices of n rows. */
+/* Up to this growth a residual stays within LAPACK's bound. Random, orthogonal and Hadamard
+ * matrices of n rows reach about sqrt(n) / 2, and a few small ones 7. */
 FRIT_FN Scalar PRIV(usual_growth)(int n)
 {
-    return 8 + (Scalar)n / 8;
+    return 10 + (Scalar)n / 100;
 }
 
 /* The greatest growth that is let pass. It leaves about four digits in f32, and eleven in f64. */
 FRIT_FN Scalar PRIV(tolerable_growth)(int n)
 {
-    return PRIV(usual_growth)(n) * (FRITI_BITS == 32 ? 32 : 8192);
+    return (8 + (Scalar)n / 8) * (FRITI_BITS == 32 ? 32 : 8192);
 }
 
 /* The 1-norm of row i from column `first` on. Each lane finds it for itself. */
@@ -64,6 +69,19 @@ FRIT_FN Int PRIV(refuse_growth)(Int info, int n, Real size, Real original)
     return PRIV(first_failure)(info, grown, FRIT_BREAKDOWN);
 }
 
+/* Whether row k, of this size, has grown unusually, as a whole or in one element. Random growth is
+ * spread along the row. A column that doubles shows in one element first, and is best stopped
+ * early, since the next column may do the same and their errors add up. */
+FRIT_FN Mask PRIV(has_grown)(View A, int k, Real size, Real original)
+{
+    Real greatest = PRIV(real)(0);
+    FRITI_ROLLED
+    for (int j = k; j < A.cols; j++)
+        greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(A, k, j)));
+    return (size > PRIV(usual_growth)(A.rows) * original) |
+           (greatest > (Scalar)FRITI_ELEMENT_GROWTH * original);
+}
+
 /* Looks at the pivot's row, once step k has exchanged rows. If it has grown and columns may move,
  * brings its greatest element onto the diagonal, and adds that to pivots[k]. Returns the info. */
 FRIT_FN Int PRIV(watch_growth)(frit_team t, View A, int k, Real original, Int *pivots,
@@ -71,12 +89,12 @@ FRIT_FN Int PRIV(watch_growth)(frit_team t, View A, int k, Real original, Int *p
 {
     if (!PRIV(can_grow)(A.rows)) return info;
     Real size = PRIV(size_of_row)(A, k, k);
-    Mask unusual = size > PRIV(usual_growth)(A.rows) * original;
-    if (!PRIV(ever)(unusual)) return info;
-    if (moves_columns) {
+    if (!PRIV(ever)(size > (Scalar)FRITI_ELEMENT_GROWTH * original)) return info;
+    Mask grown = moves_columns ? PRIV(has_grown)(A, k, size, original) : PRIV(integer)(0);
+    if (PRIV(ever)(grown)) {
 #ifdef FRITI_PACKED
         (void)t, (void)pivots;
-        return PRIV(select_int)(unusual, PRIV(integer)(FRITI_HARD_CASE), info);
+        return PRIV(select_int)(grown, PRIV(integer)(FRITI_HARD_CASE), info);
 #else
         int column = PRIV(greatest_from)(FN(row)(A, k), k);
         frit_sync(t);
