@@ -139,17 +139,16 @@ FRIT_FN void inv_dense(GIVEN(unsigned n) T *A, T *inverse, T *s)
     frit_copy(TEAM, MAT(A, n, n), MAT(inverse, n, n));
 }
 
-/* GLASS's scratch has no room for the body of large matrices. */
 template <typename T, CONSTANT(unsigned n) bool TRAILING_SYNC = true>
 FRIT_FN void syev(GIVEN(unsigned n) const T *A, T *w, T *V, T *s)
 {
-    frit_syev(frit_with_variant(TEAM, FRITI_JACOBI_ONLY), MAT(A, n, n), VEC(w, n), MAT(V, n, n), s);
+    frit_syev(TEAM, MAT(A, n, n), VEC(w, n), MAT(V, n, n), s);
 }
 
 template <typename T, CONSTANT(unsigned n) bool TRAILING_SYNC = true>
 FRIT_FN void eig_clamp(GIVEN(unsigned n) T *A, T least, T *s)
 {
-    frit_eig_clamp(frit_with_variant(TEAM, FRITI_JACOBI_ONLY), MAT(A, n, n), least, s);
+    frit_eig_clamp(TEAM, MAT(A, n, n), least, s);
 }
 
 #if FIXED

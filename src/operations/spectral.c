@@ -11,19 +11,27 @@ static const frit_option least_eigenvalue = {
     .range = FRIT_RANGE_FINITE,
 };
 
+/* These workspaces are those of the variant FRITI_PADDED_WORK. */
 static size_t eigh_work(const frit_item_shape *inputs)
 {
-    return FRIT_SYEV_WORK((size_t)inputs[0].rows);
+    size_t n = (size_t)inputs[0].rows;
+    return n >= FRITI_LEAST_LARGE_ORDER ? FRITI_DIVIDE_CONQUER_WORK(n) : FRIT_SYEV_WORK(n);
 }
 
 static size_t svd_work(const frit_item_shape *inputs)
 {
-    return FRIT_GESVD_WORK((size_t)inputs[0].rows, (size_t)inputs[0].cols);
+    enum { MOST_PADDING = 7, MOST_WORDS = 2 }; /* to a column; to a number */
+    int longer = friti_max(inputs[0].rows, inputs[0].cols);
+    int shorter = friti_min(inputs[0].rows, inputs[0].cols);
+    size_t m = (size_t)longer, n = (size_t)shorter;
+    if (!friti_is_large_svd(longer, shorter, MOST_WORDS)) return FRIT_GESVD_WORK(m, n);
+    return (m + MOST_PADDING) * n + FRITI_DIVIDE_CONQUER_WORK(n);
 }
 
 static size_t matrix_function_work(const frit_item_shape *inputs)
 {
-    return FRIT_MATRIX_FUNCTION_WORK((size_t)inputs[0].rows);
+    size_t n = (size_t)inputs[0].rows;
+    return FRIT_MATRIX_FUNCTION_WORK(n) - FRIT_SYEV_WORK(n) + eigh_work(inputs);
 }
 
 /* A = V diag(w) V', for symmetric A (n, n), with w (n, 1) ascending and V (n, n) orthogonal.

@@ -53,10 +53,10 @@ template <typename T, unsigned n> constexpr bool work_fits()
     constexpr size_t one = sizeof(T);
     constexpr unsigned k = n % 7 + 1;
     static_assert(FRIT_INV_WORK(n) * sizeof(int) <= glass::inv_scratch_bytes<T>(n));
-    static_assert(FRITI_JACOBI_WORK(n) * one <= glass::syev_scratch_bytes<T>(n));
-    static_assert(FRITI_JACOBI_WORK(n) * one <= glass::eigh_scratch_bytes<T, n>());
-    static_assert(2 * FRITI_JACOBI_WORK(n) * one <= glass::eig_clamp_scratch_bytes<T>(n));
-    static_assert(2 * FRITI_JACOBI_WORK(n) * one <= glass::psd_project_scratch_bytes<T, n>());
+    static_assert(FRIT_SYEV_WORK(n) * one <= glass::syev_scratch_bytes<T>(n));
+    static_assert(FRIT_SYEV_WORK(n) * one <= glass::eigh_scratch_bytes<T, n>());
+    static_assert(FRIT_EIG_CLAMP_WORK(n) * one <= glass::eig_clamp_scratch_bytes<T>(n));
+    static_assert(FRIT_EIG_CLAMP_WORK(n) * one <= glass::psd_project_scratch_bytes<T, n>());
     static_assert(FRIT_CONGRUENCE_WORK(n, k) * one <= glass::congruence_scratch_bytes<T, n, k>());
     static_assert(FRIT_BILINEAR_WORK(n, k) * one <= glass::congruence_scratch_bytes<T, n, k>());
     static_assert(FRIT_RICCATI_GAIN_WORK(n, k) * one <= glass::riccati_scratch_bytes<T, n, k>());

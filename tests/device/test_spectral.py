@@ -7,6 +7,7 @@ import pytest
 from harness import CPU, EMULATED, GPU, Routine, parameters
 
 NOT_FINITE = 1000000001
+PADDED_WORK = 700  # the variant of the batched calls
 
 SYEV = Routine(
     "return frit_syev(t, A, w, V, work);", views="A w V", pointers="work", ends_on_barrier=True
@@ -33,10 +34,10 @@ def blank(dtype, *shape):
     return np.full(shape, np.nan, dtype)
 
 
-def work(A, copies):
+def work(A, copies, variant=0):
     """As FRIT_SYEV_WORK for no copies of A, and as FRIT_GESVD_WORK for one."""
     k = min(A.shape)
-    size = k * (k + 1) if sum(A.shape) <= 64 else (k + 10) ** 2 + 7 * k * copies
+    size = (k + 10) ** 2 + 7 * k * copies if variant == PADDED_WORK else k * (k + 1)
     return blank(A.dtype, size + copies * A.size)
 
 
@@ -44,13 +45,13 @@ def syev(team, A):
     n = len(A)
     w, V = blank(A.dtype, n), blank(A.dtype, n, n)
     half = np.where(np.tri(n, dtype=bool), A, np.nan).astype(A.dtype)
-    return SYEV(team, A=half, w=w, V=V, work=work(A, 0)), w, V
+    return SYEV(team, A=half, w=w, V=V, work=work(A, 0, team.variant)), w, V
 
 
 def gesvd(team, A):
     (m, n), k = A.shape, min(A.shape)
     U, s, V = blank(A.dtype, m, k), blank(A.dtype, k), blank(A.dtype, n, k)
-    return GESVD(team, A=A, U=U, s=s, V=V, work=work(A, 1)), U, s, V
+    return GESVD(team, A=A, U=U, s=s, V=V, work=work(A, 1, team.variant)), U, s, V
 
 
 def norm(A):
@@ -141,10 +142,10 @@ def tridiagonals(n, dtype):
 
 # With scratch for nothing, for the vectors only, and for the matrix too.
 WHOLE_WARPS = [
-    EMULATED.warp().fixed,
-    EMULATED.warps(64).with_scratch(400).fixed,
+    EMULATED.warp().with_variant(PADDED_WORK).fixed,
+    EMULATED.warps(64).with_scratch(400).with_variant(PADDED_WORK).fixed,
     EMULATED.block_of(160).with_scratch(2100).fixed,
-    GPU.block_of(96).fixed,
+    GPU.block_of(96).with_variant(PADDED_WORK).fixed,
 ]
 
 
@@ -162,6 +163,13 @@ def test_syev_by_divide_and_conquer(team, dtype):
 def test_gesvd_from_the_eigenvectors_of_the_gram_matrix(team, dtype):
     for A in itertools.islice(matrices(33, 38, dtype, symmetric=False), 4):
         check_gesvd(team, A)
+
+
+def test_too_little_scratch_keeps_to_the_workspace(rng):
+    G = rng.normal(size=(33, 33)).astype(np.float32)
+    team = EMULATED.warp().with_scratch(400).fixed
+    check_syev(team, G + G.T)
+    check_gesvd(team, G)
 
 
 @pytest.mark.parametrize("first", ["syev", "gesvd"])

@@ -172,7 +172,8 @@ FRIT_FN frit_team frit_exact(frit_team t)
 }
 
 /* Enough scratch for the routines on matrices of up to n rows and columns of the given type. Large
- * products and eliminations gain by more: FRIT_GEMM_SCRATCH_BYTES and FRIT_LU_SCRATCH_BYTES. */
+ * products, eliminations and spectra gain by more: FRIT_GEMM_SCRATCH_BYTES, FRIT_LU_SCRATCH_BYTES
+ * and FRIT_SYEV_SCRATCH_BYTES. */
 #define FRIT_SCRATCH_BYTES(type, n) ((2 * (n) + 800) * sizeof(type))
 
 /* Enough scratch for frit_team_sum, frit_broadcast and the reductions. */

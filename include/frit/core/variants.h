@@ -152,15 +152,13 @@ FRIT_FN int friti_band_scratch(int n, int most_blocks, int bits)
     return height * friti_band_pitch(length, bits) + FRITI_BAND_EXCHANGE;
 }
 
-/* For the sizes of workspaces, which frit.define turns into minima and maxima. The last is 1 if n
- * is at least the bound, and otherwise 0. */
+/* For the sizes of workspaces, which frit.define turns into minima and maxima. */
 #define FRITI_GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define FRITI_LESSER(a, b) ((a) < (b) ? (a) : (b))
-#define FRITI_REACHES(n, bound) (FRITI_LESSER(FRITI_GREATER((n) + 1, bound), (bound) + 1) - (bound))
 
-/* Eigenpairs by Jacobi at every order, and the smaller workspace which that needs. */
-#define FRITI_JACOBI_ONLY 700
-#define FRITI_JACOBI_WORK(n) ((n) * ((n) + 1))
+/* The workspace of a large eigh or SVD is longer than its FRIT_ macro says, and holds what the
+ * team's scratch otherwise would. */
+#define FRITI_PADDED_WORK 700
 
 /* The orders whose eigenpairs come by divide and conquer. It needs a padded matrix and 9 vectors.
  */
@@ -169,19 +167,29 @@ FRIT_FN int friti_band_scratch(int n, int most_blocks, int bits)
 #define FRITI_DIVIDE_CONQUER_VECTORS(n) (9 * ((n) + 6))
 #define FRITI_DIVIDE_CONQUER_WORK(n) (((n) + 10) * ((n) + 10))
 
-/* It takes whole warps, with a lane for every two columns. */
+/* The scratch with which whole warps take the fast bodies of a large frit_syev of order n, and of a
+ * large frit_gesvd whose shorter side is n. */
+#define FRIT_SYEV_SCRATCH_BYTES(type, n) (FRITI_DIVIDE_CONQUER_WORK(n) * sizeof(type))
+
+/* They take whole warps, with a lane for every two columns. */
 FRIT_FN bool friti_can_divide(int n, int lanes)
 {
     return (n <= FRITI_MOST_LARGE_ORDER) & (lanes % FRIT_WARP_SIZE == 0) & (2 * lanes >= n);
 }
 
+/* The registers that a lane of Jacobi may give to each of its two columns, and the same in a large
+ * block. */
+#define FRITI_JACOBI_WORDS 64
+#define FRITI_JACOBI_BLOCK_WORDS 16
+
 /* Whether the SVD of an m x n matrix with m >= n starts from such eigenvectors, as it is too large
  * for Jacobi in the registers of a warp. */
 FRIT_FN bool friti_is_large_svd(int m, int n, int words)
 {
-    enum { WORDS_IN_A_WARP = 4096 };
-    int width = friti_ceil_pow2(friti_max(1, friti_min(n, FRIT_WARP_SIZE)));
-    return (n >= FRITI_LEAST_LARGE_ORDER) | ((n > 1) & (m + n > WORDS_IN_A_WARP / (width * words)));
+    int width = friti_ceil_pow2(friti_max(2, friti_min(n, FRIT_WARP_SIZE))) / 2;
+    int sharers = FRIT_WARP_SIZE / width; /* of a pair of columns */
+    int held = friti_ceil_div(m, sharers) + friti_ceil_div(n, sharers);
+    return (n >= FRITI_LEAST_LARGE_ORDER) | ((n > 1) & (held * words > FRITI_JACOBI_WORDS));
 }
 
 /* The fast bodies of the Riccati recursion, for n states and m controls. */

@@ -24,15 +24,18 @@ typedef struct {
     int *columns, *counts; /* where the pole came from, and how many its block has */
 } PRIV(division);
 
-/* `work` may be slow memory, so the team's scratch takes everything if it can, or else the vectors.
- */
+FRIT_FN bool PRIV(fits_scratch)(frit_team t, int n)
+{
+    return t.scratch_bytes / (int)sizeof(Real) >= FRITI_DIVIDE_CONQUER_WORK(n);
+}
+
+/* `work` may be slow memory, so the scratch takes everything if it can, or else the vectors. */
 FRIT_FN PRIV(division) PRIV(lay_out_division)(frit_team t, int n, Real *work)
 {
     int stride = PRIV(padded_stride)(n + 2);
     int length = PRIV(runs_in)(n + FRITI_SECULAR_RUN - 1) * FRITI_RUN_LENGTH;
-    int room = t.scratch_bytes / (int)sizeof(Real);
-    bool all_fit = room >= FRITI_DIVIDE_CONQUER_WORK(n),
-         vectors_fit = room >= FRITI_DIVIDE_CONQUER_VECTORS(n);
+    bool all_fit = PRIV(fits_scratch)(t, n);
+    bool vectors_fit = t.scratch_bytes / (int)sizeof(Real) >= FRITI_DIVIDE_CONQUER_VECTORS(n);
     PRIV(division) s;
     s.W = FN(strided)(all_fit ? (Real *)t.scratch : PRIV(next_run)(work), n, n, 1, stride);
     s.d = vectors_fit && !all_fit ? (Real *)t.scratch : s.W.data + n * stride;

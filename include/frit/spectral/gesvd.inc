@@ -51,6 +51,15 @@ FRIT_FN void PRIV(complete_basis)(frit_team t, View U, int j, Mask mask, Real *u
 }
 
 #if FRITI_TEAMS
+FRIT_FN bool PRIV(is_large_gesvd)(frit_team t, View A)
+{
+    int m = A.rows, n = A.cols;
+    int padding = (PRIV(padded_stride)(m) - m) * n + FRITI_RUN_LENGTH - 1;
+    bool has_room = PRIV(fits_scratch)(t, n) && padding <= FRIT_SYEV_WORK(n);
+    return friti_allows_fast_path(t, A.fixed) && friti_is_large_svd(m, n, FRITI_BITS / 32) &&
+           friti_can_divide(n, t.lanes) && (t.variant == FRITI_PADDED_WORK || has_room);
+}
+
 FRIT_FN Int PRIV(gesvd_large)(frit_team t, View A, View U, View s, View V, Real *work)
 {
     int m = A.rows, n = A.cols;
@@ -100,9 +109,7 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
     Real *lengths = work + m * n + n * n, zero = PRIV(real)(0);
     PRIV(share)(t, W);
 #if FRITI_TEAMS
-    bool is_large = friti_allows_fast_path(t, A.fixed) &&
-                    friti_is_large_svd(m, n, FRITI_BITS / 32) && friti_can_divide(n, t.lanes);
-    if (FRITI_WITH_DIVISION && (is_large || !FRITI_WITH_PLAIN_JACOBI))
+    if (FRITI_WITH_DIVISION && (PRIV(is_large_gesvd)(t, A) || !FRITI_WITH_PLAIN_JACOBI))
         return PRIV(gesvd_large)(t, A, U, s, V, work);
 #endif
 
@@ -147,13 +154,7 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
     return PRIV(jacobi_info)(finite == 0, ran_out);
 }
 
-/* Beside the matrix, for k = min(m, n). A large one, which needs padding and vectors too, has at
- * least 65 rows and columns in all. */
-#define FRITI_GESVD_SPARE(m, n, k)                                                                 \
-    FRITI_GREATER((k) * ((k) + 1),                                                                 \
-                  FRITI_REACHES((m) + (n), 65) * (7 * (k) + FRITI_DIVIDE_CONQUER_WORK(k)))
-
-#define FRIT_GESVD_WORK(m, n) ((m) * (n) + FRITI_GESVD_SPARE(m, n, FRITI_LESSER(m, n)))
+#define FRIT_GESVD_WORK(m, n) ((m) * (n) + FRIT_SYEV_WORK(FRITI_LESSER(m, n)))
 
 /* A = U diag(s) V', for A of m x n and k = min(m, n). s is descending and not negative. U (m x k)
  * and V (n x k) have orthonormal columns, whatever the rank. In each column of V, or of U if m < n,

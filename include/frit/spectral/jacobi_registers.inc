@@ -9,10 +9,6 @@
  *     round 2   [1 3] [0 5] [2 4]
  *     round 3   3 [1 5] [0 4] 2       and so on, until after round 5 they are 5 4 3 2 1 0 */
 
-/* The registers that a lane may give to each of its two columns, and the same in a large block. */
-#define FRITI_JACOBI_WORDS 64
-#define FRITI_JACOBI_BLOCK_WORDS 16
-
 /* The lanes that hold different columns: a power of two. */
 FRIT_FN int PRIV(jacobi_width)(int cols)
 {

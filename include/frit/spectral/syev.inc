@@ -65,7 +65,8 @@ FRIT_FN Real PRIV(rayleigh_quotient)(frit_team t, View A, View v)
 FRIT_FN bool PRIV(is_large_syev)(frit_team t, View A)
 {
     return friti_allows_fast_path(t, A.fixed) & (A.rows >= FRITI_LEAST_LARGE_ORDER) &
-           friti_can_divide(A.rows, t.lanes) & (t.variant != FRITI_JACOBI_ONLY);
+           friti_can_divide(A.rows, t.lanes) &
+           ((t.variant == FRITI_PADDED_WORK) | PRIV(fits_scratch)(t, A.rows));
 }
 
 /* frit_syev, or else FRITI_HARD_CASE with w and V untouched, if A needs two-sided Jacobi. */
@@ -93,9 +94,7 @@ FRIT_FN Int PRIV(syev_large)(frit_team t, View A, View w, View V, Real *work)
 }
 #endif
 
-#define FRIT_SYEV_WORK(n)                                                                          \
-    FRITI_GREATER(FRITI_JACOBI_WORK(n),                                                            \
-                  FRITI_REACHES(n, FRITI_LEAST_LARGE_ORDER) * FRITI_DIVIDE_CONQUER_WORK(n))
+#define FRIT_SYEV_WORK(n) ((n) * ((n) + 1))
 
 /* A = V diag(w) V', for symmetric A, with w ascending and V orthogonal. The largest element of each
  * vector is positive. Reads A's triangle; writes w and V, which may lie over A. work holds

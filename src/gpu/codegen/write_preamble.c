@@ -57,7 +57,7 @@ static bool has_fast_riccati(const friti_writer *w)
 static void write_spectral_switch(const friti_writer *w)
 {
     int order = friti_divided_order(w->problem), lanes = w->placement->lanes;
-    if (order && friti_can_divide(order, lanes) && w->placement->variant != FRITI_JACOBI_ONLY)
+    if (order && friti_can_divide(order, lanes))
         FRITI_LINE(w, "#define FRITI_WITH_PLAIN_JACOBI 0");
     else if (friti_is_built_in(w->problem->operation) || lanes < FRIT_WARP_SIZE)
         FRITI_LINE(w, "#define FRITI_WITH_DIVISION 0");
