@@ -58,6 +58,33 @@ def test_only_a_candidate_is_borrowed(advise, write):
     assert "lanes2_t32 (tuned for a similar" in advise("dot:n=13:f32:batch=64")[0]
 
 
+@pytest.mark.parametrize(
+    "operation, row",
+    [
+        ("inv", "r:r 64x64"),
+        ("eigh", "r:vr 64x64"),
+        ("qr_raw", "r:rv 64x64"),
+        ("solve_spd:r=n", "rr:r- 64x64,64x64"),
+    ],
+)
+def test_a_blocked_body_takes_only_its_own_row(advise, write, operation, row):
+    name, own = operation.split(":")[0], f"{operation}:n=64:f32:batch=1024"
+    placement = advise(own)[0].split()[-4]
+    write(f"{HEADING}{name} f32 {row} 1024 {placement} 1500\nend\n")
+    assert f"{placement} (from your table)" in advise(own)[0]
+    for similar in own.replace("n=64", "n=63"), f"{own}:column-major":
+        assert f"{placement} (from the model)" in advise(similar)[0]
+
+
+@pytest.mark.parametrize(
+    "lanes, n, is_borrowed",
+    [(4, 11, True), (4, 13, False), (8, 13, True), (32, 6, False), (32, 13, True)],
+)
+def test_a_team_far_from_the_models_is_not_borrowed(advise, write, lanes, n, is_borrowed):
+    write(f"{HEADING}inv f32 r:r 12x12 8192 lanes{lanes}_t128 1500\nend\n")
+    assert ("similar problem" in advise(f"inv:n={n}:f32:batch=8192")[0]) == is_borrowed
+
+
 def test_a_placement_that_cannot_serve_is_passed_over(advise, write):
     write(table((16, 64, "lanes3_t32")))
     assert "(from the model)" in advise("dot:n=16:f32:batch=64")[0]
@@ -105,12 +132,16 @@ def test_an_edited_table(advise, write, edit):
 
 
 def test_shipped_tables_are_used_whole(run, source_dir, advise, tables):
-    """Each has the standard sweep, in placements that can still serve."""
+    """Each architecture has the standard sweep, in placements that can still serve."""
     for path in (source_dir / "tuning").glob("*.txt"):
         arch = path.read_text().splitlines()[1].split()[1]
         advice = run(f"frit advise --arch {arch} dot,gemv,gemm,potrf,trsv,posv")
         assert advice.count("(from the built-in table)") == 396
     assert all("(from the model)" in line for line in advise("potrf"))
+
+
+def test_shipped_tables_of_one_architecture_serve_together(run):
+    run("tests/tune/tuner_shipped")
 
 
 def test_a_forced_placement(run, advise, write, monkeypatch):

@@ -2,7 +2,10 @@
 #include "table.h"
 
 #include "batch/error.h"
+#include "bands.h"
+#include "gpu/codegen/storage.h"
 #include "tier.h"
+#include "traits.h"
 #include "gpu/mathdx/mathdx.h"
 
 #include <math.h>
@@ -67,6 +70,52 @@ static bool is_candidate(const friti_placement *placement, const friti_problem *
     return false;
 }
 
+/* The blocked bodies and the Riccati recursion get the team that just fills a multiprocessor with
+ * the problems that its shared memory holds. Another size or set of operands changes that count. */
+static bool is_placed_by_occupancy(const friti_problem *problem, const friti_gpu *gpu,
+                                   friti_family family, const friti_placement *modelled)
+{
+    return family == FRITI_DIVIDE_CONQUER || family == FRITI_REFLECTIONS ||
+           family == FRITI_RICCATI || friti_has_panels(modelled) ||
+           friti_prefers_bands(problem, gpu);
+}
+
+/* Whether each candidate holds the problem in a fast body. Others were listed without regard to
+ * that, and then the model is the only guide to which teams do. */
+static bool has_only_fast_candidates(friti_family family)
+{
+    return family == FRITI_MATVEC || family == FRITI_MATMUL || family == FRITI_CHOLESKY ||
+           family == FRITI_SUBSTITUTION;
+}
+
+static int64_t all_rows(frit_item_shape shape)
+{
+    return (int64_t)shape.count * shape.rows;
+}
+
+/* Whether a problem may take the placement of a row that was measured for a similar one. */
+static bool may_borrow(const friti_row *row, const friti_row *wanted, const friti_problem *problem,
+                       const friti_gpu *gpu)
+{
+    if (!is_candidate(&row->placement, problem, gpu)) return false;
+    friti_family family = friti_traits_of(problem, gpu).family;
+    friti_placement modelled = friti_model_placement(problem, gpu);
+    if (is_placed_by_occupancy(problem, gpu, family, &modelled)) return false;
+    bool is_unknown = friti_hints_of(problem->operation)->kind == FRITI_WORK_UNKNOWN;
+    if (is_unknown || has_only_fast_candidates(family)) return true;
+
+    /* A narrow team's registers may not hold more rows, and a wide team would idle on fewer. */
+    int lanes = row->placement.lanes;
+    for (int i = 0; i < wanted->inputs; i++) {
+        if (wanted->layout[i] == '-' || row->layout[i] == '-') continue;
+        int64_t rows = all_rows(wanted->shape[i]), measured = all_rows(row->shape[i]);
+        bool has_more_to_a_lane = (rows - 1) / lanes > (measured - 1) / lanes;
+        if (has_more_to_a_lane && lanes < modelled.lanes) return false;
+        if (rows < measured && lanes > 2 * modelled.lanes) return false;
+    }
+    return true;
+}
+
 /* Finds the nearest row whose placement suits the problem, in the user's table or the shipped. */
 static match find_match(const friti_problem *problem, const friti_gpu *gpu,
                         const friti_table tables[2])
@@ -95,7 +144,7 @@ static match find_match(const friti_problem *problem, const friti_gpu *gpu,
         const friti_placement *placement = &matches[i].row->placement;
         friti_launch_shape shape;
         if (!has_nearer_batch &&
-            (matches[i].distance == 0 || is_candidate(placement, problem, gpu)) &&
+            (matches[i].distance == 0 || may_borrow(matches[i].row, &wanted, problem, gpu)) &&
             friti_shape_launch(problem, placement, gpu, &shape) == FRIT_OK &&
             (!placement->vendor || friti_dx_open(gpu->arch) == FRIT_OK))
             found = matches[i];

@@ -289,27 +289,32 @@ frit_status friti_user_table(const friti_gpu *gpu, friti_table *table)
     return friti_fail(status, "%s: %s", path, frit_last_error());
 }
 
+/* Appends the rows of a built-in table if it is for the GPU's architecture, and is the GPU's own or
+ * another card's, as asked. */
+static frit_status append_shipped(const char *text, const friti_gpu *gpu, bool own,
+                                  friti_table *table)
+{
+    FILE *file = fmemopen((void *)text, strlen(text), "r");
+    if (!file) return friti_fail(FRIT_ERROR_MEMORY, "%s", strerror(errno));
+    reader r = {file};
+    friti_gpu named;
+    frit_status status = read_heading(&r, &named);
+    if (status == FRIT_OK && named.arch == gpu->arch && (strcmp(named.name, gpu->name) == 0) == own)
+        status = read_rows(&r, table);
+    fclose(file);
+    return status;
+}
+
 frit_status friti_shipped_table(const friti_gpu *gpu, friti_table *table)
 {
     *table = (friti_table){0};
-    for (const char *const *text = friti_shipped_tables; *text; text++) {
-        FILE *file = fmemopen((void *)*text, strlen(*text), "r");
-        reader r = {file};
-        friti_gpu next;
-        frit_status status =
-            file ? read_heading(&r, &next) : friti_fail(FRIT_ERROR_MEMORY, "%s", strerror(errno));
-        if (status == FRIT_OK && next.arch == gpu->arch &&
-            (table->count == 0 || strcmp(next.name, gpu->name) == 0)) {
-            clear(table);
-            status = read_rows(&r, table);
-        }
-        if (file) fclose(file);
-        if (status != FRIT_OK) {
-            clear(table);
-            return friti_fail(status, "a built-in tuning table: %s", frit_last_error());
-        }
-    }
-    return FRIT_OK;
+    frit_status status = FRIT_OK;
+    for (int own = 0; own <= 1; own++)
+        for (const char *const *text = friti_shipped_tables; *text && status == FRIT_OK; text++)
+            status = append_shipped(*text, gpu, own, table);
+    if (status == FRIT_OK) return FRIT_OK;
+    clear(table);
+    return friti_fail(status, "a built-in tuning table: %s", frit_last_error());
 }
 
 /* ---- Writing ---- */

@@ -40,7 +40,8 @@ frit_status friti_table_path(const friti_gpu *gpu, char path[PATH_MAX]);
  * GPU, is an error and leaves the table empty too. The caller frees the rows. */
 frit_status friti_user_table(const friti_gpu *gpu, friti_table *table);
 
-/* Likewise the table that is built in for this GPU, or else for another of its architecture. */
+/* Likewise all the tables that are built in for the GPU's architecture, as one. The GPU's own rows
+ * come last, and so win a tie. */
 frit_status friti_shipped_table(const friti_gpu *gpu, friti_table *table);
 
 /* Merges rows into the user's table, atomically. An unusable table is first renamed to NAME.bad. */
