@@ -55,11 +55,16 @@ static void move_sample(const frit_item_shape *shapes, double *const *inputs, in
         inputs[i][e] = centre + radius * fmax(-1, fmin(1, inputs[i][e]));
 }
 
-/* Stable dynamics, a convex cost, and limits of which some bind. Only the controls' are hard. */
+/* Stable dynamics, a convex cost, and limits of which some bind. Without controls the states and
+ * the rows C x stay below 0.4, and so within any limits that are hard. */
 static void sample_constrained(const frit_item_shape *shapes, double *const *inputs)
 {
-    const int S = 7, lower[] = {U_LOWER, X_LOWER, E_LOWER}, upper[] = {U_UPPER, X_UPPER, E};
+    const int r = 5, d = 6, S = 7;
+    const int lower[] = {U_LOWER, X_LOWER, E_LOWER}, upper[] = {U_UPPER, X_UPPER, E};
     move_sample(shapes, inputs, A, 0, 0.5 / fmax(1, shapes[A].rows));
+    move_sample(shapes, inputs, d, 0, 0.2);
+    move_sample(shapes, inputs, C, 0, 1 / fmax(1, shapes[C].cols));
+    move_sample(shapes, inputs, r, 0, 0.5 * shapes[B].cols);
     move_sample(shapes, inputs, S, 0, 0.25 / fmax(1, shapes[S].rows + shapes[S].cols));
     for (int kind = 0; kind < 3; kind++) {
         double reach = kind == 0 ? 0.3 : 1;

@@ -78,11 +78,25 @@ static void check_rotations(frit_context *cpu)
     friti_samples_free(&samples);
 }
 
+/* Samples that break their limits would make the operation fail, and so leave it untuned. */
+static void check_hard_limits(frit_context *cpu)
+{
+    friti_workloads list = {0};
+    friti_samples samples;
+    OK(friti_parse_workloads("lqr_constrained:K=8:n=6:m=2:c=3:f32:"
+                             "with=q,r,u_lower,u_upper,x_lower,x_upper,C,D,e,e_lower",
+                             &list));
+    OK(friti_samples_create(cpu, list.at, &samples));
+    friti_samples_free(&samples);
+    free(list.at);
+}
+
 int main(void)
 {
     frit_context *cpu;
     OK(frit_context_create("cpu", &cpu));
     check_rotations(cpu);
+    check_hard_limits(cpu);
     check_samples(cpu, 1 + 1e-9, false);
     check_samples(cpu, 1 + 3 * DBL_EPSILON, true);
     check_samples(cpu, 1, true); /* so near that it jumps while the tolerance is measured */
