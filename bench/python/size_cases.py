@@ -25,6 +25,9 @@ class Operands:
     def random(self, *shape: int) -> Any:
         return self.rng.standard_normal((self.batch, *shape)).astype(self.dtype)
 
+    def identity(self) -> Any:
+        return np.eye(self.n, dtype=self.dtype)
+
     @functools.cached_property
     def G(self) -> Any:
         return self.random(self.n, self.n)
@@ -41,7 +44,7 @@ class Operands:
     @functools.cached_property
     def P(self) -> Any:
         """Positive definite."""
-        return self.S + 3 * np.eye(self.n, dtype=self.dtype)
+        return self.S + 3 * self.identity()
 
     @functools.cached_property
     def L(self) -> Any:
@@ -60,7 +63,24 @@ class Operands:
         return self.random(4, self.n, self.n)
 
     def half(self) -> Any:
-        return self.G[..., : (self.n + 1) // 2].copy()
+        return self.random(self.n, (self.n + 1) // 2)
+
+
+class GpuOperands(Operands):
+    """The same as PyTorch's tensors. A host would take longer to draw them than a GPU to solve."""
+
+    def __init__(self, batch: int, n: int, dtype: str, device: str):
+        import torch
+
+        super().__init__(batch, n, dtype)
+        self.like = torch.empty(0, dtype=getattr(torch, dtype), device=device)
+        self.generator = torch.Generator(device).manual_seed(n)
+
+    def random(self, *shape: int) -> Any:
+        return self.like.new_empty((self.batch, *shape)).normal_(generator=self.generator)
+
+    def identity(self) -> Any:
+        return self.like.new_ones(self.n).diag()
 
 
 class Case(NamedTuple):
@@ -70,6 +90,7 @@ class Case(NamedTuple):
     operation: str = ""  # frit's, if that is not the name of the case
     options: dict[str, Any] = {}
     peer_inputs: Callable[[Operands], tuple[Any, ...]] | None = None  # if they differ
+    sizes: str = "n={n}"  # as a workload of the command `frit` gives them
 
 
 def lapack(name: str, **options: Any) -> Function:
@@ -130,6 +151,7 @@ def gauss_newton_step(J: Any, r: Any, mu: Any) -> Any:
 
 
 LOWER, RHO = {"triangle": "lower"}, {"rho": 0.5}
+SQUARE = "n={n}:r=n"
 trtrs = lapack("trtrs", trans=1)
 
 CASES = {
@@ -141,10 +163,12 @@ CASES = {
     "matmul": Case(lambda o: (o.G, o.B), np.matmul),
     "cholesky": Case(lambda o: (o.P,), np.linalg.cholesky),
     "solve_spd": Case(lambda o: (o.P, o.b), lapack("posv")),
-    "solve_spd_n": Case(lambda o: (o.P, o.B), lapack("posv"), operation="solve_spd"),
+    "solve_spd_n": Case(lambda o: (o.P, o.B), lapack("posv"), operation="solve_spd", sizes=SQUARE),
     "cho_solve": Case(lambda o: (o.L, o.b), lapack("potrs"), 2),
     "solve_triangular": Case(lambda o: (o.L, o.b), trtrs, 2, options=LOWER),
-    "solve_triangular_n": Case(lambda o: (o.L, o.B), trtrs, 3, "solve_triangular", LOWER),
+    "solve_triangular_n": Case(
+        lambda o: (o.L, o.B), trtrs, 3, "solve_triangular", LOWER, sizes=SQUARE
+    ),
     "inv_spd": Case(lambda o: (o.P,), np.linalg.inv),
     "logdet": Case(lambda o: (o.P,), np.linalg.slogdet),
     "cholesky_update": Case(
@@ -173,7 +197,7 @@ CASES = {
     "inertia": Case(lambda o: (o.S,), sytrf),
     "qr": Case(lambda o: (o.G,), np.linalg.qr),
     "qr_raw": Case(lambda o: (o.G,), functools.partial(np.linalg.qr, mode="raw")),
-    "lstsq": Case(lambda o: (o.half(), o.b), lstsq),
+    "lstsq": Case(lambda o: (o.half(), o.b), lstsq, sizes="m={n}:n={half}"),
     "eigh": Case(lambda o: (o.S,), np.linalg.eigh),
     "svd": Case(lambda o: (o.G,), np.linalg.svd),
     "eig_clamp": Case(lambda o: (o.S,), of_eigenvalues(lambda w: np.maximum(w, 0))),
@@ -184,5 +208,5 @@ CASES = {
     "tensor_bilinear": Case(lambda o: (o.x, o.T, o.x), tensor_bilinear, 2),
     "riccati_gain": Case(lambda o: (o.P, o.G, o.S, o.P), riccati_gain),
     "kalman_update": Case(lambda o: (o.x, o.P, o.S, o.P, o.x), kalman_update),
-    "gauss_newton_step": Case(lambda o: (o.G, o.x, np.ones(o.batch, o.dtype)), gauss_newton_step),
+    "gauss_newton_step": Case(lambda o: (o.G, o.x, 1 + 0 * o.x[:, 0]), gauss_newton_step),
 }
