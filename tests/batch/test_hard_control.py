@@ -2,6 +2,7 @@
 and easy items share a batch, and so a vector of the CPU or a warp."""
 
 import high_precision
+import kkt_problems
 import numpy as np
 import pytest
 from control_cases import (
@@ -213,6 +214,38 @@ def test_the_multipliers_route_is_right_or_fails_under_a_heavy_last_cost(device)
     assert list(info) == [0, 0, BREAKDOWN, BREAKDOWN]
     for i in 0, 1:
         assert_trustworthy(u[i], high_precision.lqr(*(operand[i] for operand in operands))[1])
+
+
+def relative_errors(found, expected):
+    """Of the states and of the controls, for each problem."""
+    pairs = zip(found, expected, strict=True)
+    return np.array([abs(got - z).max((1, 2)) / abs(z).max((1, 2)) for got, z in pairs])
+
+
+def recover_unchecked(A, B, Q, R, q, r, multipliers):
+    following, of_states = multipliers[:, 1:], -q - multipliers
+    of_states[:, :-1] += np.matvec(A.mT, following)
+    sides = of_states, np.matvec(B.mT, following) - r
+    return [np.linalg.solve(W, b[..., None])[..., 0] for W, b in zip((Q, R), sides, strict=True)]
+
+
+@pytest.mark.parametrize("knots, n, m", [(8, 4, 2), (32, 6, 1)])
+def test_the_multipliers_route_refuses_what_is_wrong_and_little_else(cpu, rng, knots, n, m):
+    """An error is forgiven if it is within what rounding the problem would make."""
+    run, good, refused = cpu.run, 0, 0
+    for family in kkt_problems.FAMILIES:
+        operands = [X.astype(np.float32) for X in family(rng, 60, knots, n, m)]
+        expected = run("lqr", *(X.astype(float) for X in operands))[:2]
+        rounded = run("lqr", *(X * (1 + 2**-23 * rng.normal(size=X.shape)) for X in operands))[:2]
+        multipliers = run("solve_block_tridiagonal", *run("kkt_schur", *operands)[:-1])[0]
+        *found, info = run("kkt_recover", *operands[:-1], multipliers)
+        allowed = np.maximum(0.02, 500 * relative_errors(rounded, expected))
+        assert (relative_errors(found, expected) < allowed)[:, info == 0].all(), family.__name__
+        errors = relative_errors(recover_unchecked(*operands[:-1], multipliers), expected)
+        is_good = (errors < 1e-3).all(0)
+        good, refused = good + is_good.sum(), refused + (info[is_good] > 0).sum()
+        assert (info[is_good] > 0).mean() < 0.3, family.__name__
+    assert refused < 0.04 * good
 
 
 def test_the_multipliers_route_sees_a_light_direction_that_the_last_pivot_hides(device, rng):

@@ -71,6 +71,16 @@ FRIT_FN Int FN(kkt_schur)(frit_team t, FN(lq_problem) p, Stack D, Stack C, View 
     return PRIV(team_info)(t, info);
 }
 
+/* The team, with idle workspace for scratch if it would otherwise reduce slowly. Reductions need
+ * no more alignment than a Real's. */
+FRIT_FN frit_team PRIV(with_work_to_reduce)(frit_team t, Real *work, int numbers)
+{
+    if (!friti_spans_warps(t) || PRIV(reduces_quickly)(t)) return t;
+    t.scratch = work;
+    t.scratch_bytes = numbers * (int)sizeof(Real);
+    return t;
+}
+
 #define FRIT_KKT_RECOVER_WORK(knots, n, m) FRIT_KKT_SCHUR_WORK(knots, n, m)
 
 /* The states and controls, given the multipliers: x_k = -Q^-1 (q + lambda_k - A'lambda_k+1) and
@@ -90,18 +100,14 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
     PRIV(share)(t, u);
     FRIT_FOR_2D (t, i, k, n, x.cols)
         FRIT_AT(x, i, k) = -(FRIT_AT(p.q, i, k) + FRIT_AT(multipliers, i, k));
+    frit_team reducers = PRIV(with_work_to_reduce)(t, work, FRIT_KKT_RECOVER_WORK(x.cols, n, m));
+    PRIV(kkt_errors) errors = PRIV(no_kkt_errors)(reducers, p.Q, multipliers);
     FN(copy)(frit_synced(t), p.r, u);
 
     PRIV(subteam) subteam = PRIV(split)(t, p.Q.first, FRITI_SUBTEAMS(x.cols));
-    int apart = FRIT_KKT_RECOVER_WORK(1, n, m), checked = m > 0 && u.cols > 0 ? n + m : 0;
-    Real *own = work + friti_min(subteam.index, subteam.count - 1) * apart;
-    Real *terms = own + apart - checked;
+    Real *own = work + friti_min(subteam.index, subteam.count - 1) * FRIT_KKT_RECOVER_WORK(1, n, m);
     View of_R = FN(mat_like)(own, m, m, like), of_Q = FN(mat_like)(own, n, n, like);
-    FRIT_FOR (subteam.team, v, subteam.index < subteam.count ? checked : 0)
-        terms[v] = PRIV(real)(0);
-    frit_sync(t);
     Int info = PRIV(integer)(0);
-    Real excess = PRIV(real)(0);
     FRITI_TURNS (subteam, k, u.cols) {
         View A = FN(stack_at)(p.A, k), B = FN(stack_at)(p.B, k);
         View next = PRIV(knot)(multipliers, k + 1, like), control = PRIV(knot)(u, k, like);
@@ -111,40 +117,17 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
         Int solved = PRIV(posv_sides)(subteam.team, FN(stack_at)(p.R, k), control, of_R, control,
                                       true, true);
         info = PRIV(gather_info)(info, solved, k * (n + m) + n);
-        FRIT_FOR (subteam.team, j, m) {
-            View R = FN(stack_at)(p.R, k);
-            Real gradient = PRIV(real)(0), pull = gradient;
-            for (int i = 0; i < n; i++) {
-                Real term = FN(mul)(t, FRIT_AT(B, i, j), FRIT_AT(next, i, 0));
-                gradient += PRIV(abs)(term);
-                pull += term;
-            }
-            PRIV(note_kkt_terms)(terms + n, j, gradient, R, of_R);
-            excess += PRIV(excess_of_terms)(t, gradient, pull, FRIT_AT(R, j, j));
-        }
+        PRIV(note_kkt_errors)(subteam.team, p, multipliers, k, false, control, of_R, &errors);
         frit_sync(subteam.team);
     }
     FRITI_TURNS (subteam, k, x.cols) { /* each knot falls to the same subteam as before */
         View state = PRIV(knot)(x, k, like), Q = FN(stack_at)(p.Q, k);
-        FRIT_FOR (subteam.team, i, n) {
-            Real pull = FRIT_AT(state, i, 0) + FRIT_AT(p.q, i, k);
-            excess += PRIV(excess_of_terms)(t, FRIT_AT(multipliers, i, k), pull, FRIT_AT(Q, i, i));
-        }
         Int solved = PRIV(posv_sides)(subteam.team, Q, state, of_Q, state, true, true);
         info = PRIV(gather_info)(info, solved, k * (n + m));
-        FRIT_FOR (subteam.team, i, checked ? n : 0) {
-            Real gradient = PRIV(abs)(FRIT_AT(p.q, i, k)) + PRIV(abs)(FRIT_AT(multipliers, i, k));
-            PRIV(note_kkt_terms)(terms, i, gradient, Q, of_Q);
-        }
+        PRIV(note_kkt_errors)(subteam.team, p, multipliers, k, true, state, of_Q, &errors);
         frit_sync(subteam.team);
     }
-    excess = FN(team_sum)(subteam.team, excess);
-    if (checked && subteam.index < subteam.count && frit_rank(subteam.team) == 0) own[0] = excess;
     frit_sync(t);
     info = PRIV(team_info)(t, info);
-    if (!checked) return info;
-    Mask is_lost = PRIV(has_lost_trajectory)(PRIV(diverted)(t), p, x, u, work + apart - checked,
-                                             subteam.count, apart, work);
-    frit_finish(t);
-    return PRIV(first_failure)(info, is_lost, FRIT_BREAKDOWN);
+    return PRIV(first_failure)(info, PRIV(has_lost_trajectory)(reducers, errors), FRIT_BREAKDOWN);
 }

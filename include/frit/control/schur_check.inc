@@ -1,99 +1,138 @@
-/* Whether frit_kkt_recover's trajectory has kept its digits.
+/* A first-order estimate of the error that the route by multipliers leaves in a trajectory.
  *
- * A variable is a difference of multipliers divided by its weight, so a light weight magnifies
- * their rounding. What the whole route loses shows as an error of that size in the dynamics. A
- * variable may also cancel because it is rightly near zero, as all do in the last steps of SQP. So
- * an equation of the dynamics fails only if its noise is great beside the best of its own
- * variables.
+ * A variable is z = -(g + pull) / weight, where its `pull` is its element of E'lambda. Let `terms`
+ * be the same element of |E'| |lambda|. Digits are lost in two ways.
  *
- * An ill-conditioned system S magnifies that noise in turn, and its multipliers then lie along its
- * weakest direction. So lambda'S lambda, a sum over the variables, must not cancel either.
+ * 1. z has a rounding error of epsilon times its `noise`, which is terms / weight. Forming S makes
+ *    one as great in each equation of the dynamics, times z's coefficient there. These errors add
+ *    up along the trajectory as independent ones do, and are compared with the greatest state or
+ *    control. That is a light weight's loss.
+ * 2. If S is ill-conditioned, the multipliers lie along its weakest direction. Their relative error
+ *    is then epsilon times the cancellation in lambda'S lambda: the sum of terms^2 / weight, over
+ *    that of pull^2 / weight. That is the loss of a heavy weight that can hardly be satisfied.
  *
- * Variables are numbered with the states first. Their *terms* are the greatest that their terms
- * are at any knot, in their own units, and their *size* is their own greatest magnitude. */
+ * In the last steps of SQP the gradient cancels in the states and the controls alike. The problem
+ * itself is then that sensitive to g, so the first loss may be greater by that factor. */
+
+/* What a lane has seen of the states, or of the controls. */
+typedef struct {
+    Real squared_noise;         /* a sum, in units of 1 / scale */
+    Real size, terms, weighted; /* the greatest |z|, terms and |weight z| */
+} PRIV(kkt_tally);
+
+typedef struct {
+    Real scale; /* keeps the squares in range */
+    PRIV(kkt_tally) states, controls;
+    Real cancellation; /* a sum, which is positive if the second loss is too great */
+} PRIV(kkt_errors);
 
 /* The loss that leaves about two digits in f32, and five in f64. */
 FRIT_FN Scalar PRIV(greatest_kkt_loss)(void)
 {
-    return FRITI_BITS == 32 ? 16384 : (Scalar)1e10;
+    return FRITI_BITS == 32 ? 20000 : (Scalar)1e10;
 }
 
-/* Raises the terms of variable i to `gradient` over its pivot in the factor L of the weights S. A
- * pivot that has cancelled shows a light direction, of which it sees only a part, and the less if
- * the pivot before has cancelled too. */
-FRIT_FN void PRIV(note_kkt_terms)(Real *terms, int i, Real gradient, View S, View L)
+FRIT_FN PRIV(kkt_errors) PRIV(no_kkt_errors)(frit_team t, Stack Q, View multipliers)
 {
-    const Scalar usually_unseen = 64; /* several variables share the direction, unevenly */
-    int j = friti_max(0, i - 1);
-    Real inverse = 1 / (FRIT_AT(L, i, i) * FRIT_AT(L, i, i));
-    Real earlier_loss = FRIT_AT(S, j, j) / (FRIT_AT(L, j, j) * FRIT_AT(L, j, j));
-    Real unseen = PRIV(min)(FRIT_AT(S, i, i) * inverse, usually_unseen * earlier_loss);
-    terms[i] = PRIV(max)(terms[i], gradient * inverse * unseen);
-}
-
-/* A variable's part in the terms of lambda'S lambda, less its part in the greatest multiple of that
- * form which they may be. `pull` is its element of E'lambda, and `gradient` the terms of that. */
-FRIT_FN Real PRIV(excess_of_terms)(frit_team t, Real gradient, Real pull, Real weight)
-{
-    const Scalar overstatement = 8; /* the roundings of many terms do not all add up */
-    Real allowed = FN(mul)(t, overstatement * PRIV(greatest_kkt_loss)() * (pull / weight), pull);
-    return FN(fma)(t, gradient / weight, gradient, -allowed);
-}
-
-/* Whether this lane sees an equation that rounding has swamped. A state that is small beside the
- * greatest, such as a velocity just after rest, may lose more of its own digits. */
-FRIT_FN Mask PRIV(sees_swamped_dynamics)(frit_team t, FN(lq_problem) p, const Real *terms,
-                                         const Real *size)
-{
-    int n = p.B.first.rows, m = p.B.first.cols;
-    const Scalar minor_part = (Scalar)1 / 16; /* of the greatest state, and of its own terms */
-    Real minor = PRIV(real)(0);
-    FRITI_ROLLED
-    for (int v = 0; v < n; v++)
-        minor = PRIV(max)(minor, minor_part * size[v]);
-
-    Mask swamped = PRIV(integer)(0);
-    FRITI_ROLLED
-    FRIT_FOR_2D (t, i, k, n, p.B.count) {
-        Real zero = PRIV(real)(0), noise = zero, scale = zero, best = zero;
-        FRITI_ROLLED
-        for (int term = -1; term < n + m; term++) { /* the first is the next state itself */
-            int v = term < 0 ? i : term;
-            Real coefficient = term < 0 ? PRIV(real)(1)
-                               : v < n  ? PRIV(abs)(FRIT_AT(FN(stack_at)(p.A, k), i, v))
-                                        : PRIV(abs)(FRIT_AT(FN(stack_at)(p.B, k), i, v - n));
-            Real own = terms[v];
-            if (v < n) own = PRIV(select)(size[v] < minor, minor_part * own, own);
-            noise = PRIV(max)(noise, coefficient * own);
-            scale = PRIV(max)(scale, coefficient * size[v]);
-            Mask counts = (coefficient > 0) & (own > 0);
-            best = PRIV(max)(best, PRIV(select)(counts, size[v] / own, zero));
-        }
-        swamped |= noise * PRIV(min)(best, PRIV(real)(1)) > PRIV(greatest_kkt_loss)() * scale;
+    Real zero = PRIV(real)(0), noise = zero;
+    FRIT_FOR_2D (t, i, k, Q.first.rows, Q.count) {
+        Real weight = FRIT_AT(FN(stack_at)(Q, k), i, i);
+        noise = PRIV(max)(noise, PRIV(abs)(FRIT_AT(multipliers, i, k) / weight));
     }
-    return swamped;
+    PRIV(kkt_tally) none = {zero, zero, zero, zero};
+    PRIV(kkt_errors) errors = {PRIV(unit_scale)(FN(team_max)(t, noise)), none, none, zero};
+    return errors;
 }
 
-/* `terms` holds those that `count` subteams have seen, `apart` numbers from each other. `size` is a
- * temporary of n + m numbers, which starts with each subteam's excess_of_terms likewise. */
-FRIT_FN Mask PRIV(has_lost_trajectory)(frit_team t, FN(lq_problem) p, View x, View u, Real *terms,
-                                       int count, int apart, Real *size)
+/* Whether some direction may be far lighter than the pivots of W = L L' show. The product of the
+ * pivots' losses bounds that factor, and is at most e otherwise. */
+FRIT_FN Mask PRIV(may_hide_light_direction)(frit_team t, View W, View L)
 {
     Real excess = PRIV(real)(0);
-    for (int subteam = 0; subteam < count; subteam++)
-        excess += size[subteam * apart];
-    frit_sync(t);
-    Mask suspect = PRIV(integer)(0), has_cancelled = excess > TINY / EPSILON;
-    FRIT_FOR (t, v, x.rows + u.rows) {
-        View values = v < x.rows ? FN(row)(x, v) : FN(row)(u, v - x.rows);
-        Real greatest = PRIV(real)(0);
-        for (int k = 0; k < values.rows; k++)
-            greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(values, k, 0)));
-        for (int other = 1; other < count; other++)
-            terms[v] = PRIV(max)(terms[v], terms[other * apart + v]);
-        size[v] = greatest;
-        suspect |= terms[v] > PRIV(greatest_kkt_loss)() * greatest;
+    FRIT_FOR (t, i, W.rows)
+        excess += FRIT_AT(W, i, i) / FRIT_AT(L, i, i) / FRIT_AT(L, i, i) - 1;
+    return FN(team_sum)(t, excess) > 1;
+}
+
+/* The part of (L L')^-1 at (i, i) that pivot i does not show. Leaves column i of L^-1 in row i of
+ * L, above the diagonal. */
+FRIT_FN Real PRIV(inverse_beyond_pivot)(frit_team t, View L, int i)
+{
+    Real first = 1 / FRIT_AT(L, i, i), squares = PRIV(real)(0);
+    FRITI_ROLLED
+    for (int j = i + 1; j < L.rows; j++) {
+        Real sum = FN(mul)(t, FRIT_AT(L, j, i), first);
+        FRITI_ROLLED
+        for (int k = i + 1; k < j; k++)
+            sum = FN(fma)(t, FRIT_AT(L, j, k), FRIT_AT(L, i, k), sum);
+        Real element = FRIT_AT(L, i, j) = -sum / FRIT_AT(L, j, j);
+        squares = FN(fma)(t, element, element, squares);
     }
-    if (!PRIV(ever)(PRIV(any_lane)(t, suspect))) return has_cancelled;
-    return has_cancelled | PRIV(any)(t, PRIV(sees_swamped_dynamics)(t, p, terms, size));
+    return squares;
+}
+
+/* Adds the states or the controls z of knot k, whose weights have the factor L. */
+FRIT_FN void PRIV(note_kkt_errors)(frit_team t, FN(lq_problem) p, View multipliers, int k,
+                                   bool are_states, View z, View L, PRIV(kkt_errors) * errors)
+{
+    const Scalar overstatement = 6; /* the roundings in lambda'S lambda do not all add up */
+    View W = FN(stack_at)(are_states ? p.Q : p.R, k);
+    Stack dynamics = are_states ? p.A : p.B;
+    PRIV(kkt_tally) *own = are_states ? &errors->states : &errors->controls;
+    Mask may_hide = PRIV(may_hide_light_direction)(t, W, L);
+    FRIT_FOR (t, i, L.rows) {
+        Real pull = are_states ? FRIT_AT(multipliers, i, k) : PRIV(real)(0);
+        Real terms = PRIV(abs)(pull), reach = PRIV(real)(are_states);
+        for (int j = 0; j < dynamics.first.rows && k < dynamics.count; j++) {
+            Real coefficient = FRIT_AT(FN(stack_at)(dynamics, k), j, i);
+            Real term = FN(mul)(t, coefficient, FRIT_AT(multipliers, j, k + 1));
+            pull -= term;
+            terms += PRIV(abs)(term);
+            reach = PRIV(max)(reach, PRIV(abs)(coefficient));
+        }
+        Real inverse = 1 / (FRIT_AT(L, i, i) * FRIT_AT(L, i, i));
+        if (PRIV(ever)(may_hide))
+            inverse += PRIV(select)(may_hide, PRIV(inverse_beyond_pivot)(t, L, i), PRIV(real)(0));
+
+        Real size = PRIV(abs)(FRIT_AT(z, i, 0));
+        own->size = PRIV(max)(own->size, size);
+        own->terms = PRIV(max)(own->terms, terms);
+        own->weighted = PRIV(max)(own->weighted, FRIT_AT(W, i, i) * size);
+
+        terms *= errors->scale, pull *= errors->scale;
+        Real noise = terms * inverse, in_dynamics = reach * noise;
+        errors->states.squared_noise += in_dynamics * in_dynamics;
+        if (!are_states) errors->controls.squared_noise += noise * noise;
+        Real allowed = overstatement * PRIV(greatest_kkt_loss)() * (pull * inverse);
+        errors->cancellation += terms * noise - pull * allowed;
+    }
+}
+
+/* This lane's part in the square of the first loss. */
+FRIT_FN Real PRIV(squared_kkt_loss)(frit_team t, PRIV(kkt_tally) seen, Real scale)
+{
+    Real size = scale * PRIV(max)(FN(team_max)(t, seen.size), PRIV(real)(TINY / EPSILON));
+    return PRIV(select)(seen.squared_noise > 0, seen.squared_noise / size / size, PRIV(real)(0));
+}
+
+/* The factor by which the gradient has cancelled. */
+FRIT_FN Real PRIV(cancellation_of_gradient)(frit_team t, PRIV(kkt_tally) seen)
+{
+    return FN(team_max)(t, seen.terms) / (FN(team_max)(t, seen.weighted) + TINY);
+}
+
+/* Whether either loss is too great, told to all. */
+FRIT_FN Mask PRIV(has_lost_trajectory)(frit_team t, PRIV(kkt_errors) errors)
+{
+    const Scalar ordinary_cancellation = 8;
+    Real of_states = PRIV(squared_kkt_loss)(t, errors.states, errors.scale);
+    Real of_controls = PRIV(squared_kkt_loss)(t, errors.controls, errors.scale);
+    Real excess = PRIV(sqrt)(FN(team_sum)(t, of_states + of_controls)) / PRIV(greatest_kkt_loss)();
+    Mask is_lost = excess > 1;
+    if (PRIV(ever)(is_lost)) {
+        Real inherent = PRIV(cancellation_of_gradient)(t, errors.states);
+        inherent = PRIV(min)(inherent, PRIV(cancellation_of_gradient)(t, errors.controls));
+        is_lost &= ordinary_cancellation * excess > inherent;
+    }
+    return is_lost | (FN(team_sum)(t, errors.cancellation) > 0);
 }
