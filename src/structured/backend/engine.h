@@ -34,11 +34,6 @@ typedef struct friti_allocation {
     size_t bytes;
 } friti_allocation;
 
-/* At least so many bytes of the context's memory, which no queued work uses unless it is this
- * job's. May be called while recording. NULL if it fails the job. */
-friti_allocation *friti_allocate(friti_job *job, size_t bytes);
-void friti_deallocate(friti_engine *engine, friti_allocation *allocation);
-
 /* Frees the memory that was kept for later jobs. */
 void friti_free_spare_memory(friti_engine *engine);
 

@@ -56,7 +56,9 @@ static friti_allocation *take_spare(friti_engine *engine, size_t bytes)
     return spare;
 }
 
-friti_allocation *friti_allocate(friti_job *job, size_t bytes)
+/* At least so many bytes of the context's memory, which no queued work uses unless it is this
+ * job's. May be called while recording. NULL if it fails the job. */
+static friti_allocation *allocate(friti_job *job, size_t bytes)
 {
     friti_engine *engine = job->engine;
     job->must_wait |= !job->recording;
@@ -79,7 +81,7 @@ friti_allocation *friti_allocate(friti_job *job, size_t bytes)
     return NULL;
 }
 
-void friti_deallocate(friti_engine *engine, friti_allocation *allocation)
+static void deallocate(friti_engine *engine, friti_allocation *allocation)
 {
     if (engine->gpu ? engine->may_be_busy : allocation->bytes < LEAST_HOST_SPARE_BYTES) {
         free_allocation(engine, allocation);
@@ -108,7 +110,7 @@ static void free_host(friti_engine *engine, void *memory)
 
 static void free_device(friti_engine *engine, void *allocation)
 {
-    friti_deallocate(engine, allocation);
+    deallocate(engine, allocation);
 }
 
 static void free_pinned(friti_engine *engine, void *memory)
@@ -141,7 +143,7 @@ void *friti_memory(friti_job *job, friti_owned **owner, frit_memory kind, int64_
     if (!friti_may_plan(job)) return NULL;
     size_t bytes = (size_t)count * each;
     if (kind == FRIT_MEMORY_DEVICE) {
-        friti_allocation *allocation = friti_allocate(job, MAX(bytes, each));
+        friti_allocation *allocation = allocate(job, MAX(bytes, each));
         bool owned = allocation && own_memory(job, owner, allocation, bytes, free_device);
         return owned ? allocation->data : NULL;
     }
@@ -163,7 +165,7 @@ typedef struct friti_buffer {
 static void free_buffer(friti_engine *engine, void *thing)
 {
     friti_buffer *buffer = thing;
-    if (buffer->allocation) friti_deallocate(engine, buffer->allocation);
+    if (buffer->allocation) deallocate(engine, buffer->allocation);
     free(buffer);
 }
 
@@ -190,7 +192,7 @@ void *friti_workspace_of(friti_job *job, friti_owned **owner, friti_workspace *s
     if ((!buffer || job->recording) && !(buffer = add_buffer(job, owner, space))) return NULL;
     if (buffer->allocation) free_allocation(job->engine, buffer->allocation);
     bytes = MAX(bytes, had + had / 2); /* so that a run of growing sizes allocates seldom */
-    buffer->allocation = friti_allocate(job, (size_t)bytes);
+    buffer->allocation = allocate(job, (size_t)bytes);
     friti_count_bytes(job->engine, buffer->owned, buffer->allocation ? bytes : 0);
     if (!buffer->allocation) return NULL;
     space->largest = MAX(space->largest, bytes);

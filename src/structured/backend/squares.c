@@ -24,13 +24,6 @@ enum { THREAD_ORDER = 8, WARP_ORDER = 32, THREADS = 256 };
 
 /* ---- Lists ---- */
 
-friti_square_list friti_equal_squares(int64_t rows, int64_t order)
-{
-    friti_square_layout layout = {
-        .count = howmany(rows, order), .order = (int)order, .rows = (int)rows};
-    return (friti_square_list){layout, layout};
-}
-
 friti_square_list friti_list_squares(friti_job *job, friti_owned **owner, int64_t count,
                                      const int64_t *orders)
 {
@@ -41,7 +34,9 @@ friti_square_list friti_list_squares(friti_job *job, friti_owned **owner, int64_
         largest = MAX(largest, orders[k]);
         rows += orders[k];
     }
-    friti_square_list list = friti_equal_squares(rows, MAX(largest, 1));
+    int order = (int)MAX(largest, 1);
+    friti_square_layout layout = {.count = howmany(rows, order), .order = order, .rows = (int)rows};
+    friti_square_list list = {layout, layout};
     friti_square *table = equal ? NULL : friti_host_memory(job, owner, count, sizeof *table);
     if (!table) return list;
 

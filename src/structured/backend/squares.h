@@ -11,9 +11,6 @@ typedef struct {
     friti_square_layout host, device;
 } friti_square_list;
 
-/* Squares of one order over so many rows. The last may be smaller. */
-friti_square_list friti_equal_squares(int64_t rows, int64_t order);
-
 /* Squares of any orders. The owner keeps the tables, if they are needed. */
 friti_square_list friti_list_squares(friti_job *job, friti_owned **owner, int64_t count,
                                      const int64_t *orders);
