@@ -7,21 +7,32 @@ import weakref
 
 _locks: "weakref.WeakValueDictionary[int, threading.RLock]" = weakref.WeakValueDictionary()
 _numbers = itertools.count()
+_making = threading.RLock()  # whoever holds it waits for no other lock
 _forking = threading.local()  # `taken`: the locks that this thread holds across its fork
 
 
 def new_lock() -> "threading.RLock":
     """A thread that holds one of these may take only those that were made after it."""
-    lock = _locks[next(_numbers)] = threading.RLock()
+    with _making:
+        lock = _locks[next(_numbers)] = threading.RLock()
     return lock
 
 
 def _take_all() -> None:
-    _forking.taken = []
-    for reference in _locks.valuerefs():  # a copy, to which other threads cannot add
-        if lock := reference():
+    """The threads that it waits for may make more locks, so it goes on until it finds no more."""
+    taken = _forking.taken = set()
+    while True:
+        _making.acquire()
+        # valuerefs is a copy, so a lock that is dropped meanwhile does not disturb the loop.
+        locks = [reference() for reference in _locks.valuerefs()]
+        missing = [lock for lock in locks if lock is not None and lock not in taken]
+        if not missing:
+            taken.add(_making)
+            return
+        _making.release()
+        for lock in missing:
             lock.acquire()
-            _forking.taken.append(lock)
+            taken.add(lock)
 
 
 def _release_all() -> None:
