@@ -315,6 +315,12 @@ def test_derivatives_and_vmap(autodiff, rng):
         autodiff.grad(lambda b: define_shifted()(autodiff.put(A), b).sum())(autodiff.put(b))
 
 
+def test_a_rule_that_applies_its_function_to_a_tangent_is_refused(autodiff):
+    scale = frit.define("scale", SCALE, **VECTORS, derivative=lambda x, y, dx: scale(dx))
+    with pytest.raises(RecursionError):
+        autodiff.grad(lambda x: scale(x).sum())(autodiff.put([1.0, 2.0]))
+
+
 def test_torch_compiles_it(with_torch, rng):
     torch, shifted = with_torch.xp, define_shifted(derivative=shifted_derivative)
     A, b = (with_torch.put(x).requires_grad_() for x in systems(rng, np.float64, 21))

@@ -5,8 +5,10 @@ of linear steps. Their transposes, in reverse order, take cotangents to gradient
 tensor operations, so PyTorch can differentiate, batch and compile them in turn.
 """
 
+import contextlib
 import functools
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -17,6 +19,23 @@ from .recording import NotRecordable
 from .tensors import broadcast_shapes
 
 Transpose = Callable[[Array], Array]
+
+# Autograd moves a backward pass that is 60 deep to a new thread, so Python's own limit on recursion
+# would never end it.
+_DEEPEST = 16
+_nesting = threading.local()  # `depth`: how many of the caller's rules are being transposed
+
+
+@contextlib.contextmanager
+def _nested() -> Iterator[None]:
+    depth = getattr(_nesting, "depth", 0)
+    if depth == _DEEPEST:
+        raise RecursionError("a derivative given to frit.define applies its function to a tangent")
+    _nesting.depth = depth + 1
+    try:
+        yield
+    finally:
+        _nesting.depth = depth
 
 
 class Tape:
@@ -241,9 +260,10 @@ class TorchAlgebra(Algebra):
 
         def transpose(*gradients: Array) -> Arrays:
             pairs = zip(gradients, zeros, strict=True)
-            return tuple(
-                transposed(tuple(torch.zeros_like(y) if g is None else g for g, y in pairs))
-            )
+            with _nested():
+                return tuple(
+                    transposed(tuple(torch.zeros_like(y) if g is None else g for g, y in pairs))
+                )
 
         return _Joint(tape, tangents, zeros, transpose).results
 
