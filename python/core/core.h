@@ -61,14 +61,18 @@ bool begin_call(friti_numpy_call *call, constants *held, PyObject *index, PyObje
 
 /* ---- defined.c; the arguments are in frit/_core.pyi ---- */
 
-/* A row, frit's own or from frit.define, by its place in the table or by its key. Neither sets an
- * exception if there is none, and neither needs the GIL. */
+/* A row, frit's own or from frit.define, by its place in the table. Sets no exception. */
 const frit_operation *operation_at(int index);
-const frit_operation *operation_of_key(const char *key);
+
+/* A row by its key, which lasts until it is released, or NULL. If there is none, restore(key) may
+ * add it. Neither function needs the GIL or sets an exception. */
+const frit_operation *hold_operation(const char *key, PyObject *restore);
+void release_operation(const frit_operation *operation);
 
 bool has_precision(const frit_operation *operation, frit_dtype dtype);
 
 PyObject *core_define(PyObject *module, PyObject *arguments);
+PyObject *core_undefine(PyObject *module, PyObject *arguments);
 PyObject *core_cache_load(PyObject *module, PyObject *arguments);
 PyObject *core_cache_store(PyObject *module, PyObject *arguments);
 
@@ -183,7 +187,7 @@ PyObject *core_row_address(PyObject *module, PyObject *arguments);
 /* pack_options(index, values, exact): the attribute `options` of a custom call. */
 PyObject *core_pack_options(PyObject *module, PyObject *arguments);
 
-/* xla_handlers(): capsules of the handlers for the CPU and for CUDA. */
-PyObject *core_xla_handlers(PyObject *module, PyObject *unused);
+/* xla_handlers(restore): capsules of the handlers for the CPU and for CUDA. */
+PyObject *core_xla_handlers(PyObject *module, PyObject *restore);
 
 #endif

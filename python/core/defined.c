@@ -1,5 +1,5 @@
-/* The rows that frit.define makes. They follow frit's own in the table, and last as long as the
- * process, as its contexts do. */
+/* The rows that frit.define makes. They follow frit's own in the table, and
+ * frit/_define/registry.py decides how long they last. */
 #include "core.h"
 
 #include <stdatomic.h>
@@ -21,10 +21,15 @@ typedef struct defined_row {
     PyObject *compile;
     frit_dtype only_dtype; /* 0 if it has both precisions */
     int index;
-    struct defined_row *older;
+    struct defined_row *_Atomic older;
+    struct defined_row *next_removed;
 } defined_row;
 
-static defined_row *_Atomic newest; /* written under the GIL */
+/* These lists change under the GIL, but XLA's threads use rows without it. So a row that has left
+ * the table is freed only at a moment when they use none. */
+static defined_row *_Atomic newest;
+static defined_row *removed;
+static atomic_int xla_users;
 
 const frit_operation *operation_at(int index)
 {
@@ -36,14 +41,39 @@ const frit_operation *operation_at(int index)
     return row ? &row->operation : NULL;
 }
 
-const frit_operation *operation_of_key(const char *key)
+static const frit_operation *defined_with_key(const char *key)
 {
-    const frit_operation *built_in = frit_operation_find(key);
-    if (built_in) return built_in;
     const defined_row *row = newest;
     while (row && strcmp(row->definition.key, key) != 0)
         row = row->older;
     return row ? &row->operation : NULL;
+}
+
+static const frit_operation *restored(const char *key, PyObject *restore)
+{
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *function = PyObject_CallFunction(restore, "s", key);
+    const frit_operation *operation = defined_with_key(key);
+    PyErr_Clear();
+    Py_XDECREF(function);
+    PyGILState_Release(gil);
+    return operation;
+}
+
+const frit_operation *hold_operation(const char *key, PyObject *restore)
+{
+    const frit_operation *operation = frit_operation_find(key);
+    if (operation) return operation;
+    xla_users++;
+    operation = defined_with_key(key);
+    if (!operation) operation = restored(key, restore);
+    if (!operation) xla_users--;
+    return operation;
+}
+
+void release_operation(const frit_operation *operation)
+{
+    if (operation && operation->definition) xla_users--;
 }
 
 PyObject *core_row_address(PyObject *Py_UNUSED(module), PyObject *arguments)
@@ -218,8 +248,38 @@ PyObject *core_define(PyObject *Py_UNUSED(module), PyObject *arguments)
         free(row);
         return NULL;
     }
+    static uint64_t rows_made;
+    row->definition.serial = ++rows_made;
     row->arguments = Py_NewRef(arguments);
     row->older = newest;
     newest = row;
     return description;
+}
+
+static void free_removed_rows(void)
+{
+    while (removed && xla_users == 0) {
+        defined_row *row = removed;
+        removed = row->next_removed;
+        Py_DECREF(row->arguments);
+        free(row);
+    }
+}
+
+PyObject *core_undefine(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    int index;
+    if (!PyArg_ParseTuple(arguments, "i", &index)) return NULL;
+    defined_row *_Atomic *link = &newest;
+    while (*link && (*link)->index != index)
+        link = &(*link)->older;
+    defined_row *row = *link;
+    if (!row) return PyErr_Format(PyExc_IndexError, "no such operation");
+
+    *link = row->older;
+    row->next_removed = removed;
+    removed = row;
+    forget_recent_calls(); /* they know a row by its address, which may be used again */
+    free_removed_rows();
+    Py_RETURN_NONE;
 }

@@ -78,6 +78,7 @@ static int add_constants(PyObject *module)
 static PyMethodDef functions[] = {
     {"table", core_table, METH_NOARGS},
     {"define", core_define, METH_VARARGS},
+    {"undefine", core_undefine, METH_VARARGS},
     {"row_address", core_row_address, METH_VARARGS},
     {"cache_load", core_cache_load, METH_VARARGS},
     {"cache_store", core_cache_store, METH_VARARGS},
@@ -89,7 +90,7 @@ static PyMethodDef functions[] = {
     {"infer", core_infer, METH_VARARGS},
     {"info_message", core_info_message, METH_VARARGS},
     {"pack_options", core_pack_options, METH_VARARGS},
-    {"xla_handlers", core_xla_handlers, METH_NOARGS},
+    {"xla_handlers", core_xla_handlers, METH_O},
     {NULL},
 };
 

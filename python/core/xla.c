@@ -11,6 +11,8 @@
 #include "batch/error.h"
 #include "xla.h"
 
+static PyObject *restore_row; /* set before XLA has a handler */
+
 static frit_status malformed(void)
 {
     return friti_fail(FRIT_ERROR_ARGUMENT, "this call was not traced by frit %s", frit_version());
@@ -65,7 +67,7 @@ static frit_status read_attributes(const xla_attributes *attributes, friti_numpy
     memcpy(text, operands->bytes, operands->length);
     memcpy(&call->options, options->bytes, options->length);
     if (sscanf(text, "%63s %u %u", name, given, wanted) != 3) return malformed();
-    call->operation = operation_of_key(name);
+    call->operation = hold_operation(name, restore_row);
     if (!call->operation) return malformed();
     *given = mask_in_row(call->operation, *given);
     const xla_string none = {"", 0}, *packed = count == 3 ? attributes->values[0] : &none;
@@ -92,7 +94,9 @@ static frit_status read_buffers(xla_buffer **buffers, int64_t count, unsigned ma
     return FRIT_OK;
 }
 
-static frit_status run(const xla_frame *frame, int device, frit_stream stream)
+/* Sets the row, or NULL, which the caller then releases. */
+static frit_status run(const xla_frame *frame, int device, frit_stream stream,
+                       const frit_operation **row)
 {
     friti_numpy_call call = {.vector_spelling = "vector=True"};
     frit_array in[FRIT_MAX_OPERANDS], out[FRIT_MAX_OPERANDS];
@@ -100,7 +104,9 @@ static frit_status run(const xla_frame *frame, int device, frit_stream stream)
     const xla_buffers *arguments = &frame->arguments, *results = &frame->results;
     constants held;
     unsigned given, wanted;
-    FRITI_TRY(read_attributes(&frame->attributes, &call, &held, &given, &wanted));
+    frit_status status = read_attributes(&frame->attributes, &call, &held, &given, &wanted);
+    *row = call.operation;
+    if (status != FRIT_OK) return status;
     FRITI_TRY(read_buffers(arguments->buffers, arguments->count, given, in, call.given));
     FRITI_TRY(read_buffers(results->buffers, results->count - 1, wanted, out, outputs));
     friti_numpy_shorten(&call, wanted);
@@ -131,7 +137,9 @@ static xla_error *handle(const xla_frame *frame, bool on_gpu)
     if (on_gpu && (error = frame->api->get_stream(&stream))) return error;
     if (on_gpu && (error = frame->api->get_ordinal(&ordinal))) return error;
 
-    frit_status status = run(frame, ordinal.ordinal, stream.stream);
+    const frit_operation *row;
+    frit_status status = run(frame, ordinal.ordinal, stream.stream, &row);
+    release_operation(row);
     if (status == FRIT_OK) return NULL;
     bool refused = status == FRIT_ERROR_ARGUMENT || status == FRIT_ERROR_LIMIT;
     xla_error_request request = {
@@ -160,8 +168,9 @@ PyObject *core_pack_options(PyObject *Py_UNUSED(module), PyObject *arguments)
     return PyBytes_FromStringAndSize((const char *)&call.options, sizeof call.options);
 }
 
-PyObject *core_xla_handlers(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused))
+PyObject *core_xla_handlers(PyObject *Py_UNUSED(module), PyObject *restore)
 {
+    restore_row = Py_NewRef(restore);
     return Py_BuildValue("NN", PyCapsule_New(handle_on_cpu, NULL, NULL),
                          PyCapsule_New(handle_on_gpu, NULL, NULL));
 }

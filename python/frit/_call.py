@@ -6,9 +6,10 @@ precision, on the device of some arrays. torch.compile traces the code here.
 """
 
 import functools
+import weakref
 from collections.abc import Callable
 from sys import modules
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, Literal
 
 import numpy as np
@@ -137,7 +138,6 @@ def _rehearse(mode: int, index: int, inputs: Arrays, *arguments: Any) -> None:
 _plan, _tune = functools.partial(_rehearse, PLAN), functools.partial(_rehearse, TUNE)
 
 
-@functools.cache
 def _define(index: int, call: str) -> Any:
     """An operation's function, with this module's globals, where torch.compile looks for them."""
     operation, source = TABLE[index], _source.function(index, call)
@@ -148,12 +148,12 @@ def _define(index: int, call: str) -> Any:
     return function
 
 
-_rows: dict[Callable[..., Any], int] = {}
+_rows: weakref.WeakKeyDictionary[Callable[..., Any], int] = weakref.WeakKeyDictionary()
 
 
 def row_of(function: Any) -> int | None:
     """The index of the row of one of the functions that function_of made."""
-    return _rows.get(function) if callable(function) else None
+    return _rows.get(function) if isinstance(function, FunctionType) else None
 
 
 def function_of(index: int) -> Callable[..., Any]:
@@ -171,10 +171,10 @@ def rehearse(mode: int, operation: Any, inputs: Arrays, options: dict[str, Any])
     if hasattr(type(owner), "_rehearsing"):  # a method of a robot
         operation.__func__(owner._rehearsing(_plan if mode == PLAN else _tune), *inputs, **options)
         return
-    function = FUNCTIONS.get(operation) if isinstance(operation, str) else operation
-    if not callable(function) or function not in _rows:
+    index = PUBLIC.get(operation) if isinstance(operation, str) else row_of(operation)
+    if index is None:
         raise ValueError(f"expected one of frit's operations, or its name, not {operation!r}")
-    _define(_rows[function], "_plan" if mode == PLAN else "_tune")(*inputs, **options)
+    _define(index, "_plan" if mode == PLAN else "_tune")(*inputs, **options)
 
 
 def prepare(operation: Callable[..., Any] | str, /, *inputs: Any, **options: Any) -> None:

@@ -37,6 +37,9 @@ def define(
     the address of its code for the CPU, and the bits of its precisions.
     """
 
+def undefine(index: int, /) -> None:
+    """Frees a row that `define` added. Its index may then be given to another."""
+
 def cache_load(key: str, /) -> bytes | None:
     """What the cache of kernels holds under this very text."""
 
@@ -81,6 +84,8 @@ def infer(
 
 def row_address(index: int, /) -> int: ...
 def pack_options(index: int, values: tuple[Any, ...], exact: bool, /) -> bytes: ...
-def xla_handlers() -> tuple[object, object]: ...
+def xla_handlers(restore: Callable[[str], Any], /) -> tuple[object, object]:
+    """For the CPU and for CUDA. They call `restore` with the key of a row that they do not find."""
+
 def until_sigint(function: Callable[..., int], arguments: tuple[Any, ...], /) -> int:
     """Calls a function of the operators, which Ctrl-C then stops between its steps."""

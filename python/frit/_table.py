@@ -1,6 +1,7 @@
 """The library's operation table."""
 
 import keyword
+import weakref
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -48,8 +49,17 @@ class Operation(NamedTuple):
     key: str  # by which the library knows it, in any process
     operator: str  # its name in torch.ops.frit
     precisions: tuple[str, ...] = ("float32", "float64")
-    derivative: Callable[..., Any] | None = None
     is_built_in: bool = True
+    owner: weakref.ref[Callable[..., Any]] | None = None
+
+    @property
+    def function(self) -> Callable[..., Any] | None:
+        """The one from frit.define, which must be held for as long as the row is in use."""
+        return None if self.owner is None else self.owner()
+
+    @property
+    def derivative(self) -> Callable[..., Any] | None:
+        return getattr(self.function, "_derivative", None)
 
     @property
     def is_public(self) -> bool:

@@ -18,7 +18,12 @@ class Call(NamedTuple):
     values: tuple[Any, ...]
     wanted: int
     exact: bool
+    function: Callable[..., Any] | None  # from frit.define, which keeps its row in the table
     unasked: int = 0  # the outputs that are wanted only for the derivative
+
+    @staticmethod
+    def of(row: int, values: Sequence[Any], wanted: int, exact: bool) -> "Call":
+        return Call(row, tuple(values), wanted, bool(exact), TABLE[row].function)
 
     @property
     def operation(self) -> Operation:

@@ -13,7 +13,6 @@ from ._table import TABLE, TUNE
 _SAMPLE = ctypes.CFUNCTYPE(
     None, ctypes.POINTER(ctypes.c_int * 3), ctypes.POINTER(ctypes.POINTER(ctypes.c_double))
 )
-_samplers: list[Any] = []  # their rows last as long as the process
 _raised = threading.local()  # `error`: what a sample raised, which cannot pass through the library
 
 
@@ -36,8 +35,7 @@ def sampler(index: int, sample: Callable[..., None]) -> Any:
         except BaseException as error:
             _raised.error = error
 
-    _samplers.append(_SAMPLE(fill))
-    return _samplers[-1]
+    return _SAMPLE(fill)
 
 
 def tune(operation: Callable[..., Any] | str, /, *inputs: Any, **options: Any) -> None:

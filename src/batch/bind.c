@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "hints.h"
+#include "definition.h"
 #include "row.h"
 #include "shapes.h"
 
@@ -319,6 +320,7 @@ frit_status friti_bind_inferred(const frit_operation *operation, const friti_sha
     memset(problem, 0,
            offsetof(friti_problem, operand) + (size_t)b.operands * sizeof(friti_layout));
     problem->operation = operation;
+    if (operation->definition) problem->serial = operation->definition->serial;
     problem->dtype = b.shapes.dtype;
     problem->inputs = b.shapes.inputs;
     problem->outputs = b.shapes.outputs;

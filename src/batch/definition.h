@@ -24,6 +24,10 @@ typedef struct friti_definition {
     /* The row's name in tuning tables. It differs between rows that differ in anything. */
     const char *key;
 
+    /* Above 0, and never given twice. It tells this row's kernels from those of one that has been
+     * freed, and lay at the same address. Those are trimmed from the cache like any idle ones. */
+    uint64_t serial;
+
     /* Compiles the function, in place of the row's f32 and f64. Gives NULL, and no error, if it has
      * no packed form. May be called on any thread, and more than once for one target. */
     frit_status (*compile)(const frit_operation *operation, friti_cpu_target target,

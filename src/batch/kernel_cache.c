@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 #include "environment.h"
 #include "error.h"
@@ -35,7 +36,7 @@ static uint64_t hash_of(const friti_problem *problem)
 {
     const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
     const char *bytes = (const char *)problem;
-    uint64_t hash = (uintptr_t)problem->operation + problem->dtype;
+    uint64_t hash = (uintptr_t)problem->operation + problem->serial + problem->dtype;
     size_t end = friti_problem_bytes(problem);
     for (size_t at = offsetof(friti_problem, operand); at + sizeof hash <= end; at += sizeof hash) {
         uint64_t word;
@@ -218,11 +219,9 @@ static friti_cached *take_entry(friti_cached *_Atomic *bucket)
     return fresh;
 }
 
-frit_status friti_cache_get(frit_context *context, const friti_problem *problem,
-                            friti_cached **entry)
+static frit_status add_kernel(frit_context *context, const friti_problem *problem,
+                              friti_cached **entry)
 {
-    if ((*entry = friti_cache_find(context, problem))) return FRIT_OK;
-
     friti_device *device = context->device;
     friti_kernel *kernel;
     const friti_hints *hints = friti_hints_of(problem->operation);
@@ -256,6 +255,36 @@ frit_status friti_cache_get(frit_context *context, const friti_problem *problem,
         trim(context);
     }
     return FRIT_OK;
+}
+
+/* Returns once a claim has ended, or has lasted for longer than any kernel takes to compile. */
+static void wait_out(const _Atomic uint64_t *slot, uint64_t claim)
+{
+    enum { FIRST_PAUSE_US = 20, LONGEST_PAUSE_US = 10000, LONGEST_WAIT_US = 60000000 };
+    int pause = FIRST_PAUSE_US;
+    for (int waited = 0; *slot == claim && waited < LONGEST_WAIT_US; waited += pause) {
+        usleep((useconds_t)pause);
+        pause = MIN(2 * pause, LONGEST_PAUSE_US);
+    }
+}
+
+/* A claim only saves work. A thread makes the kernel itself if the slot holds another's claim, or
+ * if the thread that it waited for has failed. */
+frit_status friti_cache_get(frit_context *context, const friti_problem *problem,
+                            friti_cached **entry)
+{
+    if ((*entry = friti_cache_find(context, problem))) return FRIT_OK;
+
+    uint64_t hash = hash_of(problem), earlier = 0;
+    uint64_t claim = with_batch(hash, problem) ^ (uint64_t)getpid() << BATCH_BITS;
+    _Atomic uint64_t *slot = &context->cache.claims[hash >> (64 - FRITI_CLAIM_BITS)];
+    bool is_first = atomic_compare_exchange_strong(slot, &earlier, claim);
+    if (earlier == claim) wait_out(slot, claim);
+
+    *entry = friti_cache_find(context, problem);
+    frit_status status = *entry ? FRIT_OK : add_kernel(context, problem, entry);
+    if (is_first) *slot = 0;
+    return status;
 }
 
 void friti_cache_close(frit_context *context)

@@ -1,10 +1,10 @@
 /* A context's kernels, found by their problem. The idle ones are kept up to a limit, past which
  * those that were used longest ago are discarded.
  *
- * There are no locks, so no thread waits for another, and a forked child cannot inherit one that is
- * held. Instead an entry is never freed or unlinked while its context lives: it is emptied, and
- * filled again later. So any thread may walk a bucket at any time, and it looks at an entry's
- * kernel only after it has raised `holders` from above zero. */
+ * There are no locks, so a forked child cannot inherit one that is held. Instead an entry is never
+ * freed or unlinked while its context lives: it is emptied, and filled again later. So any thread
+ * may walk a bucket at any time, and it looks at an entry's kernel only after it has raised
+ * `holders` from above zero. A thread waits only for a kernel that another is making. */
 #ifndef FRIT_BATCH_KERNEL_CACHE_H
 #define FRIT_BATCH_KERNEL_CACHE_H
 
@@ -12,7 +12,7 @@
 
 #include "backend.h"
 
-enum { FRITI_CACHE_BITS = 12 };
+enum { FRITI_CACHE_BITS = 12, FRITI_CLAIM_BITS = 8 };
 
 typedef struct friti_cached {
     struct friti_cached *next;
@@ -27,6 +27,10 @@ typedef struct {
     friti_cached *_Atomic bucket[1 << FRITI_CACHE_BITS];
     size_t least_charge;   /* the bytes that a small kernel counts as */
     atomic_size_t charged; /* for the kernels made since the cache was last trimmed */
+
+    /* The kernels that are being made, each as its hash mixed with the process's id, or 0. So a
+     * forked child waits for none of its parent's threads. */
+    _Atomic uint64_t claims[1 << FRITI_CLAIM_BITS];
 } friti_cache;
 
 struct frit_context {
@@ -52,7 +56,7 @@ friti_cached *friti_cache_find(frit_context *context, const friti_problem *probl
 /* The kernel made for this problem at the nearest batch size, or NULL. */
 friti_cached *friti_cache_find_nearest(frit_context *context, const friti_problem *problem);
 
-/* Finds the kernel for a problem, or makes it. */
+/* Finds the kernel for a problem, or makes it, or waits for the thread that is making it. */
 frit_status friti_cache_get(frit_context *context, const friti_problem *problem,
                             friti_cached **entry);
 

@@ -48,7 +48,8 @@ enum { FRITI_LAYOUT_WORDS = sizeof(friti_layout) / sizeof(int32_t) };
  * bytes, up to its last operand or constant (friti_problem_bytes). */
 typedef struct friti_problem {
     const frit_operation *operation;
-    size_t work; /* numbers of workspace for one item */
+    uint64_t serial; /* of its definition, or 0 */
+    size_t work;     /* numbers of workspace for one item */
     frit_dtype dtype;
     frit_precision precision;
     int inputs, outputs, options;

@@ -145,7 +145,6 @@ def test_threads_get_their_own_answers(framework, call, rng):
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=gpu)])
 def test_threads_make_and_step_controllers_of_one_new_robot(device):
-    frit.MPC(panda(), HAND, dt=0.01, knots=4, device=device)  # or each thread would compile it
     robot = frit.Robot.from_urdf(PANDA, locked={"panda_finger_joint1": 0})
 
     def reach(i):
@@ -203,6 +202,63 @@ def test_a_fork_while_other_threads_step_and_define(python):
         busy = False
         assert status == 0
     """)
+
+
+def test_a_fork_waits_for_a_lock_that_was_made_while_it_waited_for_another(python):
+    python("""
+        import os, threading, time, warnings
+        from frit import _locks
+        warnings.simplefilter("ignore", DeprecationWarning)  # of forks in a process with threads
+        first, later, held = _locks.new_lock(), [], threading.Event()
+        def work():
+            with first:
+                held.set()
+                time.sleep(0.1)  # for the fork to begin
+                later.append(_locks.new_lock())
+                later[0].acquire()
+            time.sleep(0.1)
+            later[0].release()
+
+        threading.Thread(target=work).start()
+        held.wait()
+        if (child := os.fork()) == 0:
+            os._exit(not later[0].acquire(blocking=False))
+        assert os.waitpid(child, 0)[1] == 0
+    """)
+
+
+COLD_KERNEL = """
+    import os, signal, threading, time, warnings
+    import frit
+    from frit._define.compiler import Code
+    from mpc_cases import slider
+    from test_hard_use import at_once
+    warnings.simplefilter("ignore", DeprecationWarning)  # of forks in a process with threads
+    compiling, count, address = threading.Event(), [], Code.address
+    def slowly(*arguments):
+        count.append(1), compiling.set(), time.sleep(0.2)
+        return address(*arguments)
+    Code.address = slowly
+    function = slider()
+    def call(_=None):
+        return function([1.0, 0], [0.0])[0][0]
+"""
+
+
+def test_threads_that_want_one_new_kernel_make_it_once(python):
+    python(COLD_KERNEL + "    assert at_once(call) == [1] * 6 and len(count) == 1")
+
+
+def test_a_forked_child_does_not_wait_for_its_parents_kernel(python):
+    program = """
+    threading.Thread(target=call).start()
+    compiling.wait()
+    if (child := os.fork()) == 0:
+        signal.alarm(30)
+        os._exit(int(call() != 1))
+    assert os.waitpid(child, 0)[1] == 0
+    """
+    python(COLD_KERNEL + program)
 
 
 # ---- Long lives ----

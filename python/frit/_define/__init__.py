@@ -1,6 +1,5 @@
 """frit.define: a C function of a team, as a Python function like frit's own."""
 
-import ctypes
 import hashlib
 import keyword
 import re
@@ -8,10 +7,10 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from .. import _call, _core, _locks, _source, _table, _tuning
-from .._table import TABLE
+from .. import _source
 from . import compiler
-from .source import Source, for_gpu
+from .registry import Definition, function_for
+from .source import Source
 from .workspace import as_size
 
 __all__ = ["Operand", "define"]
@@ -26,10 +25,6 @@ _RESERVED = {
     "wanted",
     "modules",
 }
-
-_lock = _locks.new_lock()
-_functions: dict[tuple[Any, ...], Callable[..., Any]] = {}  # so that a definition may be repeated
-_code: dict[str, compiler.Code] = {}  # by key, for repeats with another derivative or sample
 
 
 class Operand(NamedTuple):
@@ -148,54 +143,5 @@ def define(
     compiler.check(text)
 
     row = *operands, settings, work, bool(one_thread)
-    key = _key(name, source, *row)
-    with _lock:
-        identity = key, summary, sample, derivative
-        if identity not in _functions:
-            _functions[identity] = _add_row(text, key, summary, row, sample, derivative)
-            # Pickle then finds it, if it is a global of that module under its own name.
-            _functions[identity].__module__ = sys._getframe(1).f_globals.get("__name__", "__main__")
-        return _functions[identity]
-
-
-def _add_row(
-    text: Source,
-    key: str,
-    summary: str,
-    row: tuple[Any, ...],
-    sample: Callable[..., None] | None,
-    derivative: Callable[..., Any] | None,
-) -> Callable[..., Any]:
-    index = len(TABLE)
-    is_repeat = key in _code
-    sampler = None if sample is None else _tuning.sampler(index, sample)
-    address = 0 if sampler is None else ctypes.cast(sampler, ctypes.c_void_p).value
-    compile_for_cpu = _code.setdefault(key, compiler.Code(text)).address
-    description = _core.define(
-        index,
-        text.name,
-        key,
-        summary,
-        for_gpu(text),
-        *row,
-        address,
-        compile_for_cpu,
-        text.precisions,
-    )
-    operation = _table.read_row(description)
-    options = zip(operation.options, row[2], strict=True)
-    TABLE.append(
-        operation._replace(
-            key=key,
-            operator=f"{key}_{index}" if is_repeat else key,
-            options=[option._replace(default=given.default) for option, given in options],
-            precisions=tuple(f"float{bits}" for bits in text.precisions),
-            derivative=derivative,
-            is_built_in=False,
-        )
-    )
-    if "frit._torch" in sys.modules:
-        from .._torch import operators
-
-        operators.register_new_rows()
-    return _call.function_of(index)
+    definition = Definition(_key(name, source, *row), text, row, summary, sample, derivative)
+    return function_for(definition, sys._getframe(1).f_globals.get("__name__", "__main__"))

@@ -1,5 +1,6 @@
 """A caller's function for the CPU: compiled by the system's compiler, cached and loaded."""
 
+import _ctypes
 import ctypes
 import functools
 import hashlib
@@ -10,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 import tempfile
+import weakref
 from pathlib import Path
 from typing import Any
 
@@ -100,18 +102,6 @@ def _compile_cached(source: Source, main: str, flags: list[str]) -> bytes:
     return output
 
 
-def _load(library: bytes) -> int:
-    """The address of a library's entry, from a private copy, so that the cache may be emptied."""
-    with tempfile.TemporaryDirectory(prefix="frit-") as folder:
-        path = Path(folder, _OUTPUT)
-        path.write_bytes(library)
-        try:
-            entry = ctypes.CDLL(str(path))[ENTRY]
-        except OSError as error:
-            raise RuntimeError(f"{error}: set TMPDIR to a folder where code may run") from None
-    return ctypes.cast(entry, ctypes.c_void_p).value or 0
-
-
 def check(source: Source) -> None:
     """Raises RuntimeError for a mistake in the source, if there is a compiler to find it."""
     if shutil.which(_compiler()[0]):
@@ -121,7 +111,7 @@ def check(source: Source) -> None:
 
 
 class Code:
-    """The forms of one function that the CPU's loops have asked for."""
+    """The forms of one function that the CPU's loops have asked for, which are unloaded with it."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -152,8 +142,20 @@ class Code:
             self.sets_of_sizes.add(staging)
         return staging in self.sets_of_sizes
 
+    def _load(self, library: bytes) -> int:
+        """A library's entry. It is in a private copy, so that the cache may be emptied."""
+        with tempfile.TemporaryDirectory(prefix="frit-") as folder:
+            path = Path(folder, _OUTPUT)
+            path.write_bytes(library)
+            try:
+                loaded = ctypes.CDLL(str(path))
+            except OSError as error:
+                raise RuntimeError(f"{error}: set TMPDIR to a folder where code may run") from None
+        weakref.finalize(self, _ctypes.dlclose, loaded._handle).atexit = False
+        return ctypes.cast(loaded[ENTRY], ctypes.c_void_p).value or 0
+
     def _for_one(self, bits: int, flags: list[str]) -> int:
-        return _load(
+        return self._load(
             _compile_cached(self.source, for_one_problem(self.source, bits), [*_C, *flags])
         )
 
@@ -166,7 +168,8 @@ class Code:
         else:
             try:
                 main = for_vectors(source, bits, staging)
-                return _load(_compile_cached(source.with_vector_pivots(), main, [*_CXX, *flags]))
+                library = _compile_cached(source.with_vector_pivots(), main, [*_CXX, *flags])
+                return self._load(library)
             except RuntimeError as error:
                 reason = f"as C++ over vectors, {error}"
         self.has_vector_form = False

@@ -89,7 +89,7 @@ def run(
     if mode == TUNE:  # through DLPack, as the tuner needs only shapes and strides
         kind = _array_api.kind_of(next(x for x in arrays if isinstance(x, jax.Array)))
         return _eager.run(kind, index, arrays, values, vector, wanted, exact, None, False, TUNE)
-    results: Arrays = _run(Call(index, values, wanted, bool(exact)), bool(vector), *arrays)
+    results: Arrays = _run(Call.of(index, values, wanted, exact), bool(vector), *arrays)
     return results[:-1] if mode == RUN else results
 
 

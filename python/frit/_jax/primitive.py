@@ -15,12 +15,13 @@ from jax.extend.core import Primitive
 from jax.interpreters import batching, mlir
 
 from .. import _core, _traced
+from .._define import registry
 from .._table import Array, Arrays
 from .._traced import Call
 from .sharding import on_shards, result_type, vary_like
 
 TARGET = "frit"
-for _platform, _handler in zip(("cpu", "CUDA"), _core.xla_handlers(), strict=True):
+for _platform, _handler in zip(("cpu", "CUDA"), _core.xla_handlers(registry.restore), strict=True):
     jax.ffi.register_ffi_target(TARGET, _handler, platform=_platform)
 
 
@@ -56,6 +57,8 @@ def _constants(call: Call) -> dict[str, bytes]:
 
 
 def _call_library(*given: Array, call: Call, present: int) -> Arrays:
+    if call.function:
+        registry.keep_for_programs(call.function)
     types = _types(*map(jax.typeof, given), call=call, present=present)
     outputs = jax.ffi.ffi_call(TARGET, [jax.ShapeDtypeStruct(x.shape, x.dtype) for x in types])(
         *vary_like(given, given),

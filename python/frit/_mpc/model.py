@@ -44,4 +44,4 @@ def enter_model(
     if len(parameters) > 1:
         raise ValueError("MPC: the dynamics and the residuals must take the same parameters")
     settings.parameter_size = sum(parameters)
-    return packed
+    return model if packed is None else packed, residuals

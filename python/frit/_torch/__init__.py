@@ -8,7 +8,7 @@ from torch.compiler import is_dynamo_compiling
 from .. import _core, _eager, _traced
 from .._table import PLAN, RUN, TABLE, TUNE, Array, Arrays, Operation
 from .._traced import Call
-from . import direct, operators, tensors  # noqa: F401
+from . import direct, operators, tensors
 from .autograd import apply
 from .recording import recorder_of, run_frit
 from .robots import place as place
@@ -23,7 +23,8 @@ _eager.SHORTCUT_TYPES.update(tensors.PLAIN_TYPES)
 def _run_operator(
     index: int, inputs: Arrays, values: tuple[Any, ...], vector: bool, wanted: int, exact: bool
 ) -> Arrays:
-    call = Call(index, tuple(values), wanted, bool(exact))
+    call = Call.of(index, values, wanted, exact)
+    operators.register(index)
     inputs = convert(call.operation, inputs, False)
     return _traced.run(call, inputs, bool(vector), broadcast_shapes, apply)
 

@@ -91,7 +91,7 @@ class _Direct(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, call: Call, vector: bool, *inputs: Array) -> Arrays:
-        row, values, wanted, exact, _ = call
+        row, values, wanted, exact = call[:4]
         settings = values, vector, wanted, exact, None, False, RUN_WITH_INFO
         results = _core.run(TORCH, row, inputs, *settings)
         ctx.call, ctx.vector = call, vector
@@ -124,7 +124,7 @@ def run(
     mode: int,
 ) -> Arrays:
     """As _core.run, it raises TypeError or BufferError for inputs that have to be converted."""
-    call = Call(index, values, wanted, bool(exact))
+    call = Call.of(index, values, wanted, exact)
     wider = with_needed_outputs(call)
     results = call.narrow(wider, _Direct.apply(wider, bool(vector), *inputs))
     return results[:-1] if mode == RUN else results

@@ -16,14 +16,14 @@ from . import autograd
 from .tensors import TORCH, broadcast_shapes
 
 _LIBRARY = torch.library.Library("frit", "DEF")
-_registered: list[str] = []
+_registered: dict[int, Any] = {}  # by row, its function from frit.define
 _lock = _locks.new_lock()
 
 
 def _unpack(index: int, arguments: tuple[Any, ...]) -> tuple[Call, Arrays]:
     count = len(TABLE[index].inputs)
     *values, wanted, exact = arguments[count:]
-    return Call(index, tuple(values), wanted, exact), arguments[:count]
+    return Call.of(index, values, wanted, exact), arguments[:count]
 
 
 def _pad(call: Call, results: Arrays) -> Arrays:
@@ -74,12 +74,17 @@ def _define(index: int, operation: Operation) -> None:
     torch.library.register_fake(f"frit::{name}", functools.partial(_fake, index), lib=_LIBRARY)
 
 
-def register_new_rows() -> None:
-    """frit.define adds to the table, before or after this module is imported."""
+def register(index: int) -> None:
+    """PyTorch does not tell when the last graph that holds an operator has gone. So a function from
+    frit.define gets one only when it is first traced, and is then kept."""
+    if index in _registered:
+        return
     with _lock:
-        while len(_registered) < len(TABLE):
-            _define(len(_registered), TABLE[len(_registered)])
-            _registered.append(TABLE[len(_registered)].operator)
+        if index not in _registered:
+            _define(index, TABLE[index])
+            _registered[index] = TABLE[index].function
 
 
-register_new_rows()
+for _index, _operation in enumerate(TABLE):
+    if _operation.is_built_in:
+        register(_index)
