@@ -189,6 +189,7 @@ FRIT_FN Int FN(mass_matrix)(frit_team t, FN(multibody) model, View q, View mass,
     PRIV(touched) drives = PRIV(touch)(&b, model.drives);
     PRIV(read_inertias)(&b);
     PRIV(place_bodies)(&b, q, false);
+    PRIV(turn_offsets)(&b);
     PRIV(weigh_bodies)(&b);
     PRIV(sum_subtrees)(&b, FRITI_BODY_INERTIA);
     Mask not_finite = PRIV(store_mass_matrix)(&b, E) | PRIV(touched_not_finite)(drives);
@@ -278,6 +279,7 @@ FRIT_FN Int FN(inertia_regressor)(frit_team t, FN(multibody) model, View q, View
     Real lift[3];
     PRIV(read_rates)(&b, v, a);
     PRIV(place_bodies)(&b, q, false);
+    PRIV(turn_offsets)(&b);
     PRIV(lift_in_base)(&b, q, lift);
     PRIV(move_bodies)(&b, v, a, lift, false);
     PRIV(clear_matrix)(t, E);

@@ -218,6 +218,7 @@ FRIT_FN Int FN(center_of_mass)(frit_team t, FN(multibody) model, View q, View ce
     PRIV(share)(t, J);
     PRIV(read_inertias)(&b);
     PRIV(place_bodies)(&b, q, true);
+    PRIV(turn_offsets)(&b);
     PRIV(weigh_bodies)(&b);
     PRIV(sum_subtrees)(&b, FRITI_BODY_INERTIA);
     PRIV(publish)(&b, FRITI_BODY_POSE | FRITI_BODY_INERTIA, 0);

@@ -44,7 +44,8 @@ FRIT_FN void PRIV(read_inertias)(const PRIV(bodies) * b)
         PRIV(read_column)(FN(trans)(b->model->inertias), 0, i, 10, PRIV(body_at)(b, i)->inertia);
 }
 
-/* Sets each body's pose, offset and axis, in the world's axes or else in the base's. */
+/* Sets each body's pose and axis, in the world's axes or else in the base's. Its offset is left in
+ * its parent's axes. */
 FRIT_FN void PRIV(place_bodies)(const PRIV(bodies) * b, View q, bool in_world)
 {
     const FN(multibody) *model = b->model;
@@ -59,9 +60,7 @@ FRIT_FN void PRIV(place_bodies)(const PRIV(bodies) * b, View q, bool in_world)
             PRIV(zero_array)(in_world ? 3 : 6, s->pose);
             if (!in_world) s->pose[6] = PRIV(real)(1);
         }
-        Real back[4];
-        FN(quat_conj)(s->pose + 3, back);
-        FN(quat_rotate)(back, s->pose, s->offset); /* in the body's own axes, so far */
+        PRIV(copy_array)(3, s->pose, s->offset);
     }
     PRIV(sum_ancestors)(b, FRITI_BODY_POSE);
     FRITI_FOR_STATES (b, i) {
@@ -69,7 +68,23 @@ FRIT_FN void PRIV(place_bodies)(const PRIV(bodies) * b, View q, bool in_world)
         Real R[9];
         FN(quat_to_rot)(s->pose + 3, R);
         FN(mat3_apply)(R, s->axis, s->axis);
-        FN(mat3_apply)(R, s->offset, s->offset);
+    }
+}
+
+/* Turns the offsets into the common axes, once the bodies are placed. That of a root has no use.
+ *
+ * A link often lies along its parent's axis, where its weight has no moment. Turned by the very
+ * matrix that turned that axis, it stays along it to one rounding. */
+FRIT_FN void PRIV(turn_offsets)(const PRIV(bodies) * b)
+{
+    PRIV(body) fetched;
+    if (b->in_lanes) PRIV(fetch)(b, friti_max(b->parent, 0), FRITI_BODY_ROTATION, &fetched);
+    FRITI_FOR_STATES (b, i) {
+        int parent = friti_max(PRIV(tree_list)(b->model, FRITI_TREE_PARENT, i), 0);
+        const PRIV(body) *above = b->in_lanes ? &fetched : b->all + parent;
+        Real R[9], *offset = PRIV(body_at)(b, i)->offset;
+        FN(quat_to_rot)(above->pose + 3, R);
+        FN(mat3_apply)(R, offset, offset);
     }
 }
 
@@ -161,4 +176,5 @@ FRIT_FN void PRIV(begin_dynamics)(const PRIV(bodies) * b, View q, View v, View a
     PRIV(read_rates)(b, v, a);
     PRIV(read_inertias)(b);
     PRIV(place_bodies)(b, q, false);
+    PRIV(turn_offsets)(b);
 }
