@@ -21,7 +21,7 @@ typedef enum {
     /* Input 0 is factored by Householder reflections, and any input 1 holds right-hand sides. */
     FRITI_WORK_REFLECTIONS,
 
-    FRITI_WORK_TREE,   /* a lane to each body of a robot; input 1 has a column for each */
+    FRITI_WORK_TREE,   /* a lane to each body of the tree in input 0, and column of input 1 */
     FRITI_WORK_SEARCH, /* its length depends on the numbers; the hint `lanes` gives the teams */
     FRITI_WORK_LOOPS,  /* short loops over many small operands; `lanes` gives the teams too */
 

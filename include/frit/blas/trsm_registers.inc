@@ -14,7 +14,6 @@
 
 #if FRITI_ONCE
 enum {
-    FRITI_MOST_UNKNOWNS = 48,   /* to a lane, in f32: what its registers hold beside the columns */
     FRITI_MOST_EQUATIONS = 256, /* beyond which a warp's unrolled code is too long */
     FRITI_MOST_ELEMENTS = 2048  /* of the square, to a lane, for the same reason */
 };

@@ -112,6 +112,14 @@ FRIT_FN int friti_grid_elements(int n, int down, int across)
     return rows * (rows - 1) / 2 * (down / across) + cols;
 }
 
+/* The unknowns of a substitution, in f32, that a lane's registers hold beside the columns. */
+enum { FRITI_MOST_UNKNOWNS = 48 };
+
+FRIT_FN bool friti_fits_a_lane(int unknowns, int bits)
+{
+    return unknowns * (bits / 32) <= FRITI_MOST_UNKNOWNS;
+}
+
 /* The limits of blas/band_layout.inc. */
 enum {
     FRITI_USUAL_BAND_BLOCKS = 4,

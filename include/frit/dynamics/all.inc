@@ -17,7 +17,9 @@
 #include "mimics.inc"
 #include "kinematics.inc"
 #include "pivots.inc"
+#include "wrenches.inc"
 #include "dynamics.inc"
+#include "regressor.inc"
 #include "derivatives.inc"
 #include "stepping.inc"
 

@@ -164,7 +164,7 @@ FRIT_FN void PRIV(publish)(const PRIV(bodies) * b, unsigned set, unsigned of_bas
 {
     if (b->in_lanes && b->first < b->count)
         PRIV(move_fields)(b->team, -1, set, b->own, b->all + b->first);
-    if (b->in_lanes && PRIV(is_base)(b->model, b->first))
+    if (b->in_lanes && friti_is_base(b->model, b->first))
         PRIV(move_fields)(b->team, -1, of_base, b->own, b->all);
     frit_sync(b->team);
 }

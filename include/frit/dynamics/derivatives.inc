@@ -5,9 +5,11 @@
  * the inertia, the force and the Coriolis matrix of the subtree of joint i, where B m = v x* (I m)
  * + m x* (I v) - I (v x m). Then for j at or above i, and for j strictly above i,
  *
- *     dtau_i/dq_j = (I S_i) . S_j'' + (B^T S_i) . S_j'      dtau_j/dq_i = S_j . (B S_i' + I S_i'' +
- * S_i x* f) dtau_i/dv_j = (I S_i) . 2 S_j' + (B^T S_i) . S_j      dtau_j/dv_i = S_j . (B S_i + 2 I
- * S_i')
+ *     dtau_i/dq_j = (I S_i) . S_j'' + (B^T S_i) . S_j'
+ *     dtau_i/dv_j = (I S_i) . 2 S_j' + (B^T S_i) . S_j
+ *
+ *     dtau_j/dq_i = S_j . (B S_i' + I S_i'' + S_i x* f)
+ *     dtau_j/dv_i = S_j . (B S_i + 2 I S_i')
  *
  * B sees only the angular part w of a motion. With the subtree's momentum (L, P) and the rate J' of
  * its rotational inertia, B w = (J'w + w x L, 2 w x P). */
@@ -78,7 +80,7 @@ FRIT_FN void PRIV(store_sensitivity)(const PRIV(bodies) * b, int i, const Real l
     const FN(multibody) *model = b->model;
     int slot = PRIV(slot_of)(model, i), j = i;
     FRITI_ROLLED
-    for (; j >= PRIV(floats)(model); j = PRIV(tree_list)(model, FRITI_TREE_PARENT, j)) {
+    for (; j >= friti_floats(model); j = PRIV(tree_list)(model, FRITI_TREE_PARENT, j)) {
         const PRIV(body) *above = b->all + j;
         int other = PRIV(slot_of)(model, j);
         Real twist[6];
@@ -96,7 +98,7 @@ FRIT_FN void PRIV(store_sensitivity)(const PRIV(bodies) * b, int i, const Real l
         PRIV(carry_force_back)(above->offset, d->by_position);
         PRIV(carry_force_back)(above->offset, d->by_velocity);
     }
-    if (!PRIV(is_base)(model, j)) return;
+    if (!friti_is_base(model, j)) return;
     PRIV(store_effort)(model, 0, b->all->axis, d->by_position, by_q, slot);
     PRIV(store_effort)(model, 0, b->all->axis, d->by_velocity, by_v, slot);
     PRIV(store_base_columns)(b->all, lift, d, slot, by_q, by_v);
@@ -141,14 +143,14 @@ FRIT_FN Mask PRIV(store_derivatives)(const PRIV(bodies) * b, View q, View v, Vie
     FRITI_FOR_BODIES (b, i) {
         const PRIV(body) *s = PRIV(body_at)(b, i);
         not_finite |= PRIV(has_not_finite)(6, s->force);
-        if (PRIV(is_base)(model, i)) continue;
+        if (friti_is_base(model, i)) continue;
         PRIV(joint_twist)(model, i, s->axis, twist);
         PRIV(start_row)(s, twist, &d);
         PRIV(start_column)(s, twist, &d);
         PRIV(store_sensitivity)(b, i, lift, &d, by_q, by_v);
         not_finite |= PRIV(has_not_finite)(6, d.by_position);
     }
-    FRIT_FOR (b->team, k, 6 * PRIV(floats)(model)) {
+    FRITI_FOR_BASE (b->team, model, k) {
         PRIV(base_twist)(k, twist);
         PRIV(start_row)(b->all, twist, &d);
         PRIV(store_base_columns)(b->all, lift, &d, k, by_q, by_v);
@@ -182,7 +184,7 @@ FRIT_FN Int FN(inverse_dynamics_derivatives)(frit_team t, FN(multibody) model, V
     PRIV(begin_dynamics)(&b, q, v, a);
     Mask not_finite =
         PRIV(store_derivatives)(&b, q, v, a, by_q, by_v) | PRIV(touched_not_finite)(drives);
-    if (model.tree[FRITI_TREE_MIMICS] > 0) {
+    if (friti_has_mimics(&model)) {
         frit_sync(t);
         FN(copy)(frit_nosync(t), FN(sub)(by_q, 0, 0, n, n), dtau_dq);
         FN(copy)(frit_nosync(t), FN(sub)(by_v, 0, 0, n, n), dtau_dv);
@@ -201,52 +203,6 @@ FRIT_FN void PRIV(store_scaled)(frit_team t, Scalar alpha, View X, View Y)
     }
     FRIT_FOR_2D (t, i, j, Y.rows, Y.cols)
         FRIT_AT(Y, i, j) = alpha * FRIT_AT(X, i, j);
-}
-
-#if FRITI_TEAMS
-/* x = (L L')^-1 x, by one lane in its registers. Returns whether x is finite. */
-FRIT_FN bool PRIV(divide_column_by_mass)(View L, const Real *inverse_diagonal, View x)
-{
-    int n = L.rows;
-    Real y[FRITI_MOST_UNKNOWNS];
-    FRITI_UNROLLED (i, 0, n) {
-        y[i] = FRIT_AT(x, i, 0);
-        FRITI_UNROLLED (k, 0, n)
-            if (k < i) y[i] -= FRIT_AT(L, i, k) * y[k];
-        y[i] *= inverse_diagonal[i];
-    }
-    bool finite = true;
-    FRITI_UNROLLED (done, 0, n) {
-        int k = n - 1 - done;
-        y[k] *= inverse_diagonal[k];
-        FRITI_UNROLLED (i, 0, n)
-            if (i < k) y[i] -= FRIT_AT(L, k, i) * y[k];
-        FRIT_AT(x, k, 0) = y[k];
-        finite &= PRIV(is_finite)(y[k]);
-    }
-    return finite;
-}
-#endif
-
-/* frit_potrs for the mass matrix's factor and more columns than rows. With a lane to each column,
- * both substitutions are one pass, which compiles in a fraction of the time. */
-FRIT_FN Int PRIV(divide_by_mass)(frit_team t, View L, View B)
-{
-#if FRITI_TEAMS
-    bool fits = L.rows * (FRITI_BITS / 32) <= FRITI_MOST_UNKNOWNS;
-    if (friti_allows_fast_path(t, L.fixed & B.fixed) & fits) {
-        Real inverse_diagonal[FRITI_MOST_UNKNOWNS];
-        FRITI_UNROLLED (i, 0, L.rows)
-            inverse_diagonal[i] = PRIV(quick_reciprocal)(FRIT_AT(L, i, i));
-        bool finite = true;
-        FRITI_ROLLED
-        FRIT_FOR (t, j, B.cols)
-            finite &= PRIV(divide_column_by_mass)(L, inverse_diagonal, FN(col)(B, j));
-        frit_sync(t);
-        return frit_all(t, finite) ? 0 : FRIT_NOT_FINITE;
-    }
-#endif
-    return FN(potrs)(t, L, B);
 }
 
 #define FRIT_FORWARD_DYNAMICS_DERIVATIVES_WORK(bodies, nv, mimics)                                 \
@@ -270,7 +226,7 @@ FRIT_FN Int FN(forward_dynamics_derivatives)(frit_team t, FN(multibody) model, V
     PRIV(share_unmarked)(t, da_dq);
     PRIV(share_unmarked)(t, da_dv);
     PRIV(share_unmarked)(t, da_dtau);
-    Int info = PRIV(accelerate)(&b, q, v, tau, FN(no_wrenches)(), E, a);
+    Int info = PRIV(accelerate)(&b, q, v, tau, NULL, E, a);
 
     /* One solve takes [dtau/dq, dtau/dv, I]. It lies by rows, as each lane takes a column. */
     View sides = FN(mat_rm)(E.data + slots * (slots + 1), slots, 2 * slots + n);
@@ -282,7 +238,7 @@ FRIT_FN Int FN(forward_dynamics_derivatives)(frit_team t, FN(multibody) model, V
     FRIT_FOR_2D (t, j, i, n, n)
         FRIT_AT(by_tau, i, j) = PRIV(real)(i == j);
     frit_sync(t);
-    Int solved = PRIV(divide_by_mass)(b.team, PRIV(fixed_if)(FN(sub)(E, 0, 0, n, n), v.fixed),
+    Int solved = PRIV(potrs_wide)(b.team, PRIV(fixed_if)(FN(sub)(E, 0, 0, n, n), v.fixed),
                                       PRIV(fixed_if)(FN(sub)(sides, 0, 0, n, sides.cols), v.fixed));
 
     PRIV(store_scaled)(t, -1, by_q, da_dq);

@@ -7,12 +7,12 @@
 /* The place of unknown k in q. It may not be one of a floating base's. */
 FRIT_FN int PRIV(place_in_q)(const PRIV(descent) * d, int k)
 {
-    return d->is_chain ? PRIV(coordinate_of)(d->model, d->chain[k]) : k + PRIV(floats)(d->model);
+    return d->is_chain ? PRIV(coordinate_of)(d->model, d->chain[k]) : k + friti_floats(d->model);
 }
 
 FRIT_FN bool PRIV(moves_base)(const PRIV(descent) * d, int k)
 {
-    return !d->is_chain && PRIV(floats)(d->model) && k < 6;
+    return !d->is_chain && friti_floats(d->model) && k < 6;
 }
 
 typedef struct {

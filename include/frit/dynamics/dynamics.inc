@@ -1,55 +1,11 @@
 /* Inverse and forward dynamics, M(q) a + bias(q, v) = tau, by the recursive Newton-Euler and the
  * composite rigid body algorithms (Featherstone, Rigid Body Dynamics Algorithms, 2008). */
 
-/* Wrenches that act on a robot from outside. */
-typedef struct {
-    FN(frames) frames;
-    View values; /* 6 x frames: a force at the frame's origin, then a torque. Empty for none */
-    frit_reference reference;
-} FN(wrenches);
-
-/* The wrenches to pass where nothing acts from outside. */
-FRIT_FN FN(wrenches) FN(no_wrenches)(void)
-{
-    FN(wrenches) none = {{NULL, FN(mat)(NULL, 0, 0)}, FN(mat)(NULL, 0, 0), FRIT_REFERENCE_WORLD};
-    return none;
-}
-
-/* Takes the wrenches off the forces of their bodies. */
-FRIT_FN void PRIV(apply_wrenches)(const PRIV(bodies) * b, View q, FN(wrenches) wrenches)
-{
-    FRITI_ASSERT(
-        wrenches.values.cols == 0 ||
-        (wrenches.values.rows == 6 && wrenches.values.cols == wrenches.frames.placements.cols));
-    FRITI_FOR_BODIES (b, i) {
-        PRIV(body) *s = PRIV(body_at)(b, i);
-        FRITI_ROLLED
-        for (int f = 0; f < wrenches.values.cols; f++) {
-            if (wrenches.frames.bodies[f] != i) continue;
-            Real placement[7], to_base[7], wrench[6];
-            PRIV(read_column)(wrenches.frames.placements, 0, f, 7, placement);
-            if (wrenches.reference == FRIT_REFERENCE_LOCAL) {
-                FN(quat_mul)(s->pose + 3, placement + 3, to_base + 3);
-            } else {
-                PRIV(base_pose)(b->model, q, to_base);
-                FN(quat_conj)(to_base + 3, to_base + 3);
-            }
-            PRIV(read_column)(wrenches.values, 0, f, 6, wrench);
-            PRIV(swap_halves)(wrench, wrench);
-            PRIV(rotate_halves)(to_base + 3, wrench);
-            FN(quat_rotate)(s->pose + 3, placement, placement);
-            PRIV(carry_force_back)(placement, wrench);
-            FRITI_STRAIGHT (k, 0, 6)
-                s->force[k] -= wrench[k];
-        }
-    }
-}
-
 /* Writes what body i's joint bears of a force about its origin, in column j of E. */
 FRIT_FN void PRIV(store_effort)(const FN(multibody) * model, int i, const Real axis[3],
                                 const Real force[6], View E, int j)
 {
-    if (PRIV(is_base)(model, i)) {
+    if (friti_is_base(model, i)) {
         Real wrench[6];
         PRIV(swap_halves)(force, wrench);
         PRIV(write_column)(wrench, 6, E, j);
@@ -149,12 +105,12 @@ FRIT_FN Mask PRIV(store_mass_matrix)(const PRIV(bodies) * b, View E)
     FRITI_FOR_BODIES (b, i) {
         const PRIV(body) *s = PRIV(body_at)(b, i);
         not_finite |= PRIV(has_not_finite)(10, s->inertia);
-        if (PRIV(is_base)(model, i)) continue;
+        if (friti_is_base(model, i)) continue;
         PRIV(joint_twist)(model, i, s->axis, twist);
         PRIV(inertia_apply)(s->inertia, twist, force);
         PRIV(store_efforts_above)(b, i, force, E, PRIV(slot_of)(model, i), true);
     }
-    FRIT_FOR (b->team, k, 6 * PRIV(floats)(model)) {
+    FRITI_FOR_BASE (b->team, model, k) {
         PRIV(base_twist)(k, twist);
         PRIV(inertia_apply)(b->all->inertia, twist, force);
         PRIV(store_effort)(model, 0, b->all->axis, force, E, k);
@@ -196,7 +152,7 @@ FRIT_FN Int FN(mass_matrix)(frit_team t, FN(multibody) model, View q, View mass,
 
     /* Folding sums the two halves in different orders, so only one is kept. */
     PRIV(fold_mimics)(t, &model, FRITI_JOINT_SQUARE, E);
-    if (model.tree[FRITI_TREE_MIMICS] > 0)
+    if (friti_has_mimics(&model))
         FN(copy)(b.team, FN(symmetric)(FN(sub)(E, 0, 0, mass.rows, mass.cols)), mass);
     not_finite |= PRIV(add_drives)(t, &model, FRIT_DRIVE_ROTOR_INERTIA, mass);
     Int info = PRIV(state_info)(t, &model, q, not_finite);
@@ -211,9 +167,10 @@ FRIT_FN int PRIV(slot_count)(const FN(multibody) * model, View q, View v)
 }
 
 /* frit_forward_dynamics, which leaves the bodies placed. E has a row for each slot, and a column
- * for each and one more. Its corner is left with the Cholesky factor of M. */
+ * for each and one more. Its corner is left with the Cholesky factor of M. A literal NULL for the
+ * wrenches spares the compiler their code. */
 FRIT_FN Int PRIV(accelerate)(const PRIV(bodies) * b, View q, View v, View tau,
-                             FN(wrenches) wrenches, View E, View a)
+                             const FN(wrenches) * wrenches, View E, View a)
 {
     const FN(multibody) *model = b->model;
     frit_team t = b->team;
@@ -222,7 +179,7 @@ FRIT_FN Int PRIV(accelerate)(const PRIV(bodies) * b, View q, View v, View tau,
     PRIV(touched) drives = PRIV(touch)(b, model->drives), efforts = PRIV(touch)(b, FN(trans)(tau));
     PRIV(begin_dynamics)(b, q, v, FN(vec)(NULL, 0));
     PRIV(load_bodies)(b, q, v, FN(vec)(NULL, 0));
-    PRIV(apply_wrenches)(b, q, wrenches);
+    if (wrenches) PRIV(apply_wrenches)(b, q, *wrenches);
     PRIV(sum_subtrees)(b, FRITI_BODY_FORCE | FRITI_BODY_INERTIA);
     PRIV(store_efforts)(b, bias);
     Mask not_finite = PRIV(store_mass_matrix)(b, expanded);
@@ -258,50 +215,7 @@ FRIT_FN Int FN(forward_dynamics)(frit_team t, FN(multibody) model, View q, View 
     PRIV(body) own;
     PRIV(bodies) b = PRIV(bodies_of)(t, &model, &own, work);
     int slots = PRIV(slot_count)(&model, q, v);
-    Int info = PRIV(accelerate)(&b, q, v, tau, wrenches, FN(mat)(b.rest, slots, slots + 1), a);
-    frit_finish(t);
-    return info;
-}
-
-#define FRIT_INERTIA_REGRESSOR_WORK(bodies, nv, mimics)                                            \
-    (FRITI_BODY_NUMBERS * (bodies) + FRITI_IF_MIMICS(mimics, 10 * (bodies) * ((nv) + (mimics))))
-
-/* Y (nv x 10 bodies) = the derivative of frit_inverse_dynamics in the inertias, whose number k of
- * body i has column 10 i + k. But for the drives and any wrenches, tau is Y times the inertias.
- * Writes Y. work holds FRIT_INERTIA_REGRESSOR_WORK(bodies, nv, mimics) numbers. */
-FRIT_FN Int FN(inertia_regressor)(frit_team t, FN(multibody) model, View q, View v, View a, View Y,
-                                  Real *work)
-{
-    FRITI_ASSERT(Y.rows == v.rows && Y.cols == 10 * model.joints.cols && a.rows == v.rows);
-    PRIV(body) own;
-    PRIV(bodies) b = PRIV(bodies_of)(t, &model, &own, work);
-    View E = PRIV(with_mimics)(&model, FRITI_JOINT_ROWS, Y, b.rest);
-    Real lift[3];
-    PRIV(read_rates)(&b, v, a);
-    PRIV(place_bodies)(&b, q, false);
-    PRIV(turn_offsets)(&b);
-    PRIV(lift_in_base)(&b, q, lift);
-    PRIV(move_bodies)(&b, v, a, lift, false);
-    PRIV(clear_matrix)(t, E);
-    PRIV(publish)(&b, FRITI_BODY_AXIS | FRITI_BODY_OFFSET, 0);
-
-    Mask not_finite = PRIV(integer)(0);
-    FRITI_FOR_BODIES (&b, i) {
-        const PRIV(body) *s = PRIV(body_at)(&b, i);
-        Real R[9], inertia[10], momentum[6], force[6];
-        FN(quat_to_rot)(s->pose + 3, R);
-        FRITI_ROLLED
-        for (int k = 0; k < 10; k++) {
-            FRITI_STRAIGHT (e, 0, 10)
-                inertia[e] = PRIV(real)(e == k);
-            PRIV(rotate_inertia)(R, inertia);
-            PRIV(inertial_force)(inertia, s->velocity, s->acceleration, momentum, force);
-            PRIV(store_efforts_above)(&b, i, force, E, 10 * i + k, false);
-            not_finite |= PRIV(has_not_finite)(6, force);
-        }
-    }
-    PRIV(finish_mimics)(t, &model, FRITI_JOINT_ROWS, E, Y);
-    Int info = PRIV(state_info)(t, &model, q, not_finite);
+    Int info = PRIV(accelerate)(&b, q, v, tau, &wrenches, FN(mat)(b.rest, slots, slots + 1), a);
     frit_finish(t);
     return info;
 }

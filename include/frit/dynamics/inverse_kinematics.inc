@@ -17,7 +17,7 @@ FRIT_FN int PRIV(check_targets)(frit_team t, const PRIV(descent) * d)
     FRIT_FOR (t, i, weights.rows * weights.cols)
         is_outside |= FRIT_AT(weights, i % 6, i / 6) < 0;
     FRIT_FOR (t, place, d->limits.rows) {
-        if (PRIV(floats)(d->model) && place < 7) continue;
+        if (friti_floats(d->model) && place < 7) continue;
         Real lower = FRIT_AT(d->limits, place, 0), upper = FRIT_AT(d->limits, place, 1);
         not_finite |= PRIV(is_nan)(lower) | PRIV(is_nan)(upper);
         is_outside |= lower > upper || lower > VAST || upper < -VAST;
@@ -55,7 +55,7 @@ FRIT_FN Real PRIV(link_length)(const PRIV(descent) * d, int body)
     Real length = PRIV(sqrt)(FN(dot3)(offset, offset));
     if (!PRIV(is_prismatic)(d->model, body)) return length;
 
-    int place = PRIV(coordinate_of)(d->model, body) + PRIV(floats)(d->model);
+    int place = PRIV(coordinate_of)(d->model, body) + friti_floats(d->model);
     Real travel = FRIT_AT(d->limits, place, 1) - FRIT_AT(d->limits, place, 0);
     return length + (travel <= longest_slide ? travel : 1);
 }
@@ -230,7 +230,7 @@ FRIT_FN int FN(inverse_kinematics)(frit_team t, FN(multibody) model, View limits
                                    View q, Real *work)
 {
     int frames = targets.frames.placements.cols;
-    FRITI_ASSERT(q.rows == model.drives.cols + PRIV(floats)(&model));
+    FRITI_ASSERT(q.rows == model.drives.cols + friti_floats(&model));
     FRITI_ASSERT(friti_has_shape(limits, q.rows, 2) && (q0.rows == 0 || q0.rows == q.rows));
     FRITI_ASSERT(friti_has_shape(targets.poses, 7, frames) ||
                  friti_has_shape(targets.poses, 3, frames));

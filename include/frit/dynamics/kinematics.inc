@@ -79,19 +79,19 @@ FRIT_FN Mask PRIV(store_jacobian)(const PRIV(bodies) * b, FN(frames) frames, int
     Mask not_finite = PRIV(integer)(0);
     PRIV(frame_pose)(b, frames, f, body, pose);
     FRITI_FOR_BODIES (b, i) {
-        if (PRIV(is_base)(model, i)) continue;
+        if (friti_is_base(model, i)) continue;
         const PRIV(body) *s = PRIV(body_at)(b, i);
         int end = b->in_lanes ? b->end : PRIV(tree_list)(model, FRITI_TREE_END, i);
         PRIV(joint_twist)(model, i, s->axis, twist);
         not_finite |= PRIV(jacobian_column)(twist, s->pose, i <= body && body < end, pose,
                                             reference, E, PRIV(slot_of)(model, i));
     }
-    FRIT_FOR (b->team, k, 6 * PRIV(floats)(model)) {
+    FRITI_FOR_BASE (b->team, model, k) {
         PRIV(base_twist)(k, twist);
         PRIV(rotate_halves)(b->all->pose + 3, twist);
         not_finite |= PRIV(jacobian_column)(twist, b->all->pose, body >= 0, pose, reference, E, k);
     }
-    if (model->tree[FRITI_TREE_MIMICS] > 0)
+    if (friti_has_mimics(model))
         PRIV(finish_mimics)(b->team, model, FRITI_JOINT_COLUMNS, E, J);
     return not_finite;
 }
@@ -231,11 +231,11 @@ FRIT_FN Int FN(center_of_mass)(frit_team t, FN(multibody) model, View q, View ce
     if (J.rows > 0) {
         View E = PRIV(with_mimics)(&model, FRITI_JOINT_COLUMNS, J, b.rest);
         FRITI_FOR_BODIES (&b, i) {
-            if (PRIV(is_base)(&model, i)) continue;
+            if (friti_is_base(&model, i)) continue;
             PRIV(joint_twist)(&model, i, PRIV(body_at)(&b, i)->axis, twist);
             PRIV(center_column)(PRIV(body_at)(&b, i), twist, mass, E, PRIV(slot_of)(&model, i));
         }
-        FRIT_FOR (t, k, 6 * PRIV(floats)(&model)) {
+        FRITI_FOR_BASE (t, &model, k) {
             PRIV(base_twist)(k, twist);
             PRIV(rotate_halves)(base + 3, twist);
             PRIV(center_column)(b.all, twist, mass, E, k);

@@ -12,8 +12,8 @@ enum { FRITI_JOINT_ROWS = 1, FRITI_JOINT_COLUMNS = 2, FRITI_JOINT_SQUARE = 3 };
 /* Where to form `result`: in itself, or in `spare` if the robot has mimic joints. */
 FRIT_FN View PRIV(with_mimics)(const FN(multibody) * model, unsigned axes, View result, Real *spare)
 {
+    if (!friti_has_mimics(model)) return result;
     int mimics = model->tree[FRITI_TREE_MIMICS];
-    if (mimics == 0) return result;
     return FN(mat)(spare, result.rows + (axes & FRITI_JOINT_ROWS ? mimics : 0),
                    result.cols + (axes & FRITI_JOINT_COLUMNS ? mimics : 0));
 }
@@ -22,7 +22,7 @@ FRIT_FN View PRIV(with_mimics)(const FN(multibody) * model, unsigned axes, View 
 FRIT_FN void PRIV(fold_mimic_rows)(frit_team t, const FN(multibody) * model, View E)
 {
     FRITI_ROLLED
-    for (int i = PRIV(floats)(model); i < model->joints.cols; i++) {
+    for (int i = friti_floats(model); i < model->joints.cols; i++) {
         int slot = PRIV(slot_of)(model, i),
             leader = PRIV(tree_list)(model, FRITI_TREE_COORDINATE, i);
         if (slot == leader) continue;
@@ -37,7 +37,7 @@ FRIT_FN void PRIV(fold_mimic_rows)(frit_team t, const FN(multibody) * model, Vie
 FRIT_FN void PRIV(fold_mimics)(frit_team t, const FN(multibody) * model, unsigned axes, View E)
 {
     frit_sync(t);
-    if (model->tree[FRITI_TREE_MIMICS] == 0) return;
+    if (!friti_has_mimics(model)) return;
     if (axes & FRITI_JOINT_ROWS) PRIV(fold_mimic_rows)(t, model, E);
     if (axes & FRITI_JOINT_COLUMNS) PRIV(fold_mimic_rows)(t, model, FN(trans)(E));
 }
@@ -47,6 +47,6 @@ FRIT_FN void PRIV(finish_mimics)(frit_team t, const FN(multibody) * model, unsig
                                  View result)
 {
     PRIV(fold_mimics)(t, model, axes, E);
-    if (model->tree[FRITI_TREE_MIMICS] > 0)
+    if (friti_has_mimics(model))
         FN(copy)(frit_synced(t), FN(sub)(E, 0, 0, result.rows, result.cols), result);
 }

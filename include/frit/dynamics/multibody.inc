@@ -22,15 +22,16 @@ FRIT_FN int PRIV(tree_list)(const FN(multibody) * model, int list, int body)
     return model->tree[FRITI_TREE_HEADER + list * model->joints.cols + body];
 }
 
-FRIT_FN bool PRIV(floats)(const FN(multibody) * model)
-{
-    return model->tree[FRITI_TREE_FLOATS];
-}
+/* These are macros, so that a switch drops what they guard before it is inlined. */
+#define friti_floats(model) (FRITI_WITH_FLOATING_BASES && (model)->tree[FRITI_TREE_FLOATS])
+#define friti_is_base(model, body) (friti_floats(model) && (body) == 0)
+#define friti_has_mimics(model) (FRITI_WITH_MIMICS && (model)->tree[FRITI_TREE_MIMICS] > 0)
 
-FRIT_FN bool PRIV(is_base)(const FN(multibody) * model, int body)
-{
-    return PRIV(floats)(model) && body == 0;
-}
+/* The coordinates of a floating base, which this lane looks after. */
+#define FRITI_FOR_BASE(t, model, k)                                                                \
+    if (!friti_floats(model)) {                                                                    \
+    } else                                                                                         \
+        FRIT_FOR (t, k, 6)
 
 FRIT_FN bool PRIV(is_prismatic)(const FN(multibody) * model, int body)
 {
@@ -41,7 +42,7 @@ FRIT_FN bool PRIV(is_prismatic)(const FN(multibody) * model, int body)
 /* A body's coordinate or its slot. A floating base is one body, and has six of each. */
 FRIT_FN int PRIV(place_in_v)(const FN(multibody) * model, int list, int body)
 {
-    if (model->tree[FRITI_TREE_IS_IN_ORDER]) return body + 5 * PRIV(floats)(model);
+    if (model->tree[FRITI_TREE_IS_IN_ORDER]) return body + 5 * friti_floats(model);
     return PRIV(tree_list)(model, list, body);
 }
 
@@ -72,7 +73,7 @@ FRIT_FN Real PRIV(joint_rate)(const FN(multibody) * model, int body, View x)
 {
     if (x.rows == 0) return PRIV(real)(0);
     Real rate = FRIT_AT(x, PRIV(place_in_v)(model, FRITI_TREE_COORDINATE, body), 0);
-    if (model->tree[FRITI_TREE_MIMICS] == 0) return rate;
+    if (!friti_has_mimics(model)) return rate;
     return FRIT_AT(model->joints, FRIT_JOINT_MULTIPLIER, body) * rate;
 }
 
@@ -81,7 +82,7 @@ FRIT_FN Real PRIV(joint_rate)(const FN(multibody) * model, int body, View x)
 FRIT_FN void PRIV(joint_pose)(const FN(multibody) * model, int body, Real coordinate, Real pose[7])
 {
     Real value = coordinate, axis[3];
-    if (model->tree[FRITI_TREE_MIMICS] > 0)
+    if (friti_has_mimics(model))
         value = FRIT_AT(model->joints, FRIT_JOINT_MULTIPLIER, body) * coordinate +
                 FRIT_AT(model->joints, FRIT_JOINT_OFFSET, body);
     PRIV(read_column)(model->joints, FRIT_JOINT_PLACEMENT, body, 7, pose);
@@ -100,15 +101,15 @@ FRIT_FN void PRIV(joint_pose)(const FN(multibody) * model, int body, Real coordi
 FRIT_FN void PRIV(base_pose)(const FN(multibody) * model, View q, Real pose[7])
 {
     FRITI_STRAIGHT (i, 0, 7)
-        pose[i] = PRIV(floats)(model) ? FRIT_AT(q, i, 0) : PRIV(real)(i == 6);
-    if (PRIV(floats)(model)) FN(quat_normalize)(pose + 3, pose + 3);
+        pose[i] = friti_floats(model) ? FRIT_AT(q, i, 0) : PRIV(real)(i == 6);
+    if (friti_floats(model)) FN(quat_normalize)(pose + 3, pose + 3);
 }
 
 /* The info of a routine at q, given whether this lane saw some other number that is not finite. */
 FRIT_FN Int PRIV(state_info)(frit_team t, const FN(multibody) * model, View q, Mask not_finite)
 {
     Int info = PRIV(integer)(0);
-    if (PRIV(floats)(model)) {
+    if (friti_floats(model)) {
         Real turn[4];
         PRIV(read_column)(q, 3, 0, 4, turn);
         Mask is_zero = FN(dot3)(turn, turn) + turn[3] * turn[3] < TINY;

@@ -17,7 +17,7 @@ FRIT_FN Real PRIV(sum_of_moments)(const Real inertia[10])
 FRIT_FN Real PRIV(pivot_terms)(const FN(multibody) * model, int i, const PRIV(body) * s, Real pivot)
 {
     Real gear = PRIV(real)(1), moment[3];
-    if (model->tree[FRITI_TREE_MIMICS] > 0) gear = FRIT_AT(model->joints, FRIT_JOINT_MULTIPLIER, i);
+    if (friti_has_mimics(model)) gear = FRIT_AT(model->joints, FRIT_JOINT_MULTIPLIER, i);
     if (PRIV(is_prismatic)(model, i)) return gear * gear * s->inertia[0];
 
     /* Where the joints above take up nearly all of this one's motion, their rounding counts too,
@@ -37,7 +37,7 @@ FRIT_FN Int PRIV(first_lost_pivot)(const PRIV(bodies) * b, View L)
     Real none = PRIV(real)((Scalar)L.rows), first = none;
     FRITI_FOR_BODIES (b, i) {
         const PRIV(body) *s = PRIV(body_at)(b, i);
-        if (PRIV(is_base)(b->model, i)) continue;
+        if (friti_is_base(b->model, i)) continue;
         int k = PRIV(place_in_v)(b->model, FRITI_TREE_COORDINATE, i);
         Real pivot = FRIT_AT(L, k, k) * FRIT_AT(L, k, k), index = PRIV(real)((Scalar)k);
         Mask is_lost = PRIV(pivot_is_lost)(pivot, PRIV(pivot_terms)(b->model, i, s, pivot));
@@ -45,7 +45,7 @@ FRIT_FN Int PRIV(first_lost_pivot)(const PRIV(bodies) * b, View L)
     }
 
     /* A base's first three pivots are its mass, from which nothing is subtracted. */
-    FRIT_FOR (b->team, axis, 3 * PRIV(floats)(b->model)) {
+    FRIT_FOR (b->team, axis, 3 * friti_floats(b->model)) {
         int k = 3 + axis;
         Real pivot = FRIT_AT(L, k, k) * FRIT_AT(L, k, k), index = PRIV(real)((Scalar)k);
         Mask is_lost = PRIV(pivot_is_lost)(pivot, PRIV(sum_of_moments)(b->all->inertia));

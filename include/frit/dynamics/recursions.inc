@@ -49,13 +49,13 @@ FRIT_FN void PRIV(read_inertias)(const PRIV(bodies) * b)
 FRIT_FN void PRIV(place_bodies)(const PRIV(bodies) * b, View q, bool in_world)
 {
     const FN(multibody) *model = b->model;
-    FRITI_ASSERT(PRIV(is_column)(q, model->drives.cols + PRIV(floats)(model)));
+    FRITI_ASSERT(PRIV(is_column)(q, model->drives.cols + friti_floats(model)));
     FRITI_FOR_STATES (b, i) {
         PRIV(body) *s = PRIV(body_at)(b, i);
         int coordinate = PRIV(place_in_v)(model, FRITI_TREE_COORDINATE, i);
         PRIV(read_column)(model->joints, FRIT_JOINT_AXIS, i, 3, s->axis);
-        PRIV(joint_pose)(model, i, FRIT_AT(q, coordinate + PRIV(floats)(model), 0), s->pose);
-        if (PRIV(is_base)(model, i)) { /* which has no joint to speak of */
+        PRIV(joint_pose)(model, i, FRIT_AT(q, coordinate + friti_floats(model), 0), s->pose);
+        if (friti_is_base(model, i)) { /* which has no joint to speak of */
             PRIV(base_pose)(model, q, s->pose);
             PRIV(zero_array)(in_world ? 3 : 6, s->pose);
             if (!in_world) s->pose[6] = PRIV(real)(1);
@@ -93,7 +93,7 @@ FRIT_FN void PRIV(turn_offsets)(const PRIV(bodies) * b)
 FRIT_FN void PRIV(own_motion)(const FN(multibody) * model, int i, const PRIV(body) * s, Real rate,
                               View x, bool in_world, Real motion[6])
 {
-    if (PRIV(is_base)(model, i) && x.rows > 0) {
+    if (friti_is_base(model, i) && x.rows > 0) {
         PRIV(read_column)(x, 0, 0, 6, motion);
         PRIV(swap_halves)(motion, motion);
         if (in_world) PRIV(rotate_halves)(s->pose + 3, motion);
@@ -138,7 +138,7 @@ FRIT_FN void PRIV(lift_in_base)(const PRIV(bodies) * b, View q, Real lift[3])
     lift[0] = -b->gravity_x;
     lift[1] = -b->gravity_y;
     lift[2] = -b->gravity_z;
-    if (!PRIV(floats)(b->model)) return;
+    if (!friti_floats(b->model)) return;
     Real back[4];
     PRIV(read_column)(q, 3, 0, 4, back);
     FN(quat_conj)(back, back);

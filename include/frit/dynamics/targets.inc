@@ -91,12 +91,12 @@ FRIT_FN int PRIV(coordinate_of)(const FN(multibody) * model, int body)
 /* Whether a body exists and has a joint of one coordinate. */
 FRIT_FN bool PRIV(has_joint)(const FN(multibody) * model, int body)
 {
-    return body >= (int)PRIV(floats)(model);
+    return body >= friti_floats(model);
 }
 
 FRIT_FN Real PRIV(multiplier_of)(const PRIV(descent) * d, int body)
 {
-    if (d->is_chain || d->model->tree[FRITI_TREE_MIMICS] == 0) return 1;
+    if (d->is_chain || !friti_has_mimics(d->model)) return 1;
     return FRIT_AT(d->model->joints, FRIT_JOINT_MULTIPLIER, body);
 }
 
@@ -220,7 +220,7 @@ FRIT_FN void PRIV(target_error)(const PRIV(descent) * d, const PRIV(walk) * walk
     FN(quat_normalize)(target + 3, target + 3);
 
     /* Taken in this order, the difference is as accurate far from the origin as near it. */
-    if (!d->is_chain && PRIV(floats)(d->model) && targets->frames.bodies[f] >= 0)
+    if (!d->is_chain && friti_floats(d->model) && targets->frames.bodies[f] >= 0)
         FN(sub3)(target, d->x, target);
     FN(pose_error_world)(target, walk->pose, error);
 

@@ -1,6 +1,7 @@
 /* Factorisations and the solvers built on them. */
 
 #include "cholesky.inc"
+#include "cholesky_wide.inc"
 #ifndef FRITI_BASICS_ONLY
 #include "pivot.inc"
 #include "growth.inc"

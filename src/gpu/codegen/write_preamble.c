@@ -63,6 +63,16 @@ static void write_spectral_switch(const friti_writer *w)
         FRITI_LINE(w, "#define FRITI_WITH_DIVISION 0");
 }
 
+static void write_tree_switches(const friti_writer *w)
+{
+    const int32_t *tree = &w->whole->words[friti_constants_at(w->whole, 0)];
+    int most_coordinates = w->problem->operand[1].shape.cols + 5 * tree[FRITI_TREE_FLOATS];
+    FRITI_LINE(w, "#define FRITI_WITH_FLOATING_BASES %d", tree[FRITI_TREE_FLOATS] != 0);
+    FRITI_LINE(w, "#define FRITI_WITH_MIMICS %d", tree[FRITI_TREE_MIMICS] > 0);
+    FRITI_LINE(w, "#define FRITI_WITH_GENERAL_WIDE_SOLVES %d",
+               w->problem->exact || !friti_fits_a_lane(most_coordinates, w->bits));
+}
+
 /* What the preprocessor can be told, so that dead code never reaches the optimiser. A source that
  * reaches a function without naming it loses only speed by these. */
 static void write_switches(const friti_writer *w)
@@ -97,6 +107,7 @@ static void write_switches(const friti_writer *w)
     if (!may_want_optional_outputs(problem)) FRITI_LINE(w, "#define FRITI_WITH_OPTIONAL_OUTPUTS 0");
     if (has_fast_riccati(w)) FRITI_LINE(w, "#define FRITI_WITH_GENERAL_RICCATI 0");
     write_spectral_switch(w);
+    if (friti_hints_of(problem->operation)->kind == FRITI_WORK_TREE) write_tree_switches(w);
     if (friti_is_on_qr_grid(problem, placement)) {
         FRITI_LINE(w, "#define FRITI_WITH_QR_COLUMNS 0");
         FRITI_LINE(w, "#define FRITI_WITH_%s_SYSTEMS 0",

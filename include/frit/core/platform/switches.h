@@ -81,6 +81,20 @@
 #define FRITI_WITH_GENERAL_RICCATI 1
 #endif
 
+/* Robots with a floating base, and with mimic joints. */
+#ifndef FRITI_WITH_FLOATING_BASES
+#define FRITI_WITH_FLOATING_BASES 1
+#endif
+
+#ifndef FRITI_WITH_MIMICS
+#define FRITI_WITH_MIMICS 1
+#endif
+
+/* The general body of factor/cholesky_wide.inc. Without it, the unknowns must fit a lane. */
+#ifndef FRITI_WITH_GENERAL_WIDE_SOLVES
+#define FRITI_WITH_GENERAL_WIDE_SOLVES 1
+#endif
+
 /* The code for optional results, in a routine that has much of it. */
 #ifndef FRITI_WITH_OPTIONAL_OUTPUTS
 #define FRITI_WITH_OPTIONAL_OUTPUTS 1
