@@ -85,6 +85,12 @@ frit_status friti_mpc_write(frit_mpc *mpc, frit_stream stream, const frit_array 
     return repeat(mpc, stream, array->data, bytes, friti_mpc_bytes(array));
 }
 
+frit_status friti_mpc_fill(frit_mpc *mpc, frit_stream stream, frit_array array, double value)
+{
+    frit_array values = frit_packed(&value, FRIT_F64, FRITI_SHAPE(1));
+    return friti_mpc_write(mpc, stream, &array, &values);
+}
+
 /* ---- Allocating ---- */
 
 static frit_status allocate(frit_mpc *mpc, frit_array *array)
@@ -134,67 +140,4 @@ frit_array friti_mpc_reals_like(frit_mpc *mpc, frit_array like, int axes, const 
 {
     memcpy(like.shape + like.axes - 1, shape, (size_t)axes * sizeof *shape);
     return friti_mpc_reals(mpc, like.axes - 1 + axes, like.shape);
-}
-
-/* ---- Views ---- */
-
-frit_array friti_slice(frit_array array, int axis, int64_t first, int64_t count)
-{
-    if (!array.data) return array;
-    if (axis < 0) axis += array.axes;
-    array.data =
-        (char *)array.data + first * array.strides[axis] * (int64_t)friti_dtype_bytes(array.dtype);
-    array.shape[axis] = count;
-    return array;
-}
-
-frit_array friti_pick(frit_array array, int axis, int64_t index)
-{
-    if (!array.data) return array;
-    if (axis < 0) axis += array.axes;
-    array = friti_slice(array, axis, index, 1);
-    array.axes--;
-    for (int a = axis; a < array.axes; a++) {
-        array.shape[a] = array.shape[a + 1];
-        array.strides[a] = array.strides[a + 1];
-    }
-    return array;
-}
-
-frit_array friti_with_axis(frit_array array, int axis)
-{
-    if (axis < 0) axis += array.axes + 1;
-    for (int a = array.axes++; a > axis; a--) {
-        array.shape[a] = array.shape[a - 1];
-        array.strides[a] = array.strides[a - 1];
-    }
-    array.shape[axis] = array.strides[axis] = 1;
-    return array;
-}
-
-frit_array friti_move_first_axis(frit_array array, int axis)
-{
-    if (!array.data) return array;
-    frit_array moved = friti_with_axis(friti_pick(array, 0, 0), axis);
-    if (axis < 0) axis += array.axes;
-    moved.shape[axis] = array.shape[0];
-    moved.strides[axis] = array.strides[0];
-    return moved;
-}
-
-frit_array friti_merge_axes(frit_array array, int count)
-{
-    for (; array.data && count > 1; count--) {
-        array.shape[1] *= array.shape[0];
-        array = friti_pick(array, 0, 0);
-    }
-    return array;
-}
-
-frit_array friti_diagonals(frit_array array)
-{
-    if (!array.data) return array;
-    array.axes--;
-    array.strides[array.axes - 1] += array.strides[array.axes];
-    return array;
 }

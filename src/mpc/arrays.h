@@ -1,9 +1,9 @@
-/* A controller's arrays, and views of them. They are shaped as NumPy would shape them: a vector has
+/* Making and writing a controller's arrays. They are shaped as NumPy would shape them: a vector has
  * no axis for its one column. An array with no data stands for one that is left out. */
 #ifndef FRIT_MPC_ARRAYS_H
 #define FRIT_MPC_ARRAYS_H
 
-#include <frit/mpc.h>
+#include "views.h"
 
 /* A count of axes and their lengths, as two arguments. */
 #define FRITI_SHAPE(...)                                                                           \
@@ -27,28 +27,11 @@ size_t friti_mpc_bytes(const frit_array *packed);
 frit_status friti_mpc_write(frit_mpc *mpc, frit_stream stream, const frit_array *array,
                             const frit_array *values);
 
+/* Queues the setting of every element of a packed array. */
+frit_status friti_mpc_fill(frit_mpc *mpc, frit_stream stream, frit_array array, double value);
+
 /* Calls visit for each number of a real array in the host's memory, in C order, until it returns
  * false. Returns whether it never did. */
 bool friti_mpc_each(const frit_array *values, bool (*visit)(double value, void *user), void *user);
-
-/* In these views, an axis below 0 counts from the end. */
-
-/* array[..., first : first + count, ...] */
-frit_array friti_slice(frit_array array, int axis, int64_t first, int64_t count);
-
-/* array[..., index, ...] */
-frit_array friti_pick(frit_array array, int axis, int64_t index);
-
-/* With a new axis of length 1 at this position. */
-frit_array friti_with_axis(frit_array array, int axis);
-
-/* With the first axis moved to this position. */
-frit_array friti_move_first_axis(frit_array array, int axis);
-
-/* A packed array with its first `count` axes as one. */
-frit_array friti_merge_axes(frit_array array, int count);
-
-/* The diagonals of the last two axes. */
-frit_array friti_diagonals(frit_array array);
 
 #endif

@@ -69,9 +69,6 @@ const friti_mpc_field *friti_mpc_field_for(const frit_mpc *mpc, const char *oper
 /* The array of the field for this operand, which has no data if there is none. */
 frit_array friti_mpc_get(const frit_mpc *mpc, const char *operand);
 
-/* Queues the setting of every element of a packed array. */
-frit_status friti_mpc_fill(frit_mpc *mpc, frit_stream stream, frit_array array, double value);
-
 /* sqp.c and mppi.c fill `iterate`. */
 void friti_mpc_add_sqp(frit_mpc *mpc);
 void friti_mpc_add_mppi(frit_mpc *mpc);

@@ -6,21 +6,10 @@
 
 /* ---- Making them ---- */
 
-static frit_array doubles(const double *values, int count)
-{
-    return frit_packed(values, FRIT_F64, FRITI_SHAPE(count));
-}
-
-frit_status friti_mpc_fill(frit_mpc *mpc, frit_stream stream, frit_array array, double value)
-{
-    frit_array values = doubles(&value, 1);
-    return friti_mpc_write(mpc, stream, &array, &values);
-}
-
 /* Starts each vector of an array as these values, or each element as the one value. */
 static void start_as(frit_mpc *mpc, frit_array array, const double *values, int count)
 {
-    frit_array given = doubles(values, count);
+    frit_array given = frit_packed(values, FRIT_F64, FRITI_SHAPE(count));
     if (mpc->status == FRIT_OK && array.data)
         mpc->status = friti_mpc_write(mpc, mpc->stream, &array, &given);
 }

@@ -1,195 +1,17 @@
 /* The tables of a robot whose tree and coordinates are settled. */
-#include <frit/device.h>
-
 #include <math.h>
 #include <string.h>
 
-#include "assembly.h"
-#include "operations/tree.h"
-
-typedef double pose[7];
-
-static const pose identity = {0, 0, 0, 0, 0, 0, 1};
-
-/* A model while it can still be written. A table's row has a number for each body or coordinate. */
-typedef struct {
-    const friti_assembly *assembly;
-    friti_arena *memory;
-    int bodies; /* so far */
-    friti_joint shape[FRIT_ROBOT_MAX_BODIES];
-    const char **joint_names, **body_names, **frame_names;
-    double *lower, *upper, *velocity_limit, *effort_limit, *damping, *friction;
-    bool *moves_mass;
-    int32_t *tree, *frame_bodies;
-    double *joints, *inertias, *drives, *gravity;
-    pose *frames;
-} draft;
-
-static double *row(double *table, int index, int length)
-{
-    return table + (ptrdiff_t)index * length;
-}
+#include "draft.h"
 
 static int base_coordinates(const friti_assembly *assembly)
 {
     return assembly->base >= 0 ? 6 : 0;
 }
 
-/* ---- Geometry ---- */
-
-/* unit = x / |x|, for any finite x but 0. */
-static void normalize(int count, const double *x, double *unit)
-{
-    double largest = 0, square = 0;
-    for (int i = 0; i < count; i++)
-        largest = fmax(largest, fabs(x[i]));
-    for (int i = 0; i < count; i++)
-        square += x[i] / largest * (x[i] / largest);
-    for (int i = 0; i < count; i++)
-        unit[i] = x[i] / largest / sqrt(square);
-}
-
-/* result = frame origin, where the origin's quaternion may have any length. */
-static void compose(const pose frame, const pose origin, pose result)
-{
-    pose unit = {origin[0], origin[1], origin[2]};
-    normalize(4, origin + 3, unit + 3);
-    frit_pose_mul_f64(frame, unit, result);
-}
-
-/* The motion of a joint that is held at a value. */
-static void joint_motion(const frit_robot_joint *joint, double value, pose motion)
-{
-    memcpy(motion, identity, sizeof identity);
-    if (!friti_has_axis(joint)) return;
-    double axis[3];
-    normalize(3, joint->axis, axis);
-    frit_scale3_f64(value, axis, axis);
-    if (joint->type == FRIT_JOINT_PRISMATIC)
-        memcpy(motion, axis, sizeof axis);
-    else
-        frit_quat_exp_f64(axis, motion + 3);
-}
-
-/* A link's ten numbers in a frame in which it has this pose. With c and R the pose of its centre of
- * mass there, its rotational inertia is R I R' + mass (c'c 1 - c c'). */
-static void link_inertia(const frit_robot_link *link, const pose placement, double inertia[10])
-{
-    static const int packed[3][3] = {{0, 1, 2}, {1, 3, 4}, {2, 4, 5}};
-    pose center;
-    double axes[3][3]; /* the columns of R */
-    compose(placement, link->inertial_origin, center);
-    frit_quat_to_basis_f64(center + 3, axes[0], axes[1], axes[2]);
-
-    inertia[0] = link->mass;
-    frit_scale3_f64(link->mass, center, inertia + 1);
-    for (int i = 0; i < 3; i++) {
-        for (int j = i; j < 3; j++) {
-            double next = center[(i + 1) % 3], last = center[(i + 2) % 3];
-            double sum = link->mass * (i == j ? next * next + last * last : -center[i] * center[j]);
-            for (int k = 0; k < 3; k++)
-                for (int l = 0; l < 3; l++)
-                    sum += axes[k][i] * link->inertia[packed[k][l]] * axes[l][j];
-            inertia[4 + packed[i][j]] = sum;
-        }
-    }
-}
-
-/* ---- Bodies ---- */
-
-/* Makes a link the first of the next body, whose joint has these numbers. */
-static void add_body(draft *d, int link, friti_joint shape,
-                     const double numbers[FRIT_JOINT_NUMBERS])
-{
-    int body = d->bodies++;
-    d->shape[body] = shape;
-    d->body_names[body] = d->frame_names[link];
-    for (int i = 0; i < FRIT_JOINT_NUMBERS; i++)
-        row(d->joints, i, d->assembly->bodies)[body] = numbers[i];
-    d->frame_bodies[link] = body;
-    memcpy(d->frames[link], identity, sizeof identity);
-}
-
-static void add_floating_base(draft *d)
-{
-    const double numbers[FRIT_JOINT_NUMBERS] = {
-        [FRIT_JOINT_PLACEMENT + 6] = 1, [FRIT_JOINT_AXIS + 2] = 1, [FRIT_JOINT_MULTIPLIER] = 1};
-    add_body(d, d->assembly->base, (friti_joint){.parent = -1}, numbers);
-}
-
-/* Places a joint's child, in a new body or in its parent's. Returns whether that stayed finite. */
-static bool place_child(draft *d, int j)
-{
-    const frit_robot_joint *joint = &d->assembly->description->joints[j];
-    const friti_joint_place *place = &d->assembly->joints[j];
-    double numbers[FRIT_JOINT_NUMBERS] = {
-        [FRIT_JOINT_MULTIPLIER] = place->multiplier, [FRIT_JOINT_OFFSET] = place->offset};
-    compose(d->frames[place->parent], joint->origin, numbers + FRIT_JOINT_PLACEMENT);
-
-    if (place->leader < 0) {
-        pose motion;
-        joint_motion(joint, place->offset, motion);
-        frit_pose_mul_f64(numbers + FRIT_JOINT_PLACEMENT, motion, d->frames[place->child]);
-        d->frame_bodies[place->child] = d->frame_bodies[place->parent];
-        return friti_are_finite(7, d->frames[place->child]);
-    }
-    if (joint->type == FRIT_JOINT_FLOATING) {
-        add_floating_base(d);
-        return true;
-    }
-    friti_joint shape = {.parent = d->frame_bodies[place->parent],
-                         .coordinate = d->assembly->joints[place->leader].coordinate,
-                         .is_prismatic = joint->type == FRIT_JOINT_PRISMATIC,
-                         .is_mimic = place->leader != j};
-    normalize(3, joint->axis, numbers + FRIT_JOINT_AXIS);
-    add_body(d, place->child, shape, numbers);
-    return friti_are_finite(FRIT_JOINT_NUMBERS, numbers);
-}
-
-static frit_status place_frames(draft *d)
-{
-    const friti_assembly *assembly = d->assembly;
-    const frit_robot_description *given = assembly->description;
-    d->frame_bodies[assembly->root] = -1;
-    memcpy(d->frames[assembly->root], identity, sizeof identity);
-    if (assembly->base == assembly->root) add_floating_base(d);
-    for (int k = 0; k < given->joint_count; k++) {
-        const frit_robot_joint *joint = &given->joints[assembly->depth_first[k]];
-        if (!place_child(d, assembly->depth_first[k]))
-            return friti_fault(assembly, joint->line,
-                               "the numbers of joint " FRITI_NAME " overflow", joint->name);
-    }
-    for (int f = 0; f < given->frame_count; f++) {
-        int link = friti_find_link(assembly, given->frames[f].link);
-        d->frame_bodies[given->link_count + f] = d->frame_bodies[link];
-        compose(d->frames[link], given->frames[f].origin, d->frames[given->link_count + f]);
-    }
-    return FRIT_OK;
-}
-
-static frit_status sum_inertias(draft *d)
-{
-    const frit_robot_description *given = d->assembly->description;
-    for (int i = 0; i < given->link_count; i++) {
-        const frit_robot_link *link = &given->links[i];
-        int body = d->frame_bodies[i];
-        if (body < 0 || (link->mass == 0 && friti_are_zero(6, link->inertia))) continue;
-        double inertia[10];
-        link_inertia(link, d->frames[i], inertia);
-        for (int k = 0; k < 10; k++) {
-            double *sum = &row(d->inertias, k, d->bodies)[body];
-            *sum += inertia[k];
-            if (!isfinite(*sum))
-                return friti_fault(d->assembly, link->line,
-                                   "the inertia of link " FRITI_NAME " overflows", link->name);
-        }
-    }
-    return FRIT_OK;
-}
-
 /* ---- Coordinates ---- */
 
-static void describe_coordinates(draft *d)
+static void describe_coordinates(friti_draft *d)
 {
     const friti_assembly *assembly = d->assembly;
     int first = base_coordinates(assembly), extra_in_q = assembly->base >= 0;
@@ -216,7 +38,7 @@ static void describe_coordinates(draft *d)
 
 /* A leader may go only where its mimic joints are within their own limits. Limits that would leave
  * it no room are passed over: real files have them empty, or with the leader's sign. */
-static void narrow_leaders_limits(draft *d)
+static void narrow_leaders_limits(friti_draft *d)
 {
     const friti_assembly *assembly = d->assembly;
     for (int j = 0; j < assembly->description->joint_count; j++) {
@@ -249,12 +71,12 @@ static frit_status replace_drives(const friti_assembly *assembly, const char *na
 }
 
 /* A mimic joint's rotor and damper act on its leader through the gear ratio, squared. */
-static frit_status fill_drives(draft *d)
+static frit_status fill_drives(friti_draft *d)
 {
     const friti_assembly *assembly = d->assembly;
     const frit_robot_options *options = assembly->options;
-    double *rotor_inertia = row(d->drives, FRIT_DRIVE_ROTOR_INERTIA, assembly->nv);
-    double *damping = row(d->drives, FRIT_DRIVE_DAMPING, assembly->nv);
+    double *rotor_inertia = friti_table_row(d->drives, FRIT_DRIVE_ROTOR_INERTIA, assembly->nv);
+    double *damping = friti_table_row(d->drives, FRIT_DRIVE_DAMPING, assembly->nv);
     for (int j = 0; j < assembly->description->joint_count; j++) {
         const frit_robot_joint *joint = &assembly->description->joints[j];
         const friti_joint_place *place = &assembly->joints[j];
@@ -270,21 +92,21 @@ static frit_status fill_drives(draft *d)
 }
 
 /* A joint that slides needs mass in its subtree, and one that turns needs mass or inertia. */
-static void find_moved_masses(draft *d)
+static void find_moved_masses(friti_draft *d)
 {
     bool has_mass[FRIT_ROBOT_MAX_BODIES] = {false}, has_inertia[FRIT_ROBOT_MAX_BODIES] = {false};
     for (int k = 0; k < d->assembly->nv; k++)
-        d->moves_mass[k] = row(d->drives, FRIT_DRIVE_ROTOR_INERTIA, d->assembly->nv)[k] > 0;
+        d->moves_mass[k] = friti_table_row(d->drives, FRIT_DRIVE_ROTOR_INERTIA, d->assembly->nv)[k] > 0;
     for (int body = d->bodies - 1; body >= 0; body--) {
         friti_joint joint = d->shape[body];
-        has_mass[body] |= row(d->inertias, 0, d->bodies)[body] > 0;
+        has_mass[body] |= friti_table_row(d->inertias, 0, d->bodies)[body] > 0;
         for (int i = 0; i < 10; i++)
-            has_inertia[body] |= row(d->inertias, i, d->bodies)[body] != 0;
+            has_inertia[body] |= friti_table_row(d->inertias, i, d->bodies)[body] != 0;
         if (joint.parent >= 0) {
             has_mass[joint.parent] |= has_mass[body];
             has_inertia[joint.parent] |= has_inertia[body];
         }
-        if (row(d->joints, FRIT_JOINT_MULTIPLIER, d->bodies)[body] != 0)
+        if (friti_table_row(d->joints, FRIT_JOINT_MULTIPLIER, d->bodies)[body] != 0)
             d->moves_mass[joint.coordinate] |= (joint.is_prismatic ? has_mass : has_inertia)[body];
     }
     for (int k = 0; k < base_coordinates(d->assembly); k++)
@@ -293,7 +115,7 @@ static void find_moved_masses(draft *d)
 
 /* ---- The whole ---- */
 
-static frit_status allocate(draft *d, int nq, int frames)
+static frit_status allocate(friti_draft *d, int nq, int frames)
 {
     int bodies = d->assembly->bodies, nv = d->assembly->nv;
     d->joint_names = friti_arena_array(d->memory, nv, sizeof(char *));
@@ -312,7 +134,7 @@ static frit_status allocate(draft *d, int nq, int frames)
     d->drives = friti_arena_array(d->memory, FRIT_DRIVE_NUMBERS * nv, sizeof(double));
     d->gravity = friti_arena_array(d->memory, 3, sizeof(double));
     d->frame_bodies = friti_arena_array(d->memory, frames, sizeof(int32_t));
-    d->frames = friti_arena_array(d->memory, frames, sizeof(pose));
+    d->frames = friti_arena_array(d->memory, frames, sizeof *d->frames);
     return friti_arena_status(d->memory);
 }
 
@@ -323,15 +145,14 @@ frit_status friti_write_model(friti_assembly *assembly, friti_arena *memory,
     bool floats = assembly->base >= 0;
     int nq = assembly->nv + floats, frames = given->link_count + given->frame_count;
     int joints = assembly->nv - base_coordinates(assembly);
-    draft d = {.assembly = assembly, .memory = memory};
+    friti_draft d = {.assembly = assembly, .memory = memory};
     FRITI_TRY(allocate(&d, nq, frames));
 
     for (int f = 0; f < frames; f++) {
         friti_named frame = assembly->frame_names[f];
         d.frame_names[frame.index] = friti_arena_string(memory, frame.name);
     }
-    FRITI_TRY(place_frames(&d));
-    FRITI_TRY(sum_inertias(&d));
+    FRITI_TRY(friti_merge_links(&d));
     FRITI_TRY(fill_drives(&d));
     describe_coordinates(&d);
     narrow_leaders_limits(&d);
