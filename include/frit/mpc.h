@@ -126,6 +126,11 @@ FRIT_API frit_status frit_mpc_array(const frit_mpc *mpc, const char *name, frit_
 FRIT_API frit_status frit_mpc_set(frit_mpc *mpc, frit_stream stream, const char *name,
                                   const frit_array *values);
 
+/* Refuses the values that frit_mpc_set would, and changes nothing. With it, a caller can make
+ * several changes or none. */
+FRIT_API frit_status frit_mpc_check_values(const frit_mpc *mpc, const char *name,
+                                           const frit_array *values);
+
 /* Queues one step: moves each plan on by the period, starts it from the measured state, improves it
  * by the settings' iterations, and gives its first control. state (batch, states), control (batch,
  * controls) and status (batch) are packed, in the controller's precision and in any memory that

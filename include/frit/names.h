@@ -237,8 +237,6 @@ FRIT_FN int frit_mass_matrix(frit_team t, frit_multibody_f32 model, frit_view_f3
 FRIT_FN int frit_mass_matrix(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 mass, double *work) { return frit_mass_matrix_f64(t, model, q, mass, work); }
 FRIT_FN int frit_forward_dynamics(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, frit_wrenches_f32 wrenches, frit_view_f32 a, float *work) { return frit_forward_dynamics_f32(t, model, q, v, tau, wrenches, a, work); }
 FRIT_FN int frit_forward_dynamics(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, frit_wrenches_f64 wrenches, frit_view_f64 a, double *work) { return frit_forward_dynamics_f64(t, model, q, v, tau, wrenches, a, work); }
-FRIT_FN int frit_inertia_regressor(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_view_f32 Y, float *work) { return frit_inertia_regressor_f32(t, model, q, v, a, Y, work); }
-FRIT_FN int frit_inertia_regressor(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_view_f64 Y, double *work) { return frit_inertia_regressor_f64(t, model, q, v, a, Y, work); }
 FRIT_FN int frit_inverse_kinematics(frit_team t, frit_multibody_f32 model, frit_view_f32 limits, frit_targets_f32 targets, frit_view_f32 q0, frit_search_options options, frit_view_f32 q, float *work) { return frit_inverse_kinematics_f32(t, model, limits, targets, q0, options, q, work); }
 FRIT_FN int frit_inverse_kinematics(frit_team t, frit_multibody_f64 model, frit_view_f64 limits, frit_targets_f64 targets, frit_view_f64 q0, frit_search_options options, frit_view_f64 q, double *work) { return frit_inverse_kinematics_f64(t, model, limits, targets, q0, options, q, work); }
 FRIT_FN int frit_frame_poses(frit_team t, frit_multibody_f32 model, frit_frames_f32 frames, frit_view_f32 q, frit_view_f32 poses, float *work) { return frit_frame_poses_f32(t, model, frames, q, poses, work); }
@@ -249,6 +247,8 @@ FRIT_FN int frit_frame_motions(frit_team t, frit_multibody_f32 model, frit_frame
 FRIT_FN int frit_frame_motions(frit_team t, frit_multibody_f64 model, frit_frames_f64 frames, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_reference reference, frit_view_f64 velocities, frit_view_f64 accelerations, double *work) { return frit_frame_motions_f64(t, model, frames, q, v, a, reference, velocities, accelerations, work); }
 FRIT_FN int frit_center_of_mass(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 center, frit_view_f32 J, float *work) { return frit_center_of_mass_f32(t, model, q, center, J, work); }
 FRIT_FN int frit_center_of_mass(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 center, frit_view_f64 J, double *work) { return frit_center_of_mass_f64(t, model, q, center, J, work); }
+FRIT_FN int frit_inertia_regressor(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_view_f32 Y, float *work) { return frit_inertia_regressor_f32(t, model, q, v, a, Y, work); }
+FRIT_FN int frit_inertia_regressor(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_view_f64 Y, double *work) { return frit_inertia_regressor_f64(t, model, q, v, a, Y, work); }
 FRIT_FN int frit_integrate_configuration(frit_team t, frit_view_f32 q, frit_view_f32 dq, frit_view_f32 moved) { return frit_integrate_configuration_f32(t, q, dq, moved); }
 FRIT_FN int frit_integrate_configuration(frit_team t, frit_view_f64 q, frit_view_f64 dq, frit_view_f64 moved) { return frit_integrate_configuration_f64(t, q, dq, moved); }
 FRIT_FN int frit_configuration_difference(frit_team t, frit_view_f32 start, frit_view_f32 end, frit_view_f32 dq) { return frit_configuration_difference_f32(t, start, end, dq); }
@@ -690,12 +690,12 @@ FRIT_FN int frit_syev(frit_team t, frit_view_f64 A, frit_view_f64 w, frit_view_f
 #define frit_inverse_dynamics(t, model, q, ...) FRITI_BY_VIEW(frit_inverse_dynamics, q)(t, model, q, __VA_ARGS__)
 #define frit_mass_matrix(t, model, q, ...) FRITI_BY_VIEW(frit_mass_matrix, q)(t, model, q, __VA_ARGS__)
 #define frit_forward_dynamics(t, model, q, ...) FRITI_BY_VIEW(frit_forward_dynamics, q)(t, model, q, __VA_ARGS__)
-#define frit_inertia_regressor(t, model, q, ...) FRITI_BY_VIEW(frit_inertia_regressor, q)(t, model, q, __VA_ARGS__)
 #define frit_inverse_kinematics(t, model, limits, ...) FRITI_BY_VIEW(frit_inverse_kinematics, limits)(t, model, limits, __VA_ARGS__)
 #define frit_frame_poses(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_poses, q)(t, model, frames, q, __VA_ARGS__)
 #define frit_frame_jacobians(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_jacobians, q)(t, model, frames, q, __VA_ARGS__)
 #define frit_frame_motions(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_motions, q)(t, model, frames, q, __VA_ARGS__)
 #define frit_center_of_mass(t, model, q, ...) FRITI_BY_VIEW(frit_center_of_mass, q)(t, model, q, __VA_ARGS__)
+#define frit_inertia_regressor(t, model, q, ...) FRITI_BY_VIEW(frit_inertia_regressor, q)(t, model, q, __VA_ARGS__)
 #define frit_integrate_configuration(t, q, ...) FRITI_BY_VIEW(frit_integrate_configuration, q)(t, q, __VA_ARGS__)
 #define frit_configuration_difference(t, start, ...) FRITI_BY_VIEW(frit_configuration_difference, start)(t, start, __VA_ARGS__)
 #define frit_step(t, model, q, ...) FRITI_BY_VIEW(frit_step, q)(t, model, q, __VA_ARGS__)

@@ -70,6 +70,7 @@ static bool is_no_limit(double value, void *user)
     return !(fabs(value) < FRITI_MPC_NO_LIMIT);
 }
 
+/* Values that are written on the device get past this, and then fail their item in kernels/begin.inc. */
 static frit_status check_base(const frit_mpc *mpc, const char *name, const frit_array *values)
 {
     enum { POSE = 7 };
@@ -90,6 +91,23 @@ static frit_status refuse_recording(const frit_mpc *mpc, frit_stream stream, con
     return friti_fail(FRIT_ERROR_ARGUMENT, "MPC: %s from the host cannot be recorded", what);
 }
 
+static frit_status check(const frit_mpc *mpc, const char *name, const frit_array *values,
+                         const friti_mpc_field **field)
+{
+    FRITI_TRY(find(mpc, name, FRITI_FIELD_VALUES, field));
+    FRITI_TRY(check_values(*field, values));
+    return check_base(mpc, name, values);
+}
+
+frit_status frit_mpc_check_values(const frit_mpc *mpc, const char *name, const frit_array *values)
+{
+    FRITI_REQUIRE(mpc);
+    FRITI_REQUIRE(name);
+    FRITI_REQUIRE(values);
+    const friti_mpc_field *field;
+    return check(mpc, name, values, &field);
+}
+
 frit_status frit_mpc_set(frit_mpc *mpc, frit_stream stream, const char *name,
                          const frit_array *values)
 {
@@ -97,9 +115,7 @@ frit_status frit_mpc_set(frit_mpc *mpc, frit_stream stream, const char *name,
     FRITI_REQUIRE(name);
     FRITI_REQUIRE(values);
     const friti_mpc_field *field;
-    FRITI_TRY(find(mpc, name, FRITI_FIELD_VALUES, &field));
-    FRITI_TRY(check_values(field, values));
-    FRITI_TRY(check_base(mpc, name, values));
+    FRITI_TRY(check(mpc, name, values, &field));
     FRITI_TRY(refuse_recording(mpc, stream, "setting values"));
     FRITI_TRY(friti_mpc_write(mpc, stream, &field->array, values));
     if (strcmp(name, "states") == 0)

@@ -60,6 +60,15 @@ class _Array(c.Structure):
     )
 
 
+def _lend(values: np.ndarray[Any, Any]) -> Any:
+    """A pointer to the values as a frit_array, which keeps any copy of them alive."""
+    values = np.require(values, None if values.dtype in DTYPES else np.float64, "A")
+    strides = tuple(stride // values.itemsize for stride in values.strides)
+    array = _Array(values.ctypes.data, DTYPES[values.dtype], values.ndim, values.shape, strides)
+    array.owner = values
+    return c.byref(array)
+
+
 class Field(NamedTuple):
     """One of a controller's arrays, which is packed."""
 
@@ -76,6 +85,7 @@ def _library() -> c.CDLL:
     library.frit_mpc_create.argtypes = p, p, p
     library.frit_mpc_destroy.argtypes = (p,)
     library.frit_mpc_array.argtypes = p, c.c_char_p, p
+    library.frit_mpc_check_values.argtypes = p, c.c_char_p, p
     library.frit_mpc_set.argtypes = p, p, c.c_char_p, p
     library.frit_mpc_step.argtypes = p, p, p, p, p
     library.frit_mpc_solve.argtypes = p, p, p, c.c_double, c.c_int, p, p
@@ -121,11 +131,11 @@ class Controller:
         """Queues a copy of as many bytes as the field has."""
         self._check(self._library.frit_memcpy(self.device.context, stream, to, source, field.bytes))
 
+    def check_values(self, name: str, values: np.ndarray[Any, Any]) -> None:
+        self._check(self._library.frit_mpc_check_values(self._handle, name.encode(), _lend(values)))
+
     def set(self, stream: int | None, name: str, values: np.ndarray[Any, Any]) -> None:
-        values = np.require(values, None if values.dtype in DTYPES else np.float64, "A")
-        strides = tuple(stride // values.itemsize for stride in values.strides)
-        array = _Array(values.ctypes.data, DTYPES[values.dtype], values.ndim, values.shape, strides)
-        self._check(self._library.frit_mpc_set(self._handle, stream, name.encode(), c.byref(array)))
+        self._check(self._library.frit_mpc_set(self._handle, stream, name.encode(), _lend(values)))
 
     def step(self, stream: int | None, state: Any) -> None:
         self._check(self._library.frit_mpc_step(self._handle, stream, state, None, None))

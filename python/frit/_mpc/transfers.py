@@ -13,8 +13,6 @@ from . import traced
 from .library import Controller
 from .shapes import Layout
 
-_NO_LIMIT = 1e15  # FRITI_MPC_NO_LIMIT
-
 
 class Transfers:
     """Results are of the same kind as the last state, and work is queued on its stream."""
@@ -89,17 +87,9 @@ class Transfers:
         if library.is_traced(values):
             raise no_derivative("MPC.set")
         place = self.place_of(library, values)
-        is_weight = name.endswith("_weights") or name == "noise"
-        if is_weight and place == "cpu" and (on_host(values) < 0).any():
-            raise ValueError(f"MPC: {name} must not be negative")
         values = self._layout.arrange(name, library.xp, values, field.shape)
-        floats = self._nq is not None and 2 * self._nq > field.shape[-1]
-        is_limit = name in ("state_lower", "state_upper") and place == "cpu"
-        if floats and is_limit and (abs(on_host(values)[..., :7]) < _NO_LIMIT).any():
-            raise ValueError(
-                f"MPC: a floating base's pose has no limits, so the first 7 numbers of {name} must "
-                "be infinite"
-            )
+        if place == "cpu":
+            self._controller.check_values(name, on_host(values, "MPC.set"))
         return values
 
     def write(self, name: str, arranged: Array) -> None:
