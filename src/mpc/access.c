@@ -70,7 +70,8 @@ static bool is_no_limit(double value, void *user)
     return !(fabs(value) < FRITI_MPC_NO_LIMIT);
 }
 
-/* Values that are written on the device get past this, and then fail their item in kernels/begin.inc. */
+/* Values that are written on the device get past this, and then fail their item in
+ * kernels/begin.inc. */
 static frit_status check_base(const frit_mpc *mpc, const char *name, const frit_array *values)
 {
     enum { POSE = 7 };

@@ -1,5 +1,5 @@
-/* Views of arrays, as NumPy takes them. An axis below 0 counts from the end. A view of an array with
- * no data has none either. */
+/* Views of arrays, as NumPy takes them. An axis below 0 counts from the end. A view of an array
+ * with no data has none either. */
 #ifndef FRIT_MPC_VIEWS_H
 #define FRIT_MPC_VIEWS_H
 

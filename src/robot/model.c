@@ -96,7 +96,8 @@ static void find_moved_masses(friti_draft *d)
 {
     bool has_mass[FRIT_ROBOT_MAX_BODIES] = {false}, has_inertia[FRIT_ROBOT_MAX_BODIES] = {false};
     for (int k = 0; k < d->assembly->nv; k++)
-        d->moves_mass[k] = friti_table_row(d->drives, FRIT_DRIVE_ROTOR_INERTIA, d->assembly->nv)[k] > 0;
+        d->moves_mass[k] =
+            friti_table_row(d->drives, FRIT_DRIVE_ROTOR_INERTIA, d->assembly->nv)[k] > 0;
     for (int body = d->bodies - 1; body >= 0; body--) {
         friti_joint joint = d->shape[body];
         has_mass[body] |= friti_table_row(d->inertias, 0, d->bodies)[body] > 0;

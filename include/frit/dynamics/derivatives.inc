@@ -239,7 +239,7 @@ FRIT_FN Int FN(forward_dynamics_derivatives)(frit_team t, FN(multibody) model, V
         FRIT_AT(by_tau, i, j) = PRIV(real)(i == j);
     frit_sync(t);
     Int solved = PRIV(potrs_wide)(b.team, PRIV(fixed_if)(FN(sub)(E, 0, 0, n, n), v.fixed),
-                                      PRIV(fixed_if)(FN(sub)(sides, 0, 0, n, sides.cols), v.fixed));
+                                  PRIV(fixed_if)(FN(sub)(sides, 0, 0, n, sides.cols), v.fixed));
 
     PRIV(store_scaled)(t, -1, by_q, da_dq);
     PRIV(store_scaled)(t, -1, by_v, da_dv);

@@ -91,8 +91,7 @@ FRIT_FN Mask PRIV(store_jacobian)(const PRIV(bodies) * b, FN(frames) frames, int
         PRIV(rotate_halves)(b->all->pose + 3, twist);
         not_finite |= PRIV(jacobian_column)(twist, b->all->pose, body >= 0, pose, reference, E, k);
     }
-    if (friti_has_mimics(model))
-        PRIV(finish_mimics)(b->team, model, FRITI_JOINT_COLUMNS, E, J);
+    if (friti_has_mimics(model)) PRIV(finish_mimics)(b->team, model, FRITI_JOINT_COLUMNS, E, J);
     return not_finite;
 }
 
