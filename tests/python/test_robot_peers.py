@@ -9,8 +9,8 @@ from robot_cases import random_state, urdf
 RECORDED = ["iiwa14", "go1", "go1_floating", "g1", "g1_floating"]
 F64_TOLERANCE = 1e-10
 
-# With mass matrices of condition 1e7 to 1e9, Pinocchio's own forward dynamics recovers an
-# acceleration only to about 1e-9. frit's is then held to a multiple of that miss.
+# Its mass matrices have conditions of 1e7 and more, so the rounding of tau alone moves an
+# acceleration by 1e-9. frit's is then held to a multiple of Pinocchio's own miss.
 ILL_CONDITIONED = {"icub.urdf"}
 
 
@@ -66,6 +66,20 @@ def test_forward_dynamics_in_f32(framework, data_dir, name):
         state = (framework.put(np.float32(x)) for x in (q, expected["v"], expected["tau"]))
         a = framework.get(robot.forward_dynamics(*state))
         assert relative_error(a, expected["a"]) <= (3e-4 if name.startswith("g1") else 3e-5)
+
+
+@pytest.mark.parametrize("name", RECORDED)
+def test_forward_dynamics_in_f32_on_random_states(data_dir, name, rng):
+    """A state that magnifies rounding may pass the bound, but its efforts are still right."""
+    robot, count = recorded(data_dir, name)[0], 2000
+    q, v, a = random_state(robot, rng, count)
+    joints = slice(7 * robot.floating_base, None)
+    q[:, joints] = rng.uniform(robot.lower[joints], robot.upper[joints], q[:, joints].shape)
+    tau = robot.inverse_dynamics(q, v, 5 * a)
+    found = robot.forward_dynamics(*map(np.float32, (q, v, tau))).astype(float)
+    errors = np.abs(found / 5 - a).max(axis=1) / np.abs(a).max(axis=1)
+    assert np.quantile(errors, 0.97) <= (3e-4 if name.startswith("g1") else 3e-5)
+    assert relative_error(robot.inverse_dynamics(q, v, found), tau) <= 2e-5
 
 
 # ---- Pinocchio ----
@@ -134,6 +148,12 @@ def compare_with_pinocchio(pin, robot, model, rng, is_ill_conditioned=False):
     if not robot.moves_mass.all():
         assert np.isnan(found["a"]).all()
         return
+    states = zip(q, v, found["a"], strict=True)
+    efforts = [
+        pin.rnea(model, model.createData(), configuration_for(model, x), *y) for x, *y in states
+    ]
+    assert relative_error(np.array(efforts), expected["tau"]) <= F64_TOLERANCE / 100
+
     found["da"] = np.stack(robot.forward_dynamics_derivatives(q, v, expected["tau"]), 1)
     tolerance = 100 * relative_error(expected["a"], a) if is_ill_conditioned else F64_TOLERANCE
     for key, x in found.items():

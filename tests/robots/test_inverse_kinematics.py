@@ -148,11 +148,11 @@ def test_joints_that_move_no_target_stay(cpu, rng, kind, idle):
     assert (q[:, idle] == np.clip(0, *limits[idle].T)).all()
 
 
-def smooth_paths(rng, limits, count, steps):
-    """Paths (steps, count, nq) in the middle of the limits, with at most 0.03 rad to a step."""
+def smooth_paths(rng, limits, count, steps, width=0.6):
+    """Paths (steps, count, nq) in this part of the limits, with at most width / 20 to a step."""
     middle, half = limits.mean(axis=1), np.minimum(np.ptp(limits, axis=1) / 2, np.pi)
     phases, rates = rng.uniform(0, [[[7]], [[0.015]]], (2, count, len(limits)))
-    return middle + 0.6 * half * np.sin(phases + rates * np.arange(steps)[:, None, None])
+    return middle + width * half * np.sin(phases + rates * np.arange(steps)[:, None, None])
 
 
 @pytest.mark.parametrize("name", PARAMETERS)
@@ -174,6 +174,35 @@ def test_a_smooth_path_is_followed_without_a_jump(native_device, rng, name):
         q = np.where(alive[:, None], found, q)
     assert alive.mean() >= 0.9
     assert_arrived(robot, limits, q[alive], targets[-1, alive])
+
+
+@pytest.mark.parametrize("name", ["panda", "iiwa"])
+def test_a_path_into_the_limits_fails_and_does_not_jump(cpu, rng, name):
+    """A joint at its limit makes the others move fast, but the hand stays by the path meanwhile."""
+    robot, limits = arm(name)
+    path = smooth_paths(rng, limits, 60, 120, width=0.95)[::2]
+    q, alive, jumps = path[0], np.arange(60), 0
+
+    def strays(start, end, target):
+        before, halfway = (
+            np.linalg.norm(pose_errors(robot, x, target), axis=(1, 2))
+            for x in (start, (start + end) / 2)
+        )
+        return halfway > 1.5 * np.maximum(before, 2e-3)
+
+    for targets in frame_poses(robot, path.reshape(3600, -1)).reshape(60, 60, 1, 7):
+        target = targets[alive]
+        found, info = solve(cpu, np.float32, robot, limits, target, q0=q)
+        good = info == 0
+        assert not strays(q[good], found[good], target[good]).any()
+        if not good.all():
+            assert (info[~good] == NOT_CONVERGED).all() and np.isnan(found[~good]).all()
+            other, _ = solve(cpu, np.float32, robot, limits, target[~good], q0=q[~good], starts=500)
+            reached = np.isfinite(other).all(axis=1)
+            if reached.any():
+                jumps += strays(q[~good][reached], other[reached], target[~good][reached]).sum()
+        q, alive = found[good], alive[good]
+    assert jumps > 0 and len(alive) >= 30  # so other branches were there to be taken
 
 
 def planar_arm(limits):
