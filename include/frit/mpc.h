@@ -137,8 +137,8 @@ FRIT_API frit_status frit_mpc_check_values(const frit_mpc *mpc, const char *name
  * frit_memcpy takes. Each may be NULL, and is then only the controller's array of that name.
  *
  * It neither allocates nor synchronises, and can be recorded as one graph. A control never
- * passes its limits. An item that fails has a positive status, and follows its last good plan. One
- * whose state or plan is beyond a limit has the warning FRIT_LIMITS_YIELDED. */
+ * passes its limits. An item that fails has a positive status, and follows its last good plan. Any
+ * other whose measured state or plan is beyond a limit has the warning FRIT_LIMITS_YIELDED. */
 FRIT_API frit_status frit_mpc_step(frit_mpc *mpc, frit_stream stream, const void *state,
                                    void *control, int32_t *status);
 

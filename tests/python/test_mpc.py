@@ -83,6 +83,22 @@ def test_state_limits_yield_and_say_so():
     assert excess(v, -robot.velocity_limit, robot.velocity_limit) <= 1e-3
 
 
+@pytest.mark.parametrize("settings", [{}, dict(method="mppi", samples=16, noise=1, knots=6)])
+def test_a_blow_past_a_velocity_limit_is_flagged_at_once_and_undone(settings):
+    robot, mpc = panda(), reaching(batch=3, **settings)
+    q, v = np.tile(READY, (3, 1)), np.zeros((3, 7))
+    assert not mpc.step(q, v, info=True)[1].any()
+    v[1:, 4] = robot.velocity_limit[4] * np.array([1.001, -1.5])
+    for step in range(10):
+        is_past = abs(v[:, 4]) > robot.velocity_limit[4]
+        tau, status = mpc.step(q, v, info=True)
+        assert (status[is_past] == frit.LIMITS_YIELDED).all() and status[0] == 0
+        if step == 0:
+            assert_allclose(mpc.violation[::2], [0, 0.25], atol=1e-5)
+        q, v = robot.step(q, v, tau, 0.01, integrator="rk4")
+    assert not status.any() and (abs(v) < robot.velocity_limit).all()
+
+
 def test_a_solution_in_a_margin_has_a_warning_and_a_step_has_none():
     mpc = frit.MPC(slider(), knots=6, limit_margin=0.1, dtype=np.float64, device="cpu")
     mpc.set(state_lower=[-np.inf, -1], state_upper=[np.inf, 1], control_lower=-1, control_upper=1)
@@ -225,7 +241,7 @@ def test_a_loaded_arm_that_is_flung_keeps_to_its_speed_or_says_so(payload, gain,
     speeds = (abs(v) / robot.velocity_limit).max(axis=-1)
     assert 0.8 < speeds.max() <= fastest
     is_past = speeds[:-1] > 1.001
-    assert status[1:][is_past].all() and (gain or is_past.any())
+    assert (status[1:][is_past] == frit.LIMITS_YIELDED).all() and (gain or is_past.any())
 
 
 def test_a_wild_estimate_does_not_fail_an_item_for_good():
