@@ -1,8 +1,4 @@
-/* Every routine of the device library, for one number type (see core/instantiate.inc).
- *
- * NVRTC parses one source at a time, whatever the threads. So the kernels for products, triangular
- * solves and Cholesky, of which the tuner makes a thousand, leave the rest out by
- * FRITI_BASICS_ONLY. */
+/* Every routine of the device library, for one number type (see core/instantiate.inc). */
 
 #include "core/real.inc"
 #include "core/view.inc"
@@ -30,13 +26,11 @@
 
 #include "blas/all.inc"
 #include "factor/all.inc"
-#ifndef FRITI_BASICS_ONLY
 #include "spectral/all.inc"
 #include "robotics/all.inc"
 #include "control/all.inc"
 #include "optimize/all.inc"
 #include "dynamics/all.inc"
-#endif
 
 #undef FRITI_ONCE
 #define FRITI_ONCE 0

@@ -68,8 +68,8 @@ typedef struct friti_hints {
      * fail. So a CPU may pass many items as the columns of one. */
     bool elementwise;
 
-    /* It needs only products, triangular solves and Cholesky. Its kernels parse no more than those,
-     * and the CPU has it in every instruction set. */
+    /* It needs only products, triangular solves and Cholesky, and the CPU has it in every
+     * instruction set. */
     bool basic;
 
     /* A CPU interleaves items only while they hold at most fixed + per_lane * lanes numbers. Where

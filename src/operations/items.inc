@@ -11,12 +11,9 @@
 #define FRITI_IS_COLUMN(sides) ((sides).cols == 1)
 #endif
 
-#ifndef FRITI_BASICS_ONLY
 #include "generated/elementwise.inc"
-#endif
 #include "generated/products.inc"
 #include "generated/cholesky.inc"
-#ifndef FRITI_BASICS_ONLY
 #include "generated/factor.inc"
 #include "generated/spectral.inc"
 #include "generated/fused.inc"
@@ -30,4 +27,3 @@
 #include "generated/weights_and_cones.inc"
 #include "generated/robots.inc"
 #include "generated/inverse_kinematics.inc"
-#endif

@@ -3,11 +3,9 @@
 #include "elementwise.inc"
 #include "gemm.inc"
 #include "trsm.inc"
-#ifndef FRITI_BASICS_ONLY
 #include "dot.inc"
 #include "argmax.inc"
 #include "cumsum.inc"
 #include "givens.inc"
 #include "structured.inc"
 #include "indexed.inc"
-#endif

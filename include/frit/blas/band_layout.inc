@@ -199,7 +199,7 @@ FRIT_FN bool PRIV(store_block)(const friti_bands *b, const PRIV(band_block) * x,
             }
             if ((b->origin < 0 && i < 0) || j < least || j >= V.cols) continue;
             if (V.part == FRIT_FULL && down * b->run > 1)
-                FRITI_JOIN(friti_store_whole_f, FRITI_BITS)(&FRIT_AT(V, i, j), run, down * b->run);
+                PRIV(store_whole)(&FRIT_AT(V, i, j), run, down * b->run);
             else if (down == 2)
                 PRIV(store_run)(V, i, j, 2, run);
             else

@@ -2,7 +2,6 @@
 
 #include "cholesky.inc"
 #include "cholesky_wide.inc"
-#ifndef FRITI_BASICS_ONLY
 #include "pivot.inc"
 #include "growth.inc"
 #if FRITI_TEAMS
@@ -33,4 +32,3 @@
 #include "determinant.inc"
 #include "update.inc"
 #include "regularize.inc"
-#endif

@@ -103,7 +103,6 @@ static void write_switches(const friti_writer *w)
     FRITI_LINE(w, "#define FRITI_WITH_LONG_SUMS %d", may_have_long_sums(problem));
     FRITI_LINE(w, "#define FRITI_WITH_LOCAL_ARRAYS %d", has_lone_lanes);
     FRITI_LINE(w, "#define FRITI_WITH_SHAPE_CHECKS %d", !friti_is_own(problem->operation));
-    if (friti_hints_of(problem->operation)->basic) FRITI_LINE(w, "#define FRITI_BASICS_ONLY");
     if (!may_want_optional_outputs(problem)) FRITI_LINE(w, "#define FRITI_WITH_OPTIONAL_OUTPUTS 0");
     if (has_fast_riccati(w)) FRITI_LINE(w, "#define FRITI_WITH_GENERAL_RICCATI 0");
     write_spectral_switch(w);

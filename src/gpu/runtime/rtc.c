@@ -10,6 +10,7 @@
 #include "driver.h"
 #include "embedded.h"
 #include "library.h"
+#include "prune.h"
 
 enum { MAX_ARCHS = 128, MAX_COMPILERS = 16 };
 
@@ -232,17 +233,29 @@ static frit_status build(const compiler *nvrtc, nvrtcProgram program,
     return FRIT_OK;
 }
 
-frit_status friti_nvrtc_compile(const char *source, const friti_compile_options *options,
+static frit_status compile_with(const compiler *nvrtc, const char *source,
+                                const char *const *headers, const friti_compile_options *options,
                                 friti_cubin *code)
 {
-    const compiler *nvrtc;
     nvrtcProgram program;
-    FRITI_TRY(choose(options->arch, &nvrtc));
-    if (nvrtc->create(&program, source, "kernel.cu", friti_header_count, friti_header_texts,
+    if (nvrtc->create(&program, source, "kernel.cu", friti_header_count, headers,
                       friti_header_names))
         return friti_fail(FRIT_ERROR_MEMORY, "NVRTC has no memory for a program");
 
     frit_status status = build(nvrtc, program, options, code);
     nvrtc->destroy(&program);
     return status;
+}
+
+frit_status friti_nvrtc_compile(const char *source, const friti_compile_options *options,
+                                friti_cubin *code)
+{
+    const compiler *nvrtc;
+    FRITI_TRY(choose(options->arch, &nvrtc));
+    const char **pruned = friti_prune_headers(source);
+    bool compiled = pruned && compile_with(nvrtc, source, pruned, options, code) == FRIT_OK;
+    free(pruned);
+
+    /* The source may need a function that it does not name. */
+    return compiled ? FRIT_OK : compile_with(nvrtc, source, friti_header_texts, options, code);
 }
