@@ -73,6 +73,25 @@ def test_wide_matrix_that_needs_its_short_columns(device):
     assert rank == 2 and residual(A, x, b) < 1e-5
 
 
+@pytest.mark.emulate
+def test_equations_in_mixed_units_keep_the_least_norm(device, rng):
+    """Among them are even rows, and in the last item a repeated one, whose units do matter."""
+    A = rng.normal(size=(20, 3, 7)) * 10 ** rng.uniform(-1.5, 0, (20, 1, 7))
+    A[-1, 2] = A[-1, 1]
+    b = np.matvec(A, rng.normal(size=(20, 7)))
+    units = 2.0 ** (
+        rng.permuted(np.tile([0, 9, 18], (20, 1)), axis=1) * (np.arange(20) % 3)[:, None]
+    )
+    units[-1], b[-1, 2] = [32, 1, 32], 1
+    A, b = A.astype(np.float32), b.astype(np.float32)
+    scaled = (A * units[..., None]).astype(np.float32), (b * units).astype(np.float32)
+    x, rank = lstsq(device, *scaled)
+    assert list(rank) == [3] * 19 + [2]
+    A[-1], b[-1] = scaled[0][-1], scaled[1][-1]
+    expected = np.matvec(np.linalg.pinv(A.astype(float), 1e-10), b)
+    assert (abs(x - expected).max(1) < 1e-3 * abs(expected).max(1)).all()
+
+
 def test_a_repeated_long_column_does_not_hide_a_short_one(device, rng):
     long, short = rng.standard_normal((2, 12)).astype(np.float32)
     A = np.stack([long * 1e9, short, long * 1e9, 0 * short, long * 2e9], axis=1)

@@ -5,6 +5,7 @@
  * its own length. So the number of rows has no bearing on whether the columns are independent, and
  * neither have their scales. Input or a solution that is not finite fails with FRIT_NOT_FINITE. */
 
+#include "balance_rows.inc"
 #include "pivoted_qr.inc"
 #if FRITI_TEAMS
 #include "least_squares_grid.inc"
@@ -157,32 +158,53 @@ FRIT_FN Int PRIV(gelsy_general)(frit_team t, const PRIV(gelsy_problem) * p, bool
     View sides = PRIV(top_rows)(p->S, m), X = FN(sub)(p->S, 0, 0, n, p->S.cols);
     View R = FN(sub)(p->F, 0, 0, steps, n);
     PRIV(share)(t, lengths);
-    if (!p->in_place) {
-        PRIV(copy_rolled)(t, p->A, p->F);
-        PRIV(copy_rolled)(t, p->B, sides);
-        frit_sync(t);
-    }
 
-    Int found = PRIV(pivoted_qr)(t, p->F, sides, tolerance, p->pivots, lengths, spare);
-    Mask bad = PRIV(sees_not_finite_rolled)(t, R);
-    if (steps > 0) bad |= PRIV(sees_not_finite_rolled)(t, lengths);
-    bad = PRIV(any)(t, bad | PRIV(sees_not_finite_rolled)(t, sides));
-    Int info = PRIV(first_failure)(PRIV(integer)(0), bad, FRIT_NOT_FINITE);
-    Mask doubtful = PRIV(rank_is_doubtful)(t, R, found, lengths, tolerance, spare) & (info == 0);
+    /* A wide system is tried with balanced rows if it can be read again, should that fail. */
+    Mask balances = PRIV(integer)(0);
+    if (m < n && !p->in_place && p->rcond == 0) balances = PRIV(has_uneven_rows)(t, p->A);
+    Int found, info;
+    FRITI_ROLLED
+    for (;;) {
+        if (!p->in_place) {
+            PRIV(copy_rolled)(t, p->A, p->F);
+            PRIV(copy_rolled)(t, p->B, sides);
+            frit_sync(t);
+        }
+        if (PRIV(ever)(balances)) PRIV(balance_rows)(t, balances, p->F, sides);
+
+        found = PRIV(pivoted_qr)(t, p->F, sides, tolerance, p->pivots, lengths, spare);
+        Mask bad = PRIV(sees_not_finite_rolled)(t, R);
+        if (steps > 0) bad |= PRIV(sees_not_finite_rolled)(t, lengths);
+        bad = PRIV(any)(t, bad | PRIV(sees_not_finite_rolled)(t, sides));
+        info = PRIV(first_failure)(PRIV(integer)(0), bad, FRIT_NOT_FINITE);
+        Mask doubtful =
+            PRIV(rank_is_doubtful)(t, R, found, lengths, tolerance, spare) & (info == 0);
 #ifdef FRITI_PACKED
-    info = PRIV(first_failure)(info, doubtful, FRITI_HARD_CASE);
-    PRIV(solve_trapezoid)(t, R, found, X, lengths, spare, long_rows);
-#else
-    if (doubtful)
-        found = PRIV(solve_by_truncated_svd)(t, R, found, X, lengths, tolerance, spare);
-    else
+        info = PRIV(first_failure)(info, doubtful, FRITI_HARD_CASE);
         PRIV(solve_trapezoid)(t, R, found, X, lengths, spare, long_rows);
+#else
+        if (doubtful)
+            found = PRIV(solve_by_truncated_svd)(t, R, found, X, lengths, tolerance, spare);
+        else
+            PRIV(solve_trapezoid)(t, R, found, X, lengths, spare, long_rows);
 #endif
-    if (p->rank && frit_rank(t) == 0) *p->rank = found;
-    FN(laswp_reverse)(frit_synced(t), X, p->pivots, 0, steps);
+        if (p->rank && frit_rank(t) == 0) *p->rank = found;
+        FN(laswp_reverse)(frit_synced(t), X, p->pivots, 0, steps);
 
-    bad = PRIV(any)(t, PRIV(sees_not_finite_rolled)(t, X));
-    info = PRIV(first_failure)(info, bad, FRIT_NOT_FINITE);
+        bad = PRIV(any)(t, PRIV(sees_not_finite_rolled)(t, X));
+        info = PRIV(first_failure)(info, bad, FRIT_NOT_FINITE);
+        if (!PRIV(ever)(balances)) break;
+
+        Mask is_unsolved = PRIV(misses_equations)(t, p->A, X, p->B) | (info != 0) | (found < steps);
+#ifdef FRITI_PACKED
+        info = PRIV(select_int)(balances & is_unsolved, PRIV(integer)(FRITI_HARD_CASE), info);
+        break;
+#else
+        if (!is_unsolved) break;
+        frit_sync(t);
+        balances = false;
+#endif
+    }
     if (!p->in_place) PRIV(copy_rolled)(t, X, p->X);
     frit_sync(t);
     return PRIV(first_failure)(info, found < steps, FRIT_RANK_DEFICIENT);

@@ -1,0 +1,68 @@
+/* Equations in mixed units. If a wide A has full rank, scaling its rows does not change the X of
+ * least norm. But a factorisation by columns sees a light row only as the rounding of the heavy
+ * ones, so such a system is first tried with its rows at one size. */
+
+FRIT_FN Real PRIV(greatest_in_row)(View A, int i)
+{
+    Real greatest = PRIV(real)(0);
+    FRITI_ROLLED
+    for (int j = 0; j < A.cols; j++)
+        greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(A, i, j)));
+    return greatest;
+}
+
+/* Whether A's rows differ much in size, and none is zero. Told to all. */
+FRIT_FN Mask PRIV(has_uneven_rows)(frit_team t, View A)
+{
+    const Scalar harmless_spread = 16;
+    Real least = PRIV(real)(VAST), greatest = PRIV(real)(0);
+    FRITI_ROLLED
+    FRIT_FOR (t, i, A.rows) {
+        Real size = PRIV(greatest_in_row)(A, i);
+        least = PRIV(min)(least, size);
+        greatest = PRIV(max)(greatest, size);
+    }
+    least = FN(team_min)(t, least);
+    return (least > 0) & (FN(team_max)(t, greatest) > harmless_spread * least);
+}
+
+/* Where `wanted` holds, scales each row of A, and of B with it, by a power of two. */
+FRIT_FN void PRIV(balance_rows)(frit_team t, Mask wanted, View A, View B)
+{
+    FRITI_ROLLED
+    FRIT_FOR (t, i, A.rows) {
+        Real scale = PRIV(unit_scale)(PRIV(greatest_in_row)(A, i));
+        scale = PRIV(select)(wanted, scale, PRIV(real)(1));
+        FRITI_ROLLED
+        for (int j = 0; j < A.cols; j++)
+            FRIT_AT(A, i, j) *= scale;
+        FRITI_ROLLED
+        for (int j = 0; j < B.cols; j++)
+            FRIT_AT(B, i, j) *= scale;
+    }
+    frit_sync(t);
+}
+
+/* Whether a column of A X - B, with its rounding errors, is not clearly smaller than that of B. A
+ * light row can ask for so large an X that its rounding spoils the heavy ones. Told to all. */
+FRIT_FN Mask PRIV(misses_equations)(frit_team t, View A, View X, View B)
+{
+    Mask misses = PRIV(integer)(0);
+    FRITI_ROLLED
+    FRIT_FOR (t, c, B.cols) {
+        Real total = PRIV(real)(0);
+        FRITI_ROLLED
+        for (int i = 0; i < A.rows; i++) {
+            Real residual = FRIT_AT(B, i, c), terms = PRIV(real)(0);
+            FRITI_ROLLED
+            for (int j = 0; j < A.cols; j++) {
+                Real term = FN(mul)(t, FRIT_AT(A, i, j), FRIT_AT(X, j, c));
+                residual -= term;
+                terms += PRIV(abs)(term);
+            }
+            total += FN(fma)(t, PRIV(real)(EPSILON), terms, PRIV(abs)(residual));
+        }
+        misses |= (2 * total <= PRIV(greatest_in_row)(FN(trans)(B), c)) == 0;
+    }
+    return PRIV(any)(t, misses);
+}
