@@ -97,7 +97,7 @@ def pcg(team, D, C, b, kind="stair", x=None, relative=1e-7, most=200):
     x, iterations = np.zeros_like(b) if x is None else x.copy(), np.zeros(1, np.int32)
     PD, PC = D[: len(D) * (kind != "none")] * np.nan, C[: len(C) * (kind == "stair")] * np.nan
     operands = {"D": lower_only(D), "C": C, "PD": PD, "PC": PC, "b": b.T, "x": x.T}
-    work = blank(D.dtype, max(D.size, 4 * b.size))
+    work = blank(D.dtype, max(D.size, 3 * b.size))
     info = PCG(team, **operands, relative=relative, most=most, iterations=iterations, work=work)
     return info, x, iterations[0]
 

@@ -89,12 +89,13 @@ FRIT_FN PRIV(pcg_findings) PRIV(pcg_examine)(frit_team t, PRIV(pcg_system) syste
     return found;
 }
 
-/* One pass: adds to dx the solution of S dx = r. On entry p is P r, and z is a temporary. */
+/* One pass: adds to x the solution for the scaled residual r. On entry p is P r, and z is a
+ * temporary. */
 FRIT_FN void PRIV(pcg_iterate)(frit_team t, PRIV(pcg_system) system, PRIV(pcg_limits) limits,
-                               PRIV(pcg_state) * s, View r, View p, View z, View dx)
+                               PRIV(pcg_state) * s, View r, View p, View z, View x)
 {
     frit_team reducers = PRIV(reducers)(t);
-    Real one = PRIV(real)(1);
+    Real one = PRIV(real)(1), unscale = 1 / s->scale;
     View Sp = z;
     FRITI_ROLLED
     while (PRIV(ever)(s->active)) {
@@ -105,8 +106,8 @@ FRIT_FN void PRIV(pcg_iterate)(frit_team t, PRIV(pcg_system) system, PRIV(pcg_li
         s->curvature = PRIV(select)(s->active, curvature, s->curvature);
         s->iterations += PRIV(select_int)(s->active, PRIV(integer)(1), PRIV(integer)(0));
         FRIT_FOR_2D (t, i, k, r.rows, r.cols) {
-            Real moved = FN(fma)(t, step, FRIT_AT(p, i, k), FRIT_AT(dx, i, k));
-            FRIT_AT(dx, i, k) = PRIV(select)(s->active, moved, FRIT_AT(dx, i, k));
+            Real moved = FN(fma)(t, unscale, FN(mul)(t, step, FRIT_AT(p, i, k)), FRIT_AT(x, i, k));
+            FRIT_AT(x, i, k) = PRIV(select)(s->active, moved, FRIT_AT(x, i, k));
             moved = FN(fma)(t, -step, FRIT_AT(Sp, i, k), FRIT_AT(r, i, k));
             FRIT_AT(r, i, k) = PRIV(select)(s->active, moved, PRIV(real)(0));
         }
@@ -129,7 +130,7 @@ FRIT_FN PRIV(pcg_state)
     int d = x.rows, knots = x.cols;
     frit_team reducers = PRIV(reducers)(t);
     View r = FN(mat)(work, d, knots), p = FN(mat)(r.data + d * knots, d, knots);
-    View z = FN(mat)(p.data + d * knots, d, knots), dx = FN(mat)(z.data + d * knots, d, knots);
+    View z = FN(mat)(p.data + d * knots, d, knots);
     PRIV(pcg_findings) found = {PRIV(real)(0), PRIV(real)(0), PRIV(real)(0)};
 
     FRITI_ROLLED
@@ -158,7 +159,6 @@ FRIT_FN PRIV(pcg_state)
             FRIT_AT(x, i, k) = PRIV(select)(is_far, PRIV(real)(0), FRIT_AT(x, i, k));
             FRIT_AT(r, i, k) = s.scale * PRIV(select)(is_far, FRIT_AT(b, i, k), FRIT_AT(r, i, k));
             FRIT_AT(p, i, k) = s.scale * PRIV(select)(is_far, FRIT_AT(z, i, k), FRIT_AT(p, i, k));
-            FRIT_AT(dx, i, k) = PRIV(real)(0);
         }
         frit_sync(t);
         Real q = PRIV(scaled_dot)(reducers, PRIV(real)(1), r, p);
@@ -169,14 +169,7 @@ FRIT_FN PRIV(pcg_state)
         frit_sync(t);
         if (!PRIV(ever)(s.unsettled)) break;
 
-        Mask moves = s.active;
-        PRIV(pcg_iterate)(t, system, limits, &s, r, p, z, dx);
-        Real unscale = 1 / s.scale;
-        FRIT_FOR_2D (t, i, k, d, knots) {
-            Real moved = FN(fma)(t, unscale, FRIT_AT(dx, i, k), FRIT_AT(x, i, k));
-            FRIT_AT(x, i, k) = PRIV(select)(moves, moved, FRIT_AT(x, i, k));
-        }
-        frit_sync(t);
+        PRIV(pcg_iterate)(t, system, limits, &s, r, p, z, x);
         PRIV(pcg_end_pass)(&s, limits, PRIV(any)(t, PRIV(sees_not_finite)(t, x)));
     }
     return s;
@@ -218,7 +211,7 @@ FRIT_FN Int PRIV(pcg_within)(frit_team t, Stack D, Stack C, Stack PD, Stack PC, 
     return s.info;
 }
 
-#define FRIT_PCG_WORK(knots, d) (4 * (knots) * (d))
+#define FRIT_PCG_WORK(knots, d) (3 * (knots) * (d))
 
 /* Improves x as a solution of S x = b, where S is given by D's triangles and C. The preconditioner
  * P is given likewise by PD and PC, as from frit_stair; PC may have no matrices, as for

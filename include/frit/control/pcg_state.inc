@@ -2,9 +2,8 @@
  * residual, z = P r and p the direction, they come from q = r'z and the curvature p'S p.
  *
  * The residual that the recurrence updates drifts away from b - S x, so a solve is made of passes.
- * Each starts from the true residual, scaled so that q is near 1, and adds up a correction that
- * joins x at the end. The start of every pass but the first is a check, which ordinarily ends the
- * solve. */
+ * Each starts from the true residual, scaled so that q is near 1. The start of every pass but the
+ * first is a check, which ordinarily ends the solve. */
 
 #if FRITI_ONCE
 enum {
