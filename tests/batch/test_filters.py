@@ -4,7 +4,7 @@ import numpy as np
 import precise_filters
 import pytest
 from control_cases import assert_near, assert_trustworthy, definite, stacked
-from library import NOT_FINITE, OUT_OF_DOMAIN, REGULARIZED
+from library import NOT_CONVERGED, NOT_FINITE, OUT_OF_DOMAIN, REGULARIZED
 from scipy.stats import multivariate_normal
 
 forms = pytest.mark.parametrize("is_factor", [False, True], ids=["covariance", "sqrt"])
@@ -26,6 +26,17 @@ def measurement(rng, is_factor, n, m, ratio=1.0):
     return [np.zeros(n), spread(is_factor, P), H, spread(is_factor, R), y]
 
 
+def sensitivity_of_factor(reference, is_factor, x, P, H, R, y):
+    """How far a row of S_factor moves, relative to its length, if each term of each reading moves
+    by the last bit of that reading's deviation."""
+    factor = reference(x, P, H, R, y)[-1]
+    readings = np.linalg.norm(factor, axis=1, keepdims=True)
+    states = np.linalg.norm(P, axis=1) if is_factor else np.sqrt(P.diagonal())
+    signs = np.random.default_rng(0).choice([-1, 1], (4, *H.shape))
+    moved = [reference(x, P, G, R, y)[-1] for G in H + signs * 2**-52 * readings / states]
+    return (abs(moved - factor) / readings).max()
+
+
 def assert_updates(device, dtype, is_factor, problems):
     *results, info = update(device, dtype, is_factor, *problems)
     assert not info.any()
@@ -33,11 +44,13 @@ def assert_updates(device, dtype, is_factor, problems):
     for i, problem in enumerate(zip(*stacked(problems, dtype), strict=True)):
         expected = reference(*problem)
         sizes = precise_filters.update_sizes(*expected, is_factor=is_factor)
-        if dtype == np.float64:  # a column of S_factor has the rounding of its pivot's row
-            pivots = np.minimum.accumulate(expected[-1].diagonal() / sizes[-1][:, 0])
-            sizes[-1] = sizes[-1] * np.maximum(1, 1e-4 / pivots)
-        for got, wanted, size in zip(results, expected, sizes, strict=True):
+        for got, wanted, size in zip(results[:-1], expected, sizes, strict=False):
             assert_trustworthy(got[i], wanted, size)
+        error = abs(results[-1][i] - expected[-1]) / sizes[-1]
+        if dtype == np.float32 or error.max() < 1e-9:
+            assert_trustworthy(results[-1][i], expected[-1], sizes[-1])
+        else:
+            assert error.max() < 16 * sensitivity_of_factor(reference, is_factor, *problem)
 
 
 @forms
@@ -222,6 +235,31 @@ def test_steps_that_must_fail(device, dtype):
     readings += [(x, one, one, one, [1, vast])]  # nis overflows
     for is_factor in False, True:
         assert (update(device, dtype, is_factor, *readings)[-1] == NOT_FINITE).all()
+
+
+def test_a_reading_of_a_direction_too_narrow_to_hold_is_right_for_the_given_p(device, rng):
+    problems = []
+    for narrow in np.geomspace(1e-3, 1e-6, 20):
+        H = rng.normal(size=(2, 4))
+        across = np.eye(4) - np.outer(H[0], H[0]) / (H[0] @ H[0])
+        P = across @ definite(rng, float, 4) @ across
+        P += np.diag(P.diagonal()) * 2**-21  # as a step would leave it
+        problems.append((np.zeros(4), P, H, np.diag([narrow**2, 1]), [narrow, 1]))
+    x, P, *_, info = update(device, np.float32, False, *problems)
+    assert (info <= 0).all() and (info == REGULARIZED).any()
+    for i, problem in enumerate(zip(*stacked(problems, np.float32), strict=True)):
+        expected = precise_filters.update(*problem)
+        sizes = precise_filters.update_sizes(*expected, is_factor=False)
+        assert_trustworthy(x[i], expected[0], sizes[0])
+        assert_trustworthy(P[i], expected[1], sizes[1])
+
+
+def test_deviations_whose_squares_underflow_are_right_or_fail(device):
+    sizes = np.array([1e-140, 1e-155, 1e-160, 1e-200])
+    problems = [([0, 0], np.diag([s, 1]), [[1, 0]], [[s * 1e-6]], [0]) for s in sizes]
+    _, L, *_, info = update(device, float, True, *problems)
+    assert list(info) == [0] + [NOT_CONVERGED] * 3
+    np.testing.assert_allclose(L[0], np.diag([1e-146, 1]), rtol=1e-9)
 
 
 def run_filter(device, is_factor, P, F, Q, H, R, readings):

@@ -100,8 +100,8 @@ FRIT_FN bool PRIV(report_carefully)(frit_team t, PRIV(kalman_step) step, const R
 }
 
 /* Whether reading j sees nothing of P but its rounding, and is precise enough for that to matter.
- * A covariance holds no direction that is narrower than its rounding, so the filter has lost what
- * it knew there, and weighs the reading wrongly. An exact reading loses nothing by that. */
+ * A covariance holds no direction that is narrower than its rounding, so P's last bits then decide
+ * the gain. They do not matter to an exact reading. */
 FRIT_FN bool PRIV(reads_rounding)(PRIV(kalman_step) step, int j)
 {
     const double negligible = 1.0 / 64; /* the rounding, beside the reading's variance */

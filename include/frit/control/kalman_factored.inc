@@ -68,7 +68,25 @@ FRIT_FN int PRIV(factor_covariances)(frit_team t, PRIV(kalman_step) step, PRIV(r
     return FRIT_OUT_OF_DOMAIN;
 }
 
-/* The same where R and P are given as factors: each of their columns is a square. */
+/* Whether this lane sees a reading's deviation, or the whole of the states' factor, so small that
+ * a double cannot hold its square. */
+FRIT_FN bool PRIV(sees_squares_underflow)(frit_team t, PRIV(kalman_step) step)
+{
+    const double least = 1e-150;
+    double greatest = 0;
+    FRITI_ROLLED
+    for (int i = 0; i < step.P.rows; i++)
+        greatest = fmax(greatest, fabs((double)FRIT_AT(step.P, i, i)));
+    bool underflows = greatest > 0 && greatest < least;
+    FRITI_ROLLED
+    FRIT_FOR (t, j, step.R.rows) {
+        double deviation = fabs((double)FRIT_AT(step.R, j, j));
+        underflows |= deviation > 0 && deviation < least;
+    }
+    return underflows;
+}
+
+/* factor_covariances where R and P are given as factors: each of their columns is a square. */
 FRIT_FN int PRIV(load_factors)(frit_team t, PRIV(kalman_step) step, PRIV(readings) readings,
                                PRIV(squares) F, Real *term)
 {
@@ -90,7 +108,9 @@ FRIT_FN int PRIV(load_factors)(frit_team t, PRIV(kalman_step) step, PRIV(reading
         frit_sync(t);
         PRIV(add_square)(t, F, 1, term, first);
     }
-    return frit_all(t, is_finite) ? 0 : FRIT_NOT_FINITE;
+    if (!frit_all(t, is_finite)) return FRIT_NOT_FINITE;
+    bool underflows = FRITI_BITS == 64 && frit_any(t, PRIV(sees_squares_underflow)(t, step));
+    return underflows ? FRIT_NOT_CONVERGED : 0;
 }
 
 /* Row i of A times row k of the unit triangle of F. Column j of A belongs to unknown place[j] of F,
