@@ -34,6 +34,7 @@ def has_gpu():
 
 
 def pytest_addoption(parser):
+    parser.addini("figures", "a CSV file for the errors that the tests with MuJoCo measure")
     parser.addoption("--require-gpu", action="store_true", help="fail at once without a GPU")
     parser.addoption(
         "--emulate-gpu", action="store_true", help="give every `device` test the emulated GPU too"

@@ -5,6 +5,7 @@ temperature). A graph holds 50 steps on the same operands, which stay in L2 as t
 rollouts. A time is the median of nine replays, for one step.
 """
 
+import argparse
 import math
 from collections.abc import Callable
 from statistics import median
@@ -44,14 +45,17 @@ def microseconds(step: Callable[..., torch.Tensor], *operands: torch.Tensor) -> 
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-o", "--output", type=argparse.FileType("w", 1), help="a CSV file")
+    file = parser.parse_args().output
     torch.manual_seed(0)
-    print("rollouts,controls,frit_us,torch_us,ratio")
+    print("rollouts,controls,frit_us,torch_us,ratio", file=file)
     for rollouts in 128, 512, 1024, 2048, 8192:
         cost = 100 + 10 * torch.rand(rollouts, device="cuda")
         cost[::17], cost[::29] = math.inf, math.nan
         samples = torch.randn(CONTROLS, rollouts, device="cuda")
         ours, theirs = (microseconds(step, cost, samples) for step in (by_frit, by_torch))
-        print(f"{rollouts},{CONTROLS},{ours:.2f},{theirs:.2f},{theirs / ours:.2f}")
+        print(f"{rollouts},{CONTROLS},{ours:.2f},{theirs:.2f},{theirs / ours:.2f}", file=file)
 
 
 if __name__ == "__main__":

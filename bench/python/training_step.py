@@ -120,12 +120,13 @@ def main() -> None:
     parser.add_argument("--operations", nargs="+", default=list(PEERS), choices=list(PEERS))
     parser.add_argument("--dtypes", nargs="+", default=list(DTYPES), choices=list(DTYPES))
     parser.add_argument("--batches", nargs="+", default=BATCHES, type=int)
+    parser.add_argument("-o", "--output", type=argparse.FileType("w", 1), help="a CSV file")
     arguments = parser.parse_args()
     on_gpu = torch.device(arguments.device).type == "cuda"
     if on_gpu:
         torch.cuda.set_device(torch.device(arguments.device).index or 0)
 
-    table = csv.writer(sys.stdout, lineterminator="\n")
+    table = csv.writer(arguments.output or sys.stdout, lineterminator="\n")
     table.writerow("op dtype batch frit_us torch_us speedup frit_kernels torch_kernels".split())
     cells = itertools.product(arguments.operations, arguments.dtypes, arguments.batches)
     for name, dtype, batch in cells:

@@ -123,7 +123,9 @@ def microseconds(call: Call, device: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", choices=BATCH, help="cuda needs CuPy")
-    device = parser.parse_args().device
+    parser.add_argument("-o", "--output", type=argparse.FileType("w", 1), help="a CSV file")
+    arguments = parser.parse_args()
+    device, file = arguments.device, arguments.output
     os.environ["FRIT_NUM_THREADS"] = "1"
     xp: Any = np
     if device == "cuda":
@@ -132,13 +134,13 @@ def main() -> None:
         xp = cupy
     put = partial(xp.asarray, dtype="float32")
 
-    print("operation,of,size,us,us_tenfold,time_ratio,arithmetic_ratio")
+    print("operation,of,size,us,us_tenfold,time_ratio,arithmetic_ratio", file=file)
     for name, what, size, power, make in CASES:
         small, large = (
             microseconds(make(put, BATCH[device], n), device) for n in (size, FACTOR * size)
         )
         ratios = f"{large / small:.1f},{FACTOR**power}"
-        print(f"{name},{what},{size},{small:.1f},{large:.1f},{ratios}", flush=True)
+        print(f"{name},{what},{size},{small:.1f},{large:.1f},{ratios}", file=file, flush=True)
 
 
 if __name__ == "__main__":

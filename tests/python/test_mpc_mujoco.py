@@ -1,4 +1,9 @@
-"""Controllers in closed loop with MuJoCo, which reads the same URDF. `pytest -s` shows figures."""
+"""Controllers in closed loop with MuJoCo, which reads the same URDF.
+
+`pytest -s` shows the figures, and `pytest -o figures=FILE.csv` writes them.
+"""
+
+from pathlib import Path
 
 import frit
 import numpy as np
@@ -18,6 +23,25 @@ def plant():
     import mujoco_plant
 
     return mujoco_plant
+
+
+@pytest.fixture(scope="module")
+def table(pytestconfig):
+    lines = ["task,figure,value"]
+    yield lines
+    if path := pytestconfig.getini("figures"):
+        Path(path).write_text("\n".join(lines) + "\n")
+
+
+@pytest.fixture
+def report(table, request):
+    def add(**figures):
+        task = request.node.name.removeprefix("test_")
+        lines = [f"{task},{name},{value:.6g}" for name, value in figures.items()]
+        table.extend(lines)
+        print(*lines, sep="\n")
+
+    return add
 
 
 def panda():
@@ -52,9 +76,9 @@ def excesses(robot, run):
     return excess.reshape(-1, 3, robot.nv).max(axis=-1).T
 
 
-def assert_within_limits(robot, run):
+def assert_within_limits(robot, run, report):
     q, v, tau = excesses(robot, run).max(axis=1)
-    print(f"greatest excess over a limit: q {q:.3%}, v {v:.3%}, tau {tau:.3%}")
+    report(excess_of_q=q, excess_of_v=v, excess_of_tau=tau)
     assert q <= 1e-3 and v <= 1e-3 and tau <= 0
 
 
@@ -66,7 +90,7 @@ def figure_of_eight(seconds):
 
 @both_devices
 @pytest.mark.parametrize("payload", [0, 5])
-def test_an_iiwa_follows_a_figure_of_eight(plant, data_dir, device, payload):
+def test_an_iiwa_follows_a_figure_of_eight(plant, report, data_dir, device, payload):
     urdf, tip = data_dir / "robots/iiwa14.urdf", "iiwa_link_7"
     robot, model = frit.Robot.from_urdf(urdf), plant.arm(urdf, tip, payload)
     mpc = frit.MPC(robot, tip, dt=DT, batch=1, disturbance_gain=float(payload > 0), device=device)
@@ -85,14 +109,14 @@ def test_an_iiwa_follows_a_figure_of_eight(plant, data_dir, device, payload):
     reached = plant.poses(model, run.states[:, 0, :7], tip)[:, :3]
     errors = np.linalg.norm(reached - figure_of_eight(times), axis=1)
     lap = errors[times > 1]
-    print(f"tracking error: mean {1e3 * lap.mean():.1f} mm, greatest {1e3 * lap.max():.1f} mm")
-    assert_within_limits(robot, run)
+    report(mean_error_mm=1e3 * lap.mean(), greatest_error_mm=1e3 * lap.max())
+    assert_within_limits(robot, run, report)
     assert lap.max() < 0.01 and run.statuses.max() <= 0
 
 
 @both_devices
 @pytest.mark.parametrize("payload", [0, 1])
-def test_a_panda_reaches_poses(plant, device, payload):
+def test_a_panda_reaches_poses(plant, report, device, payload):
     robot, model, batch = panda(), plant.arm(PANDA, HAND, payload), 4
     offsets = np.random.default_rng(0).uniform(-0.8, 0.8, (batch, 7))
     goals = plant.poses(model, READY + offsets, HAND)
@@ -101,15 +125,15 @@ def test_a_panda_reaches_poses(plant, device, payload):
     run = plant.close_loop(mpc, model, at_rest(np.tile(READY, (batch, 1))), period, 2)
     miss = frit.pose_difference(plant.poses(model, run.states[-1, :, :7], HAND), goals)
     distance, angle = np.linalg.norm(miss.reshape(batch, 2, 3), axis=-1).max(axis=0)
-    print(f"greatest miss: {1e3 * distance:.2f} mm and {1e3 * angle:.2f} mrad")
-    assert_within_limits(robot, run)
+    report(greatest_miss_mm=1e3 * distance, greatest_miss_mrad=1e3 * angle)
+    assert_within_limits(robot, run, report)
     assert distance < 2e-3 and angle < 5e-3 and run.statuses.max() <= 0
 
 
 @both_devices
 @pytest.mark.parametrize("mass", [0.1, 0.13], ids=["exact", "heavier"])
 @pytest.mark.parametrize("method", ["sqp", "mppi"])
-def test_a_cart_pole_swings_up(plant, device, method, mass):
+def test_a_cart_pole_swings_up(plant, report, device, method, mass):
     settings = dict(noise=1, noise_correlation=0.5) if method == "mppi" else {}
     mpc, track = swing_up(method, batch=1, device=device, **settings), 1.5
     room = np.array([track, np.inf, np.inf, np.inf])
@@ -117,7 +141,7 @@ def test_a_cart_pole_swings_up(plant, device, method, mass):
     run = plant.close_loop(mpc, plant.cart_pole(mass), np.zeros((1, 4)), 0.04, 8)
     lean = abs(run.states[-50:, 0, 1] - np.pi).max()
     travel = max(run.greatest[..., 0].max(), -run.least[..., 0].min())
-    print(f"within {lean:.4f} rad of upright from 6 s to 8 s; the cart went {travel:.2f} m")
+    report(lean_rad=lean, travel_m=travel)
     assert lean < (0.01 if method == "sqp" else 0.2)
     assert travel <= track and abs(run.controls).max() <= 10 and run.statuses.max() <= 0
 
@@ -136,12 +160,12 @@ def reach_at_random(plant, count, payload, **settings):
 @pytest.mark.parametrize(
     "payload, settings", [(0, {}), (1, dict(knots=16, limit_margin=0.04))], ids=["exact", "1kg"]
 )
-def test_a_thousand_reaches_keep_their_limits(plant, device, payload, settings):
+def test_a_thousand_reaches_keep_their_limits(plant, report, device, payload, settings):
     robot, run = reach_at_random(plant, 1000, payload, device=device, **settings)
     q, _, tau = excess = excesses(robot, run)
-    print(f"steps that failed: {(run.statuses > 0).sum()} of {run.statuses.size}")
+    report(steps=run.statuses.size, failed_steps=(run.statuses > 0).sum())
     print(f"tasks that pass a limit: {np.flatnonzero(excess.max(axis=0) > 1e-3)}")
     at_the_margin = q > -settings.get("limit_margin", 0.01) - 0.005
     assert at_the_margin.mean() > 0.1 and (tau > -0.015).mean() > 0.1, "the tasks are too easy"
     assert q.max() <= 1e-3 and tau.max() <= 0
-    assert_within_limits(robot, run)
+    assert_within_limits(robot, run, report)
