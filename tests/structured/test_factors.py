@@ -195,6 +195,22 @@ def test_shifts_of_a_kronecker_product_add_up(where, rng):
         check_factors(A, multiple * M + shift * np.eye(63), rng, EIGENPAIRS)
 
 
+@pytest.mark.parametrize("form", [np.asarray, op.dense])
+def test_a_shifted_product_of_factors_in_mixed_units(where, rng, dtype, form):
+    """Their small eigenvalues lie below the rounding of the greatest."""
+    decades = np.finfo(dtype).precision / 3
+    units = [rng.permutation(np.logspace(-decades, decades, n)) for n in (6, 8)]
+    F, G = ((np.outer(u, u) * (np.eye(len(u)) + 0.5)).astype(dtype) for u in units)
+    shift = float(dtype(10 ** (-3 * decades)))
+    factors = [F, G] if form is np.asarray else [form(X, device=where) for X in (F, G)]
+    A = op.kronecker(*factors, device=where) + shift * op.identity(48, dtype, device=where)
+    M, b = np.kron(F.astype(float), G) + shift * np.eye(48), rng.standard_normal(48).astype(dtype)
+    L = sl.cho_factor(M)
+    x, tolerance = sl.cho_solve(L, b), np.finfo(dtype).eps ** 0.5
+    assert abs(A.slogdet()[1] - 2 * np.log(L[0].diagonal()).sum()) < 10 * tolerance
+    assert abs(A.inverse() @ b - x).max() < tolerance * abs(x).max()
+
+
 def test_a_factor_may_be_asymmetric_by_rounding(where, rng, dtype):
     F = kernel(12, dtype) + (2 * np.finfo(dtype).eps * rng.standard_normal((12, 12))).astype(dtype)
     assert not np.array_equal(F, F.T)

@@ -11,11 +11,26 @@ enum { LARGEST_WRITTEN_OUT = 8192 };
  * roundoff. Its antisymmetric part then changes the determinant only in the second order. */
 enum { ASYMMETRY_UNITS = 32 };
 
-/* `vectors` is NULL if there are none. */
+/* A factor's eigenvalues have errors in proportion to the greatest. A dense LU does far better if
+ * the diagonals span more than this, as they do in mixed units, so the inverse is then tested. */
+enum { HARMLESS_GRADING = 64 };
+
+/* `vectors` is NULL if there are none. `grading` is the product of the factors' grading_of. */
 typedef struct {
     frit_op *vectors;
     friti_panel values;
+    double grading;
 } eigenpairs;
+
+/* The ratio of the largest element on A's diagonal to the smallest, which may be infinite. */
+static double grading_of(friti_job *job, friti_panel A)
+{
+    friti_panel diagonal = A;
+    diagonal.rows = 1;
+    diagonal.ld = A.ld + 1;
+    friti_summary sizes = friti_summarize(job, diagonal);
+    return sizes.largest > 0 ? sizes.largest / sizes.smallest : 1;
+}
 
 /* Writes the eigenpairs of A's symmetric part. Returns false if A is not close to that. */
 static bool diagonalize(friti_job *job, friti_panel A, bool symmetric, friti_panel vectors,
@@ -51,14 +66,16 @@ static friti_panel multiply_values(friti_job *job, friti_panel first, friti_pane
 static eigenpairs of_dense_factors(friti_job *job, const frit_op *K)
 {
     friti_panel vectors = friti_panel_new(job, K->dtype, K->numbers[0].rows, 1), product = {0};
+    double grading = 1;
     for (int64_t k = 0; k < K->integer_counts[0]; k++) {
+        friti_panel factor = friti_kronecker_factor(K, K->numbers[0], k);
         friti_panel values = friti_panel_new(job, K->dtype, K->integers[0][k], 1);
-        if (!diagonalize(job, friti_kronecker_factor(K, K->numbers[0], k), K->symmetric,
-                         friti_kronecker_factor(K, vectors, k), values))
+        if (!diagonalize(job, factor, K->symmetric, friti_kronecker_factor(K, vectors, k), values))
             return (eigenpairs){0};
         product = multiply_values(job, product, values);
+        grading *= grading_of(job, factor);
     }
-    return (eigenpairs){friti_kronecker_like(job, K, vectors), product};
+    return (eigenpairs){friti_kronecker_like(job, K, vectors), product, grading};
 }
 
 static eigenpairs of_any_operator(friti_job *job, frit_op *A)
@@ -75,8 +92,8 @@ static eigenpairs of_any_operator(friti_job *job, frit_op *A)
         friti_elements(job, FRITI_UNIT_VECTOR, (friti_use){.alpha = 1, .Y = unit}, NULL, 0);
         friti_apply(job, A, (friti_use){false, 1, unit, 0, matrix});
     }
-    bool found = diagonalize(job, matrix, A->symmetric, Q->numbers[0], values);
-    return (eigenpairs){found ? Q : NULL, values};
+    if (!diagonalize(job, matrix, A->symmetric, Q->numbers[0], values)) return (eigenpairs){0};
+    return (eigenpairs){Q, values, grading_of(job, matrix)};
 }
 
 static eigenpairs eigenpairs_of(friti_job *job, frit_op *A)
@@ -87,18 +104,20 @@ static eigenpairs eigenpairs_of(friti_job *job, frit_op *A)
         friti_panel values = friti_panel_new(job, A->dtype, A->rows, 1);
         friti_add_constant(job, 1, 0, ones);
         friti_apply(job, A, (friti_use){false, 1, ones, 0, values});
-        return (eigenpairs){friti_identity(job, A->dtype, A->rows, 1), values};
+        return (eigenpairs){friti_identity(job, A->dtype, A->rows, 1), values, 1};
     }
     if (A->kind != &friti_kind_kronecker_of) return of_any_operator(job, A);
 
     frit_op *vectors[FRITI_MAX_KRONECKER_FACTORS];
     friti_panel product = {0};
+    double grading = 1;
     for (int64_t k = 0; k < A->part_count; k++) {
         eigenpairs factor = eigenpairs_of(job, A->parts[k]);
         if (!(vectors[k] = factor.vectors)) return (eigenpairs){0};
         product = multiply_values(job, product, factor.values);
+        grading *= factor.grading;
     }
-    return (eigenpairs){friti_kronecker_of(job, A->part_count, vectors), product};
+    return (eigenpairs){friti_kronecker_of(job, A->part_count, vectors), product, grading};
 }
 
 /* K keeps them as its state, so that they serve every shift. NULL once the job has failed. */
@@ -112,6 +131,7 @@ static const eigenpairs *kept_eigenpairs(friti_job *job, frit_op *K)
             friti_upload(job, &K->owned, found.values.data, K->rows, friti_width(K->dtype));
         kept->values = friti_panel_at(values, K->dtype, K->rows, 1);
         kept->vectors = friti_hold(job, K, found.vectors);
+        kept->grading = found.grading;
     }
     return K->state = job->status ? NULL : kept;
 }
@@ -131,6 +151,6 @@ frit_op *friti_shifted_kronecker_inverse(friti_job *job, frit_op *K, double shif
     friti_determinant_times(det, L->det, 1);
     frit_op *inverse =
         friti_lazy_product(job, Q, friti_lazy_product(job, L_inverse, friti_lazy_adjoint(job, Q)));
-    if (inverse) inverse->stable = true;
+    if (inverse) inverse->stable = pairs->grading <= HARMLESS_GRADING;
     return inverse;
 }
