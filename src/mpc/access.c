@@ -76,7 +76,7 @@ static frit_status check_base(const frit_mpc *mpc, const char *name, const frit_
 {
     enum { POSE = 7 };
     bool is_limit = strcmp(name, "state_lower") == 0 || strcmp(name, "state_upper") == 0;
-    if (!is_limit || mpc->states == mpc->tangents) return FRIT_OK;
+    if (!is_limit || !friti_mpc_floats(mpc)) return FRIT_OK;
     bool has_coordinates = values->axes > 0 && values->shape[values->axes - 1] > 1;
     frit_array of_pose = has_coordinates ? friti_slice(*values, -1, 0, POSE) : *values;
     if (friti_mpc_each(&of_pose, is_no_limit, NULL)) return FRIT_OK;

@@ -11,11 +11,6 @@
 #define GRADIENT_NAME "in_%s"
 enum { LONGEST_NAME = 64 };
 
-static int64_t count_of(frit_array packed)
-{
-    return (int64_t)(friti_mpc_bytes(&packed) / friti_dtype_bytes(packed.dtype));
-}
-
 /* ---- The gradients ---- */
 
 static bool ends_with(const char *name, const char *end)
@@ -51,7 +46,7 @@ static frit_array add_gradients(frit_mpc *model)
 {
     int64_t count = 0;
     for (const friti_mpc_field *field = model->fields; field; field = field->next)
-        if (needs_gradient(field)) count += count_of(field->array);
+        if (needs_gradient(field)) count += friti_mpc_count(field->array);
     frit_array all = friti_mpc_reals(model, FRITI_SHAPE(count));
 
     double *next = all.data;
@@ -68,7 +63,7 @@ static frit_array add_gradients(frit_mpc *model)
                                       .has_knots = field->has_knots,
                                       .array = field->array};
         gradient->array.data = next;
-        next += count_of(field->array);
+        next += friti_mpc_count(field->array);
         model->fields = gradient;
     }
     return all;
@@ -78,10 +73,10 @@ static frit_array add_gradients(frit_mpc *model)
 static void add_conversions(frit_mpc_adjoint *adjoint)
 {
     frit_mpc *model = &adjoint->model;
-    int64_t count =
-        count_of(friti_mpc_get(model, "states")) + count_of(friti_mpc_get(model, "controls"));
+    int64_t count = friti_mpc_count(friti_mpc_get(model, "states")) +
+                    friti_mpc_count(friti_mpc_get(model, "controls"));
     for (const friti_mpc_field *field = model->fields; field; field = field->next)
-        if (friti_mpc_is_saved(field)) count += count_of(field->array);
+        if (friti_mpc_is_saved(field)) count += friti_mpc_count(field->array);
 
     friti_mpc_staging *in = &adjoint->inputs, *out = &adjoint->gradients;
     in->wide = friti_mpc_reals(model, FRITI_SHAPE(count));
@@ -233,7 +228,7 @@ static frit_status build(frit_mpc_adjoint *adjoint)
     frit_mpc *model = &adjoint->model;
     if (model->settings.method != FRIT_MPC_SQP)
         return friti_fail(FRIT_ERROR_ARGUMENT, "MPC: only SQP's solutions have derivatives");
-    if (model->states > model->tangents && model->settings.disturbance_gain > 0)
+    if (friti_mpc_floats(model) && model->settings.disturbance_gain > 0)
         return friti_fail(FRIT_ERROR_ARGUMENT,
                           "MPC: a floating base has no derivatives with a disturbance_gain, since "
                           "its Jacobians leave out how the disturbance turns it");

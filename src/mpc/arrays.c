@@ -7,17 +7,17 @@
 
 /* ---- Writing ---- */
 
-static int64_t count_of(const frit_array *array)
+int64_t friti_mpc_count(frit_array array)
 {
     int64_t count = 1;
-    for (int a = 0; a < array->axes; a++)
-        count *= array->shape[a];
+    for (int a = 0; a < array.axes; a++)
+        count *= array.shape[a];
     return count;
 }
 
 size_t friti_mpc_bytes(const frit_array *packed)
 {
-    return (size_t)count_of(packed) * friti_dtype_bytes(packed->dtype);
+    return (size_t)friti_mpc_count(*packed) * friti_dtype_bytes(packed->dtype);
 }
 
 /* Copies the first `known` bytes over the rest, doubling them each time. */
@@ -74,7 +74,7 @@ frit_status friti_mpc_write(frit_mpc *mpc, frit_stream stream, const frit_array 
 
     /* What all items share crosses to the device once. */
     if (whole.strides[0] == 0) whole.shape[0] = 1;
-    size_t bytes = (size_t)count_of(&whole) * friti_dtype_bytes(array->dtype);
+    size_t bytes = (size_t)friti_mpc_count(whole) * friti_dtype_bytes(array->dtype);
     host_buffer buffer = {.data = malloc(bytes), .dtype = array->dtype};
     if (!buffer.data)
         return friti_fail(FRIT_ERROR_MEMORY, "out of memory for a controller's values");

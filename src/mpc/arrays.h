@@ -20,6 +20,8 @@ frit_array friti_mpc_integers(frit_mpc *mpc, int axes, const int64_t *shape);
 /* The same with the shape of `like`, whose last axis is replaced by these. */
 frit_array friti_mpc_reals_like(frit_mpc *mpc, frit_array like, int axes, const int64_t *shape);
 
+/* An array's elements, and their bytes. */
+int64_t friti_mpc_count(frit_array array);
 size_t friti_mpc_bytes(const frit_array *packed);
 
 /* Queues a copy of the host's values into a packed array, with NumPy's broadcasting and a change of

@@ -53,6 +53,12 @@ struct frit_mpc {
     struct friti_mpc_planned_call *newest_call;
 };
 
+/* Whether the model is a robot with a floating base, whose quaternion lengthens its state. */
+static inline bool friti_mpc_floats(const frit_mpc *mpc)
+{
+    return mpc->states > mpc->tangents;
+}
+
 /* settings.c: checks the caller's settings, and enters them and the sizes in the controller. */
 frit_status friti_mpc_read_settings(const frit_mpc_settings *given, frit_mpc *mpc);
 

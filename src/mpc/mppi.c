@@ -10,7 +10,7 @@
 
 static bool draws_accelerations(const frit_mpc *mpc)
 {
-    return mpc->settings.robot && mpc->states == mpc->tangents;
+    return mpc->settings.robot && !friti_mpc_floats(mpc);
 }
 
 static frit_array limit_of_inputs(const frit_mpc *mpc, const char *of_controls)
@@ -81,7 +81,7 @@ static void add_sampling(frit_mpc *mpc, frit_array nominal, frit_array inputs,
         {"item_index", new_indices(mpc, settings->batch)}, {"sample_index", sample_indices},
         {"sample", inputs}, {"start", friti_pick(samples->x, -2, 0)});
     frit_options options =
-        friti_mpc_parameters(settings->noise_correlation, mpc->states > mpc->tangents, 0);
+        friti_mpc_parameters(settings->noise_correlation, friti_mpc_floats(mpc), 0);
     friti_mpc_add(mpc, &mpc->iterate,
                   (friti_mpc_call){&friti_mpc_sample, bindings, .options = &options});
 }
