@@ -4,12 +4,10 @@ import functools
 from typing import Any
 
 import jax
-import numpy as np
 from jax.experimental.buffer_callback import buffer_callback
 
 from .._table import Array, Arrays
-from ..op._arrays import Pointer
-from ..op._jax import LIBRARY
+from ..op._jax import LIBRARY, pointer_to
 from .traced import GUESSES, NO_SECOND_DERIVATIVE, Job, Solve, evaluate
 
 
@@ -19,11 +17,7 @@ def _run_on_buffers(job: Job, context: Any, outputs: Any, *inputs: Any) -> None:
     if on_gpu and device != f"cuda:{index}":
         raise ValueError(f"MPC: a controller on {device} cannot run in a program on cuda:{index}")
 
-    def pointer(buffer: Any) -> Pointer:
-        if on_gpu:
-            return Pointer(buffer.__cuda_array_interface__["data"][0], buffer)
-        return Pointer(np.asarray(buffer).ctypes.data, buffer)
-
+    pointer = functools.partial(pointer_to, on_gpu=on_gpu)
     stream = context.stream if on_gpu else None
     job.run(stream, [pointer(x) for x in inputs], [pointer(y) for y in outputs])
 

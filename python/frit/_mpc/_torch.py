@@ -5,14 +5,8 @@ from typing import Any
 import torch
 
 from .._table import Array, Arrays
-from ..op._torch import LIBRARY, for_each_item
+from ..op._torch import LIBRARY, in_turn
 from .traced import GUESSES, NO_FORWARD_MODE, NO_SECOND_DERIVATIVE, Solve, evaluate
-
-
-def _in_turn(function: Any, info: Any, axes: tuple[Any, ...], inputs: Arrays) -> tuple[Arrays, Any]:
-    items = for_each_item(function.apply, info.batch_size, inputs, axes)
-    results = tuple(torch.stack(column) for column in zip(*items, strict=True))
-    return results, (0,) * len(results)
 
 
 class _Solve(torch.autograd.Function):
@@ -38,7 +32,7 @@ class _Solve(torch.autograd.Function):
 
     @staticmethod
     def vmap(info: Any, in_dims: tuple[Any, ...], *inputs: Any) -> tuple[Arrays, Any]:
-        return _in_turn(_Solve, info, in_dims, inputs)
+        return in_turn(_Solve, info, in_dims, inputs)
 
 
 class _Pull(torch.autograd.Function):
@@ -63,7 +57,7 @@ class _Pull(torch.autograd.Function):
 
     @staticmethod
     def vmap(info: Any, in_dims: tuple[Any, ...], *inputs: Any) -> tuple[Arrays, Any]:
-        return _in_turn(_Pull, info, in_dims, inputs)
+        return in_turn(_Pull, info, in_dims, inputs)
 
 
 def bind(solve: Solve, *arrays: Array) -> Arrays:

@@ -157,14 +157,16 @@ def _infer(x: Any, *arrays: Any, call: Call) -> Any:
     return jax.core.ShapedArray(call.result_shape(x), call.family.dtype)
 
 
+def pointer_to(buffer: Any, on_gpu: bool) -> Pointer:
+    """Of one of the buffers that XLA gives to a call back."""
+    if on_gpu:
+        return Pointer(buffer.__cuda_array_interface__["data"][0], buffer)
+    return Pointer(np.asarray(buffer).ctypes.data, buffer)
+
+
 def _run_on_buffers(call: Call, on_gpu: bool, context: Any, y: Any, x: Any, *arrays: Any) -> None:
     """Runs inside the compiled program. The matrices have been transposed, to be column-major."""
-
-    def pointer(buffer: Any) -> Pointer:
-        if on_gpu:
-            return Pointer(buffer.__cuda_array_interface__["data"][0], buffer)
-        return Pointer(np.asarray(buffer).ctypes.data, buffer)
-
+    pointer = functools.partial(pointer_to, on_gpu=on_gpu)
     device = call.family.device
     place, stream = (device.name, context.stream) if on_gpu else ("cpu", None)
     if on_gpu and (index := y.__dlpack_device__()[1]) != int(place.removeprefix("cuda:")):

@@ -135,7 +135,7 @@ def _full_precision() -> Any:
     return torch._C._DisableAutocast()
 
 
-def for_each_item(
+def _for_each_item(
     function: Callable[..., Any], count: int, inputs: Arrays, axes: tuple[int | None, ...]
 ) -> list[Any]:
     pairs = list(zip(inputs, axes, strict=True))
@@ -143,6 +143,13 @@ def for_each_item(
         function(*(x if axis is None else x.select(axis, i) for x, axis in pairs))
         for i in range(count)
     ]
+
+
+def in_turn(function: Any, info: Any, axes: tuple[Any, ...], inputs: Arrays) -> tuple[Arrays, Any]:
+    """The rule for vmap of an autograd.Function of several results, as a loop over the items."""
+    items = _for_each_item(function.apply, info.batch_size, inputs, axes)
+    results = tuple(torch.stack(column) for column in zip(*items, strict=True))
+    return results, (0,) * len(results)
 
 
 class _Use(torch.autograd.Function):
@@ -188,7 +195,7 @@ class _Use(torch.autograd.Function):
     def vmap(info: Any, in_dims: tuple[Any, ...], *inputs: Any) -> tuple[Array, int]:
         call, x, *arrays = inputs
         if any(axis is not None for axis in in_dims[2:]):
-            return torch.stack(for_each_item(_Use.apply, info.batch_size, inputs, in_dims)), 0
+            return torch.stack(_for_each_item(_Use.apply, info.batch_size, inputs, in_dims)), 0
 
         # One operator takes the whole batch as more columns.
         x = x.movedim(in_dims[1], 2)
@@ -217,6 +224,4 @@ class _DeterminantGradient(torch.autograd.Function):
 
     @staticmethod
     def vmap(info: Any, in_dims: tuple[Any, ...], *inputs: Any) -> tuple[Arrays, tuple[int, ...]]:
-        items = for_each_item(_DeterminantGradient.apply, info.batch_size, inputs, in_dims)
-        gradients = tuple(torch.stack(column) for column in zip(*items, strict=True))
-        return gradients, (0,) * len(gradients)
+        return in_turn(_DeterminantGradient, info, in_dims, inputs)
