@@ -115,10 +115,28 @@ def test_a_step_does_not_square_the_condition_number(autodiff, rng):
     assert_tangents(autodiff, rng, step, reference, inputs, (1, 1))
 
 
+@pytest.mark.parametrize("mu", [1e-12, 1e-16])
+def test_a_lightly_damped_step_of_a_redundant_arm(autodiff, rng, mu):
+    """The residual is of the order of mu, and the derivative divides it by mu."""
+    J, r, c = rng.normal(size=(3, 5)), rng.normal(size=3), rng.normal(size=5)
+
+    def loss(x):
+        step = frit.gauss_newton_step(
+            x[1:].reshape(3, 5), autodiff.put(r), x[0], damping="identity"
+        )
+        return (step * autodiff.put(c)).sum()
+
+    y, z = np.linalg.solve(J @ J.T + mu * np.eye(3), np.stack([r, J @ c], 1)).T
+    expected = np.r_[-y @ z, (np.outer(y, c - J.T @ z) - np.outer(z, J.T @ y)).ravel()]
+    gradient = autodiff.grad(loss)(autodiff.put(np.r_[mu, J.ravel()]))
+    assert_allclose(autodiff.get(gradient), expected, atol=1e-8 * abs(expected).max())
+
+
 @pytest.mark.parametrize("damping", ["diagonal", "identity"])
-def test_every_result_of_a_step(autodiff, rng, damping):
+@pytest.mark.parametrize("rows", [4, 2])
+def test_every_result_of_a_step(autodiff, rng, damping, rows):
     def loss(x, put):
-        J, r, mu = x[:8].reshape(4, 2), x[8:12], x[12] ** 2
+        J, r, mu = x[:8].reshape(rows, -1), x[8 : 8 + rows], x[12] ** 2 / (1 if rows == 4 else 16)
         options = {"damping": damping, "return_gradient": True, "return_diagonal": True}
         step, gradient, diagonal = frit.gauss_newton_step(J, r, mu, **options)
         return (step**2 + gradient * diagonal).sum()

@@ -54,19 +54,28 @@ def _gauss_newton_step(
     _, _, dJ, dr, dmu = rest
     identity = m.eye(J.shape[-1], J)
     diagonal, ddiagonal = m.dot(J, J).mT, 2 * m.dot(J, dJ).mT
-    if damping == "identity":
-        weights, dweights = mu * m.plain.ones_like(diagonal), dmu
-    else:
-        weights, dweights = mu * diagonal, dmu * diagonal + mu * ddiagonal
+    weights = mu * (m.plain.ones_like(diagonal) if damping == "identity" else diagonal)
 
     # An unknown that nothing determines stays put.
     is_free = (abs(J).sum(-2, keepdims=True).mT == 0) & (weights == 0)
     weights = m.where(is_free, m.plain.ones_like(weights), weights)
 
     stacked = m.join([m.constant(J), m.plain.sqrt(m.constant(weights)) * identity], -2)
-    T = frit.solve_triangular(frit.qr(stacked)[1], identity, triangle="upper")
-    JT = J @ T
+    Q, R = frit.qr(stacked)
+    T = frit.solve_triangular(R, identity, triangle="upper")
+    JT = Q[..., : J.shape[-2], :] + (J - m.constant(J)) @ T  # J @ T would cancel
     back = T @ frit.inv_spd(JT.mT @ JT + T.mT @ (weights * T))
-    others = m.where(~is_free, dJ.mT @ (r - J @ step) - dweights * step)
-    dstep = back @ (JT.mT @ (dr - dJ @ step) + T.mT @ others)
+
+    # A wide J leaves a residual of the order of mu, whose rounding would be divided by mu.
+    residual, pull = r - J @ step, weights * step
+    residual = residual - m.constant(JT @ (JT.mT @ residual - T.mT @ pull))
+    dresidual = dr - dJ @ step
+    if J.shape[-2] < J.shape[-1]:  # so would the step's, unless D step is taken as J'residual / mu
+        is_fitted = m.dot(residual, residual) < m.dot(step, pull)
+        rate = m.where(is_fitted, dmu) / m.where(is_fitted, mu, m.plain.ones_like(mu))
+        dresidual, dmu = dresidual - rate * residual, m.where(~is_fitted, dmu)
+
+    dweights = dmu if damping == "identity" else dmu * diagonal + mu * ddiagonal
+    others = m.where(~is_free, dJ.mT @ residual - dweights * step)
+    dstep = back @ (JT.mT @ dresidual + T.mT @ others)
     return dstep, dJ.mT @ r + J.mT @ dr, ddiagonal
