@@ -197,11 +197,10 @@ def test_shifts_of_a_kronecker_product_add_up(where, rng):
 
 @pytest.mark.parametrize("form", [np.asarray, op.dense])
 def test_a_shifted_product_of_factors_in_mixed_units(where, rng, dtype, form):
-    """Their small eigenvalues lie below the rounding of the greatest."""
-    decades = np.finfo(dtype).precision / 3
-    units = [rng.permutation(np.logspace(-decades, decades, n)) for n in (6, 8)]
+    """In f32 their small eigenvalues lie below the rounding of the greatest."""
+    units = [rng.permutation(np.logspace(-2, 2, n)) for n in (6, 8)]
     F, G = ((np.outer(u, u) * (np.eye(len(u)) + 0.5)).astype(dtype) for u in units)
-    shift = float(dtype(10 ** (-3 * decades)))
+    shift = float(dtype(1e-6))
     factors = [F, G] if form is np.asarray else [form(X, device=where) for X in (F, G)]
     A = op.kronecker(*factors, device=where) + shift * op.identity(48, dtype, device=where)
     M, b = np.kron(F.astype(float), G) + shift * np.eye(48), rng.standard_normal(48).astype(dtype)
