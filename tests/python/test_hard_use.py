@@ -145,6 +145,7 @@ def test_threads_get_their_own_answers(framework, call, rng):
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=gpu)])
 def test_threads_make_and_step_controllers_of_one_new_robot(device):
+    frit.MPC(panda(), HAND, dt=0.01, knots=4, device=device)  # compiles with no thread in its way
     robot = frit.Robot.from_urdf(PANDA, locked={"panda_finger_joint1": 0})
 
     def reach(i):
