@@ -34,15 +34,30 @@ static int resident_threads(const friti_problem *problem, int lanes)
     return (int)fmin(lanes * greatest_shared_memory / (bytes + 1), by_registers);
 }
 
+/* The registers that a thread is to have, or 0 to leave that to the compiler. In a block it gives
+ * Jacobi 128, with which a warp that holds wide f64 columns cannot overlap its shuffles and sums.
+ */
+static int registers_for(const friti_problem *problem, const friti_placement *placement)
+{
+    enum { WIDE_COLUMNS = 17, JACOBI_REGISTERS = 168, MOST_JACOBI_LANES = 256 };
+    int n = problem->operand[0].shape.rows, lanes = placement->lanes;
+    bool is_wide_jacobi = friti_hints_of(problem->operation)->kind == FRITI_WORK_EIGENPAIRS &&
+                          problem->dtype == FRIT_F64 && !problem->exact && n >= WIDE_COLUMNS &&
+                          n <= FRIT_WARP_SIZE && lanes > FRIT_WARP_SIZE &&
+                          lanes <= MOST_JACOBI_LANES;
+    return !placement->registers && is_wide_jacobi ? JACOBI_REGISTERS : placement->registers;
+}
+
 friti_launch_bounds friti_bounds_of(const friti_problem *problem, const friti_placement *placement)
 {
     /* The size of a block of tiles is left to the launch, so that one kernel serves all. */
     friti_launch_bounds bounds = {
         .threads = placement->lanes > FRIT_WARP_SIZE ? placement->lanes : FRITI_MAX_TILE_THREADS,
     };
-    if (placement->registers) {
-        int resident = friti_min(REGISTERS_PER_MULTIPROCESSOR / placement->registers,
-                                 THREADS_PER_MULTIPROCESSOR);
+    int registers = registers_for(problem, placement);
+    if (registers) {
+        int resident =
+            friti_min(REGISTERS_PER_MULTIPROCESSOR / registers, THREADS_PER_MULTIPROCESSOR);
         bounds.blocks = friti_max(1, resident / bounds.threads);
     } else if (friti_hints_of(problem->operation)->has_careful_route) {
         int resident = resident_threads(problem, placement->lanes);
