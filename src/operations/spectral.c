@@ -131,3 +131,27 @@ const frit_operation friti_operation_powm_symmetric = {
     .work = matrix_function_work,
     .hints = FRITI_HINTS(.kind = FRITI_WORK_EIGENPAIRS),
 };
+
+static size_t spectral_gaps_work(const frit_item_shape *inputs)
+{
+    size_t m = (size_t)inputs[0].rows, n = (size_t)inputs[0].cols;
+    return FRITI_GAPS_WORK(m, n, (size_t)inputs[2].rows);
+}
+
+/* Which values repeat in a decomposition A = U diag(values) V', for A (m, n), U (m, k), values
+ * (k, 1) and V (n, k). For eigenpairs, U is V and A has both its halves. errors (k, 1) estimates
+ * how far rounding may have moved each value, and two are tied if their gap is within what both
+ * allow. inverse_gaps (k, k) holds 1 / (values_j - values_i) in row i and column j, or 0 where they
+ * are tied. multiplicities (k, 1) counts the values that each is tied with, itself included. */
+const frit_operation friti_operation_spectral_gaps = {
+    .size = sizeof(frit_operation),
+    .name = "spectral_gaps",
+    .summary = "which eigenvalues or singular values repeat, and the inverses of the other gaps",
+    .flags = FRIT_OPERATION_LOCKSTEP,
+    .inputs = {{"A", "m,n"}, {"U", "m,k"}, {"values", "k"}, {"V", "n,k"}},
+    .outputs = {{"inverse_gaps", "k,k"},
+                {"multiplicities", "k", FRIT_OPERAND_INTEGER},
+                {"errors", "k"}},
+    .work = spectral_gaps_work,
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_GENERAL),
+};

@@ -41,3 +41,9 @@ FRIT_FN Int PRIV(item_powm_symmetric)(frit_team t, PRIV(powm_symmetric_item) ite
     t = frit_with_variant(t, FRITI_PADDED_WORK);
     return PRIV(matrix_function)(t, FRITI_MATRIX_POWER, exponent, item.A, item.B, item.work);
 }
+
+FRIT_FN Int PRIV(item_spectral_gaps)(frit_team t, PRIV(spectral_gaps_item) item)
+{
+    return PRIV(spectral_gaps)(t, item.A, item.U, item.values, item.V, item.inverse_gaps,
+                               item.multiplicities, item.errors, item.work);
+}

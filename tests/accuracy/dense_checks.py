@@ -375,6 +375,28 @@ check("eig3", succeeds=KINDS)(lambda draw: eigh(draw, 3))
 check("svd3", succeeds=KINDS)(lambda draw: svd(draw, (3, 3)))
 
 
+@check("spectral_gaps", succeeds=KINDS)
+def spectral_gaps(draw):
+    """An error covers the residual, and only values within their errors' reach are tied."""
+    A = draw.general(draw.length, draw.n)
+    U, s, Vh = (draw.exact(x) for x in np.linalg.svd(A.astype(float), full_matrices=False))
+    middle, rounding = U.T @ A @ Vh.T, abs(U).T @ abs(A) @ abs(Vh.T)
+
+    def judge(inverse_gaps, multiplicities, errors, info):
+        tied, gaps = inverse_gaps == 0, s - s[:, None]
+        reach, slack = errors + abs(middle), rounding + rounding.T
+        excess = np.where(tied, 1, -1) * (abs(gaps) - reach - reach.T)
+        divisible = abs(gaps) > np.finfo(draw.dtype).tiny
+        return [
+            (errors - 2 * abs(middle.diagonal() - s), rounding.diagonal()),
+            (np.maximum(excess, 0) * divisible, slack + abs(gaps)),
+            (np.where(tied, 0, inverse_gaps * gaps - 1), 1),
+            condition(multiplicities == tied.sum(0)),
+        ]
+
+    return (A, U, s, Vh.T), judge
+
+
 def wide_eigh(A):
     """LAPACK's eigenpairs, polished by Jacobi's rotations."""
     V = np.linalg.eigh((A / abs(A).max()).astype(float))[1].astype(Wide)

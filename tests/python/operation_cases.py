@@ -90,6 +90,19 @@ def inertia(A):
     return [(w > 0).sum(), (w < 0).sum(), 0]
 
 
+def rough_svd(make):
+    """Its last two values, if it has two, differ by less than their errors."""
+    U, s, Vh = np.linalg.svd(make.rectangle(), full_matrices=False)
+    s[-2:] = s[-1]
+    return U * s @ Vh, U, s + np.linspace(0.01, 0.02, len(s)), Vh.T
+
+
+def spectral_gaps(A, U, values, V):
+    exact = np.diag(U.T @ A @ V)
+    tied = abs(exact - exact[:, None]) < 0.01
+    return 1 / np.where(tied, np.inf, values - values[:, None]), tied.sum(0), 2 * (values - exact)
+
+
 def raw_qr(A):
     return sl.qr(A, mode="raw")[0]
 
@@ -190,6 +203,7 @@ DENSE = [
     Case("qr_raw", lambda s: [s.rectangle()], raw_qr),
     Case("lstsq", lambda s: (s.rectangle(), s.any(s.m, s.r)), lambda A, b: sl.lstsq(A, b)[0]),
     Case("eigh", lambda s: [s.indefinite()], np.linalg.eigh, canonical=canonical_eigh),
+    Case("spectral_gaps", rough_svd, spectral_gaps, differentiable=False),
     Case("eig_clamp", lambda s: [s.indefinite()], clamped, {"least_eigenvalue": 0.25}),
     Case("expm_symmetric", lambda s: [s.indefinite()], lambda A: sl.expm(whole(A))),
     Case("logm_symmetric", lambda s: [s.half()], lambda A: sl.logm(whole(A))),

@@ -5,6 +5,7 @@ from frit._table import TABLE
 
 WITHOUT_A_DERIVATIVE = {
     "robot_inverse_kinematics": "it returns whichever of many solutions its search came to",
+    "spectral_gaps": "it measures rounding errors, and jumps where values become tied",
 }
 
 

@@ -225,6 +225,15 @@ def test_values_that_rounding_has_parted_are_repeated(autodiff, rng):
     assert_allclose(autodiff.get(tangent), -across - across.mT, atol=1e-12)
 
 
+def test_spectral_gaps_counts_the_repeated_values(rng):
+    A = np.array([rotated(rng, [0, 0, 1, 2, 2, 2], (6, 6)), np.diag([1, 2, 3, 3, 1e17, 2e17])])
+    w, V = frit.eigh(A)
+    inverse_gaps, multiplicities, errors = frit.spectral_gaps(A, V, w, V)
+    assert multiplicities.tolist() == [[2, 2, 1, 3, 3, 3], [1, 1, 2, 2, 1, 1]]
+    assert_allclose(inverse_gaps[0, 2], [-1, -1, 0, 1, 1, 1])
+    assert (abs(w[0] - [0, 0, 1, 2, 2, 2]) <= errors[0]).all() and errors[0].max() < 1e-13
+
+
 # ---- Functions of a matrix ----
 
 FUNCTIONS = {

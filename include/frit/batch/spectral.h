@@ -50,4 +50,17 @@ FRIT_API frit_status frit_batch_powm_symmetric(frit_context *context, frit_strea
                                                const frit_array *B, int32_t *info,
                                                const frit_options *options);
 
+/* Which values repeat in a decomposition A = U diag(values) V', for A (m, n), U (m, k), values
+ * (k, 1) and V (n, k). For eigenpairs, U is V and A has both its halves. errors (k, 1) estimates
+ * how far rounding may have moved each value, and two are tied if their gap is within what both
+ * allow. inverse_gaps (k, k) holds 1 / (values_j - values_i) in row i and column j, or 0 where they
+ * are tied. multiplicities (k, 1) counts the values that each is tied with, itself included. */
+FRIT_API frit_status frit_batch_spectral_gaps(frit_context *context, frit_stream stream,
+                                              const frit_array *A, const frit_array *U,
+                                              const frit_array *values, const frit_array *V,
+                                              const frit_array *inverse_gaps,
+                                              const frit_array *multiplicities,
+                                              const frit_array *errors, int32_t *info,
+                                              const frit_options *options);
+
 #endif

@@ -20,3 +20,4 @@
 #include "syev.inc"
 #include "functions.inc"
 #include "gesvd.inc"
+#include "gaps.inc"

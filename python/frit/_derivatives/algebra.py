@@ -132,6 +132,10 @@ class Algebra(ABC):
         """The matrix that one half stands for. The other may hold anything, even NaN."""
         return self.where(half, A, A.mT)
 
+    def bilinear(self, X: Array, A: Array, Y: Array) -> Array:
+        """X'A Y, for values X and Y."""
+        return X.mT @ A @ Y
+
     def diagonal(self, A: Array, like: Array) -> Array:
         return self.where(self.eye(like.shape[-1], like) > 0, A).sum(-1, keepdims=True)
 

@@ -13,7 +13,7 @@ import frit
 
 from .._table import Array as X
 from .algebra import Algebra, rule
-from .repeated import Ties, find_ties
+from .repeated import any_of, find_ties
 from .spectral import coupling, over_gaps, with_eigenspace_derivatives
 
 # A series serves where its argument is below this, and its terms then reach float64's precision.
@@ -41,7 +41,8 @@ def _derivative(m: Algebra, f: _Function, A: X, dA: X, triangle: str | None) -> 
     ties, reach = find_ties(m, A, V, w, V), f.reach(w)
     near = abs(w - w.mT) <= m.plain.finfo(w.dtype).eps ** 0.5 * m.plain.minimum(reach, reach.mT)
     pairs = ties.pairs | (near & (m.eye(A.shape[-1], A) == 0))
-    w, V = with_eigenspace_derivatives(m, A, Ties(pairs, ties.zero), w, V)
+    ties = ties._replace(pairs=pairs, repeated=any_of(pairs, -1))
+    w, V = with_eigenspace_derivatives(m, A, ties, w, V)
 
     # The coupling enters through the second differences f[w[i], w[i], w[j]]. It is zero, so one
     # that overflows is left out, lest it make the first derivative NaN.

@@ -10,41 +10,30 @@ what a loss needs from its cotangents.
 import math
 from typing import NamedTuple
 
+import frit
+
 from .._table import Array as X
 from .._table import Arrays
 from .algebra import Algebra
 
-# The rounding errors, in units of epsilon |u|' |A| |v|, that may be in one value of a matrix that
-# was itself computed.
-_ROUNDING = 4
-
 
 class Ties(NamedTuple):
-    """What rounding cannot tell apart."""
+    """What rounding cannot tell apart. None of these has a derivative."""
 
     pairs: X  # (n, n): true where two different values are as good as equal
+    repeated: X  # (n, 1): true where a value is in such a pair
     zero: X  # (n, 1): true where a value is as good as zero
-
-
-def _diagonal(m: Algebra, A: X) -> X:
-    """Of a value, as a view. Algebra.diagonal serves tangents too, and computes."""
-    return m.plain.diagonal(A, 0, -2, -1)[..., None]
+    inverse_gaps: X  # (n, n): 1 / (values[j] - values[i]), or 0 in the pairs and on the diagonal
 
 
 def find_ties(m: Algebra, A: X, U: X, values: X, V: X) -> Ties:
-    """For A = U diag(values) V'. Each value's error is its own: a large one does not blur the rest.
-
-    It is the error of rounding the elements that its vectors touch, and what U'A V shows the
-    decomposition to have left.
-    """
+    """For A = U diag(values) V'."""
     A, U, values, V = map(m.constant, (A, U, values, V))
-    middle = U.mT @ A @ V
-    epsilon = m.plain.finfo(values.dtype).eps
-    rounding = _diagonal(m, abs(U).mT @ ((_ROUNDING * epsilon * abs(A)) @ abs(V)))
-    error = rounding + 2 * abs(_diagonal(m, middle) - values)
-    reach = error + abs(middle)
-    close = abs(values.mT - values) <= reach + reach.mT
-    return Ties(close & (m.eye(middle.shape[-1], middle) == 0), abs(values) <= error)
+    inverse_gaps, multiplicities, errors = frit.spectral_gaps(A, U, values[..., 0], V)
+    pairs = (inverse_gaps == 0) & (m.eye(values.shape[-2], values) == 0)
+    return Ties(
+        pairs, multiplicities[..., None] > 1, abs(values) <= errors[..., None], inverse_gaps
+    )
 
 
 def any_of(mask: X, axis: int) -> X:

@@ -78,7 +78,7 @@ def _is_small(x: Array) -> bool:
     return bool(2 <= x.ndim <= _MOST_AXES and max(x.shape[-2:]) <= _SMALL and x.is_floating_point())
 
 
-def _suit_frit(A: Array, B: Array) -> bool:
+def suit_frit(A: Array, B: Array) -> bool:
     return _is_small(A) and _is_small(B) and A.dtype == B.dtype
 
 
@@ -123,7 +123,7 @@ class Recorder:
         if _writes_in_place(function, keywords):
             raise NotRecordable(f"{function} writes a tensor")
         plain, plain_keywords = _plain(arguments), _plain(keywords)
-        if function in _PRODUCTS and _suit_frit(*plain):
+        if function in _PRODUCTS and suit_frit(*plain):
             function = small_product
         results = function(*plain, **plain_keywords)
 

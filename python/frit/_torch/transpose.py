@@ -13,9 +13,11 @@ from typing import Any
 
 import torch
 
+import frit
+
 from .._derivatives import Algebra
 from .._table import Array, Arrays
-from .recording import NotRecordable
+from .recording import NotRecordable, suit_frit
 from .tensors import broadcast_shapes
 
 Transpose = Callable[[Array], Array]
@@ -278,6 +280,13 @@ class FirstOrderAlgebra(TorchAlgebra):
 
     def attach(self, rule: Callable[..., Arrays], inputs: Arrays, values: Arrays) -> Arrays:
         return values
+
+    def bilinear(self, X: Array, A: Array, Y: Array) -> Array:
+        """Its transpose is one launch."""
+        if not isinstance(A, Linear) or not suit_frit(X, Y):
+            return super().bilinear(X, A, Y)
+        batch = broadcast_shapes(X.shape[:-2], A.shape[:-2], Y.shape[:-2])
+        return A.step((*batch, X.shape[-1], Y.shape[-1]), lambda g: frit.bilinear(X.mT, g, Y.mT))
 
     def linear(
         self, function: Callable[..., Arrays], tangents: Sequence[Array], like: Sequence[Array]

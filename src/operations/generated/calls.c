@@ -314,6 +314,18 @@ frit_status frit_batch_powm_symmetric(frit_context *context, frit_stream stream,
                     options);
 }
 
+frit_status frit_batch_spectral_gaps(frit_context *context, frit_stream stream, const frit_array *A,
+                                     const frit_array *U, const frit_array *values,
+                                     const frit_array *V, const frit_array *inverse_gaps,
+                                     const frit_array *multiplicities, const frit_array *errors,
+                                     int32_t *info, const frit_options *options)
+{
+    const frit_array *const inputs[] = {A, U, values, V};
+    const frit_array *const outputs[] = {inverse_gaps, multiplicities, errors};
+    return frit_run(context, stream, &friti_operation_spectral_gaps, inputs, outputs, info,
+                    options);
+}
+
 frit_status frit_batch_congruence(frit_context *context, frit_stream stream, const frit_array *X,
                                   const frit_array *S, const frit_array *C,
                                   const frit_options *options)

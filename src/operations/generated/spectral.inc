@@ -127,4 +127,29 @@ FRIT_FN PRIV(powm_symmetric_item) PRIV(powm_symmetric_item_of)(const FN(item) * 
     return named;
 }
 
+typedef struct {
+    View A;
+    View U;
+    View values;
+    View V;
+    View inverse_gaps;
+    Int *multiplicities;
+    View errors;
+    Real *work;
+} PRIV(spectral_gaps_item);
+
+FRIT_FN PRIV(spectral_gaps_item) PRIV(spectral_gaps_item_of)(const FN(item) * item)
+{
+    PRIV(spectral_gaps_item) named;
+    named.A = FN(input)(item, 0);
+    named.U = FN(input)(item, 1);
+    named.values = FN(input)(item, 2);
+    named.V = FN(input)(item, 3);
+    named.inverse_gaps = FN(output)(item, 0);
+    named.multiplicities = FN(output_integers)(item, 1);
+    named.errors = FN(output)(item, 2);
+    named.work = FN(work)(item);
+    return named;
+}
+
 #include "../spectral.inc"
