@@ -1,5 +1,6 @@
 """The batched spectral operations, against NumPy."""
 
+import mpmath
 import numpy as np
 import pytest
 from library import NOT_FINITE
@@ -122,6 +123,15 @@ def test_large_svd(device, dtype, rng, m, n):
     assert list(info) == [0] * 5 + [NOT_FINITE] and np.isnan(U[-1]).all()
     assert (np.diff(s[:-1]) <= 0).all() and (s[:-1] >= 0).all()
     assert_ratios(A[:-1], U[:-1], s[:-1], Vh[:-1])
+
+
+@pytest.mark.parametrize("dtype, least", [(np.float32, 1e-9), (np.float64, 1e-30)])
+def test_graded_columns_keep_their_small_singular_values(cpu, rng, dtype, least):
+    A = (rng.normal(size=(12, 6)) * np.geomspace(1, 4 * least, 6)).astype(dtype)
+    with mpmath.workdps(60):
+        values = mpmath.svd_r(mpmath.matrix(A.tolist()), compute_uv=False)
+    expected = np.array(values.tolist(), float)[:, 0]
+    np.testing.assert_allclose(cpu.run("svd", A)[1], expected, rtol=30 * np.finfo(dtype).eps)
 
 
 @pytest.mark.parametrize(
