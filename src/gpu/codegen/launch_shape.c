@@ -35,8 +35,7 @@ static int resident_threads(const friti_problem *problem, int lanes)
 }
 
 /* The registers that a thread is to have, or 0 to leave that to the compiler. In a block it gives
- * Jacobi 128, with which a warp that holds wide f64 columns cannot overlap its shuffles and sums.
- */
+ * Jacobi 128, with which a warp that holds wide f64 columns has none to spare for its shuffles. */
 static int registers_for(const friti_problem *problem, const friti_placement *placement)
 {
     enum { WIDE_COLUMNS = 17, JACOBI_REGISTERS = 168, MOST_JACOBI_LANES = 256 };
