@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     problem_space problem;
     float gains[(KNOTS - 1) * JOINTS * STATES], P[BLOCK];
-    float work[FRIT_LQR_WORK(STATES, JOINTS)];
+    float work[FRIT_LQR_FULL_WORK(STATES, JOINTS)];
 } riccati_space;
 
 typedef struct {
@@ -102,8 +102,14 @@ FRIT_STAGE int solve_by_riccati(const frit_item_f32 *item)
     frit_view_f32 x = frit_output(item, OUTPUT_X), u = frit_output(item, OUTPUT_U);
     frit_stack_f32 gains =
         frit_stack_of(FRIT_MAT(s->gains, JOINTS, STATES), KNOTS - 1, JOINTS * STATES);
-    return frit_lqr(frit_item_team(item), problem_of(item), 0.0f, gains, u,
-                    FRIT_MAT(s->P, STATES, STATES), x, u, s->work);
+    frit_lq_problem_f32 p = problem_of(item);
+    frit_view_f32 none = frit_mat((float *)NULL, 0, 0);
+    frit_stack_f32 nothing = frit_stack_of(none, 0, 0);
+    frit_lq_full_problem_f32 problem = {p.A, p.B, p.Q, p.R, p.q, p.r, p.d, nothing, 0.0f};
+    frit_stack_f32 P = frit_stack_of(FRIT_MAT(s->P, STATES, STATES), 1, 0);
+    frit_lqr_factors_f32 factors = {gains, nothing, P, NULL};
+    frit_lqr_solution_f32 solution = {x, u, u, none, none};
+    return frit_lqr_full(frit_item_team(item), problem, factors, solution, s->work);
 }
 
 /* Leaves the right-hand side where the multipliers will be. */

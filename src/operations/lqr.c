@@ -11,7 +11,7 @@
 
 static size_t lqr_work(const frit_item_shape *inputs)
 {
-    return FRIT_LQR_WORK((size_t)inputs[1].rows, (size_t)inputs[1].cols);
+    return FRIT_LQR_FULL_WORK((size_t)inputs[1].rows, (size_t)inputs[1].cols);
 }
 
 static size_t kkt_schur_work(const frit_item_shape *inputs)

@@ -8,10 +8,11 @@ FRIT_FN FN(lq_problem) PRIV(problem_of)(Stack A, Stack B, Stack Q, Stack R, View
 
 FRIT_FN Int PRIV(item_lqr)(frit_team t, PRIV(lqr_item) item)
 {
-    View x = FN(trans)(item.x), u = FN(trans)(item.u);
+    View none = FN(mat)(NULL, 0, 0);
     FN(lq_problem) p = PRIV(problem_of)(item.A, item.B, item.Q, item.R, item.q, item.r, item.d);
-    return FN(lqr)(t, p, PRIV(real)(item.rho), item.gains, FN(trans)(item.feedforward), item.P, x,
-                   u, item.work);
+    FN(lqr_factors) factors = {item.gains, FN(stack_of)(none, 0, 0), FN(stack_of)(item.P, 1, 0), NULL};
+    FN(lqr_solution) solution = {FN(trans)(item.x), FN(trans)(item.u), FN(trans)(item.feedforward), none, none};
+    return FN(lqr_full)(t, PRIV(as_full_problem)(p, PRIV(real)(item.rho)), factors, solution, item.work);
 }
 
 /* The problem with its cross term, and with the item's own regularization added to rho. */

@@ -70,10 +70,16 @@ def lq_problem(rng, dtype, knots, n, m):
 
 def lqr_work(n, m):
     """FRIT_LQR_WORK, to the number, so that the sanitizers see any excess."""
+    plain = 4 * n * (n + m) + m * m + 6 * n + 2 * m + 1
+    careful = 2 * (n + m) ** 2 + n * n + 17 * n + 10 * m + 2 + (0 if m else 2 * n)
+    return max(plain, careful)
+
+
+def lqr_full_work(n, m):
+    """The same for FRIT_LQR_FULL_WORK."""
     width = 4 * ((m + 3) // 4 + (n + 4) // 4)
-    general = 4 * n * (n + m) + m * (m + max(n, m)) + 20 * n + 10 * m + 2
     tiles, ring = 3 * n + 2 * m + 2 * width + 9, 4 * (n + m + 2) + 2
-    return max(general, max(tiles, ring) * (width | 4) + 3)
+    return max(lqr_work(n, m), max(tiles, ring) * (width | 4) + 3)
 
 
 def cart_pole(last_weight, target=0, knots=200):

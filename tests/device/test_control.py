@@ -17,6 +17,7 @@ from control_cases import (
     kkt_solution,
     lower_only,
     lq_problem,
+    lqr_full_work,
     lqr_work,
     reference_problem,
     tridiagonal,
@@ -66,6 +67,9 @@ LQR = Routine(
     scalars="rho",
     pointers="work",
     ends_on_barrier=True,
+)
+LQR_WORK = Routine(
+    "(void)t; return full ? FRIT_LQR_FULL_WORK(n, m) : FRIT_LQR_WORK(n, m);", counts="n m full"
 )
 KKT = Routine(
     """PROBLEM;
@@ -287,6 +291,25 @@ def test_lqr_after_a_barrier(team, dtype, rng):
         assert info == 0
         for got, expected in zip(results, high_precision.lqr(*problem), strict=True):
             assert_trustworthy(got, expected)
+
+
+@pytest.mark.parametrize("n, m", [(12, 4), (14, 7), (36, 12), (46, 14), (54, 1), (30, 25)])
+def test_lqr_needs_no_more_workspace_than_in_the_first_release(n, m):
+    """Or a kernel with a static array near 48 KB, as most of these make, would not compile."""
+    work, full = (LQR_WORK(CPU, n=n, m=m, full=full, dtype=np.float32) for full in (0, 1))
+    assert (work, full) == (lqr_work(n, m), lqr_full_work(n, m))
+    assert work <= (n + m + 1) * (3 * n + m + 1) + (n + m) * (n + 1)
+
+
+@pytest.mark.parametrize("team", parameters([CPU, EMULATED.tile(4)]))
+@pytest.mark.parametrize("n, m", [(1, 7), (3, 0), (3, 1), (13, 1)])
+def test_lqr_keeps_within_its_workspace(team, rng, n, m):
+    """Each size makes another array the last. The barrier calls for the careful route too."""
+    problem = lq_problem(rng, np.float32, 4, n, m)
+    problem[2][-1, 0, 0] += 1e8
+    info, x, *_ = lqr(team, problem)
+    assert info == 0
+    assert_trustworthy(x, high_precision.lqr(*problem)[0])
 
 
 def test_riccati_indexing(team):

@@ -11,7 +11,7 @@ from control_cases import (
     cart_pole,
     lower_only,
     lq_problem,
-    lqr_work,
+    lqr_full_work,
 )
 from harness import CPU, EMULATED, GPU, TEAMS, Routine, parameters
 
@@ -70,7 +70,7 @@ def solve(team, route, problem, rho=0.0, absent=""):
     given = {"A": A, "B": B, "Q": lower_only(Q), "R": lower_only(R), "S": S}
     given |= {"q": q.T, "r": r.T, "d": d.T}
     given |= {name: given[name][:0] if name == "S" else blank(dtype, 0, 0) for name in absent}
-    stiff, work = np.full(1, -1, np.int32), blank(dtype, lqr_work(n, m))
+    stiff, work = np.full(1, -1, np.int32), blank(dtype, lqr_full_work(n, m))
     columns = {name: X.T for name, X in vectors.items()}
     routine = ROUTES.get(route, route)
     info = routine(team, **given, **stacks, **columns, rho=rho, stiff=stiff, work=work)

@@ -7,15 +7,16 @@
  * fail with FRIT_BREAKDOWN if they cannot be trusted, which takes weights about 1e10 apart in f32,
  * or 1e20 in f64. */
 
-/* The plain recursion takes 4 n^2 + 5 n m + m^2 numbers, and the careful one 4 n^2 + 4 n m + 2 m^2,
- * beside their vectors. The fast bodies take somewhat more, and up to 3 to reach a multiple of 16
- * bytes. */
-#define FRITI_LQR_GENERAL_WORK(n, m)                                                               \
-    (4 * (n) * ((n) + (m)) + (m) * ((m) + FRITI_GREATER(n, m)) + 20 * (n) + 10 * (m) + 2)
+/* The workspaces of lqr_backward.inc and lqr_factored.inc. With very few states, what lies over
+ * the first's product outgrows it, but the second is then the greater. */
+#define FRITI_LQR_PLAIN_WORK(n, m) (4 * (n) * ((n) + (m)) + (m) * (m) + 6 * (n) + 2 * (m) + 1)
+#define FRITI_LQR_CAREFUL_WORK(n, m)                                                               \
+    (2 * FRITI_SQUARES_WORK((n) + (m)) + FRITI_SQUARES_WORK(n) + 8 * (n) + 4 * (m) + 2 +           \
+     ((m) ? 0 : 2 * (n)))
+
+/* The fast bodies take up to 3 numbers to reach a multiple of 16 bytes. */
 #define FRITI_LQR_FAST_WORK(n, m)                                                                  \
     (FRITI_GREATER(FRITI_LQR_TILES_WORK(n, m), FRITI_LQR_RING_WORK(n, m)) + 3)
-
-#define FRIT_LQR_WORK(n, m) FRITI_GREATER(FRITI_LQR_GENERAL_WORK(n, m), FRITI_LQR_FAST_WORK(n, m))
 
 FRIT_FN void PRIV(share_lqr)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f,
                              FN(lqr_solution) out)
@@ -125,10 +126,13 @@ FRIT_FN Int PRIV(lqr_conclude)(frit_team t, FN(lq_full_problem) p, FN(lqr_factor
     return info;
 }
 
+#define FRIT_LQR_FULL_WORK(n, m) FRITI_GREATER(FRIT_LQR_WORK(n, m), FRITI_LQR_FAST_WORK(n, m))
+
 /* The Riccati recursion and the rollout. Writes the factors and the solution, of which all but the
  * gains may be zeroed, and are then left out. P may also hold only the first knots. x needs u and
  * the feedforward, which may be u itself. The costates need x and all of P, and those of a stiff
- * problem a feedforward of its own. work holds FRIT_LQR_WORK(n, m) numbers, here and below. */
+ * problem a feedforward of its own. work holds FRIT_LQR_FULL_WORK(n, m) numbers, as it does for
+ * frit_lqr_factor and frit_lqr_resolve. */
 FRIT_FN Int FN(lqr_full)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) factors,
                          FN(lqr_solution) solution, Real *work)
 {
@@ -141,20 +145,30 @@ FRIT_FN Int FN(lqr_full)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) fac
     return PRIV(lqr_conclude)(t, p, factors, solution, is_stiff, info, true, work);
 }
 
+#define FRIT_LQR_WORK(n, m) FRITI_GREATER(FRITI_LQR_PLAIN_WORK(n, m), FRITI_LQR_CAREFUL_WORK(n, m))
+
 /* frit_lqr_full with no S, and with rho I added to every R. The optimal control is u_k = -gains_k
  * x_k - feedforward_k, and P (n x n) is the Hessian of the cost in x_0.
  *
  * Writes gains (m x n), feedforward, P, x and u; feedforward may be u itself. With no columns in x
- * there is no rollout. */
+ * there is no rollout. work holds FRIT_LQR_WORK(n, m) numbers. That has no room to fetch knots
+ * ahead, so frit_lqr_full is faster for a team of several lanes. */
 FRIT_FN Int FN(lqr)(frit_team t, FN(lq_problem) p, Real rho, Stack gains, View feedforward, View P,
                     View x, View u, Real *work)
 {
     FRITI_ASSERT(p.q.cols == p.Q.count && p.r.cols == p.R.count && p.d.cols == p.Q.count);
     FRITI_ASSERT(feedforward.cols == p.R.count);
     View none = FN(mat)(NULL, 0, 0);
+    FN(lq_full_problem) full = PRIV(as_full_problem)(p, rho);
     FN(lqr_factors) factors = {gains, FN(stack_of)(none, 0, 0), FN(stack_of)(P, 1, 0), NULL};
     FN(lqr_solution) solution = {x, u, feedforward, none, none};
-    return FN(lqr_full)(t, PRIV(as_full_problem)(p, rho), factors, solution, work);
+    PRIV(share_lqr)(t, full, factors, solution);
+    frit_team all = frit_synced(t);
+    Mask is_stiff = PRIV(lqr_back_plainly)(all, full, none, factors, solution, work);
+    Mask overflowed = PRIV(integer)(0);
+    if (x.cols) overflowed = PRIV(any)(all, PRIV(lqr_roll_out)(all, full, gains, solution));
+    Int info = PRIV(first_failure)(PRIV(integer)(0), overflowed, FRIT_NOT_FINITE);
+    return PRIV(lqr_conclude)(t, full, factors, solution, is_stiff, info, true, work);
 }
 
 /* The Riccati recursion on the matrices alone: q, r and d are not read. Writes the factors, with

@@ -12,23 +12,22 @@ typedef struct {
     /* The sizes of the terms that the rounding errors come from. */
     View peak;          /* the greatest that each diagonal element of Hxx has been */
     View carried;       /* by each diagonal element of P */
-    View lost;          /* the greatest peak from which each has cancelled */
     View control_terms; /* of each diagonal element of Huu */
 } PRIV(lqr_space);
 
+/* The product is spent once the cost is formed, so what is made after that takes its place. */
 FRIT_FN PRIV(lqr_space) PRIV(lqr_lay_out)(Real *work, int n, int m, View like)
 {
     int width = m + n + 1;
     PRIV(lqr_space) s;
     s.value = FN(mat_like)(work, n, n + 1, like);
-    s.product = FN(mat_like)(s.value.data + n * (n + 1), n, width, like);
-    s.dynamics = FN(trans)(FN(mat_like)(s.product.data + n * width, width, n + 1, like));
+    s.dynamics = FN(trans)(FN(mat_like)(s.value.data + n * (n + 1), width, n + 1, like));
     s.cost = FN(mat_like)(s.dynamics.data + (n + 1) * width, m + n, width, like);
-    s.law = FN(mat_like)(s.cost.data + (m + n) * width, m, n + 1, like);
-    s.peak = FN(mat_like)(s.law.data + m * (n + 1), n, 1, like);
-    s.carried = FN(mat_like)(s.peak.data + n, n, 1, like);
-    s.lost = FN(mat_like)(s.carried.data + n, n, 1, like);
-    s.control_terms = FN(mat_like)(s.lost.data + n, m, 1, like);
+    s.peak = FN(mat_like)(s.cost.data + (m + n) * width, n, 1, like);
+    s.product = FN(mat_like)(s.peak.data + n, n, width, like);
+    s.law = FN(mat_like)(s.product.data, m, n + 1, like);
+    s.carried = FN(mat_like)(s.law.data + m * (n + 1), n, 1, like);
+    s.control_terms = FN(mat_like)(s.carried.data + n, m, 1, like);
     return s;
 }
 
@@ -71,14 +70,14 @@ FRIT_FN Mask PRIV(is_felt)(Real lost, Real lasting)
     return lost > lasting * EPSILON;
 }
 
-/* Writes s.carried and s.lost, and the peak then takes in Hxx. */
-FRIT_FN void PRIV(watch_value)(frit_team t, PRIV(lqr_space) s)
+/* Writes s.carried, and raises this lane's *lost. The peak then takes in Hxx. */
+FRIT_FN void PRIV(watch_value)(frit_team t, PRIV(lqr_space) s, Real *lost)
 {
     int m = s.law.rows;
     FRIT_FOR (t, i, s.value.rows) {
-        Real peak = FRIT_AT(s.peak, i, 0);
-        FRIT_AT(s.carried, i, 0) =
-            PRIV(carried_size)(FRIT_AT(s.value, i, i), peak, &FRIT_AT(s.lost, i, 0));
+        Real peak = FRIT_AT(s.peak, i, 0), own_lost = PRIV(real)(0);
+        FRIT_AT(s.carried, i, 0) = PRIV(carried_size)(FRIT_AT(s.value, i, i), peak, &own_lost);
+        *lost = PRIV(max)(*lost, own_lost);
         FRIT_AT(s.peak, i, 0) = PRIV(max)(peak, PRIV(abs)(FRIT_AT(s.cost, m + i, m + i)));
     }
 }
@@ -144,7 +143,7 @@ FRIT_FN frit_team PRIV(from_last_lane)(frit_team t)
 /* From the value at knot k + 1, leaves the law of knot k, and [Hxx hx] under that law.
  * Returns whether this lane sees a failure or cancellation. */
 FRIT_FN Mask PRIV(lqr_step_back)(frit_team t, FN(lq_full_problem) p, View diagonals, int k,
-                                 PRIV(lqr_space) s)
+                                 PRIV(lqr_space) s, Real *lost)
 {
     int n = s.value.rows, m = s.law.rows;
     View Z = s.dynamics, H = s.cost, R = PRIV(as_lower)(FN(stack_at)(p.R, k));
@@ -170,7 +169,7 @@ FRIT_FN Mask PRIV(lqr_step_back)(frit_team t, FN(lq_full_problem) p, View diagon
         FRIT_AT(H, m + j, i) += cross;
     }
     frit_team watchers = PRIV(from_last_lane)(t);
-    PRIV(watch_value)(watchers, s);
+    PRIV(watch_value)(watchers, s, lost);
     frit_sync(t);
     View Huu = PRIV(block)(H, 0, 0, m, m);
     PRIV(size_controls)(watchers, R, s);
@@ -211,23 +210,21 @@ FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, View dia
     FRIT_FOR (t, j, m + n + 1)
         FRIT_AT(s.dynamics, n, j) = PRIV(real)(j == m + n);
     FN(fill)(frit_nosync(t), PRIV(real)(0), s.peak);
-    FN(fill)(frit_nosync(t), PRIV(real)(0), s.lost);
     FN(fill)(t, PRIV(real)(0), s.cost);
 
     Mask doubt = PRIV(integer)(0);
+    Real lost = PRIV(real)(0);
     FRITI_ROLLED
     for (int k = p.Q.count - 1;; k--) {
         PRIV(lqr_value)(t, p, diagonals, k, s);
         frit_sync(t);
         PRIV(keep_knot_value)(t, s.value, k, f.P, out);
         if (k == 0) break;
-        doubt |= PRIV(lqr_step_back)(t, p, diagonals, k - 1, s);
+        doubt |= PRIV(lqr_step_back)(t, p, diagonals, k - 1, s, &lost);
         PRIV(keep_knot_law)(t, s, k - 1, f, out.feedforward);
     }
-    PRIV(watch_value)(t, s);
+    PRIV(watch_value)(t, s, &lost);
     frit_sync(t);
-    Real lasting = PRIV(lasting_value)(s.value, s.peak);
-    FRIT_FOR (t, i, n)
-        doubt |= PRIV(is_felt)(FRIT_AT(s.lost, i, 0), lasting);
+    doubt |= PRIV(is_felt)(lost, PRIV(lasting_value)(s.value, s.peak));
     return PRIV(any)(t, doubt | PRIV(sees_not_finite)(t, s.value));
 }

@@ -80,21 +80,20 @@ FRIT_FN int PRIV(lqr_back_carefully)(frit_team t, PRIV(careful_lqr) s, PRIV(lqr_
 {
     FN(lq_full_problem) p = s.problem;
     int n = p.B.first.rows, m = p.B.first.cols;
-    PRIV(factored_cost) cost = PRIV(factored_cost_in)(work, m + n);
-    PRIV(factored_cost) value = PRIV(factored_cost_in)(cost.slope + 2 * (m + n), n);
-    Real *defect = value.slope + 2 * n, *term = defect + 2 * n;
+    PRIV(factored_space) space = PRIV(factored_space_in)(work, n, m);
+    PRIV(factored_cost) cost = space.cost, value = space.value;
     bool is_finite = true;
     FRITI_ROLLED
     for (int k = p.Q.count - 1; k >= 0; k--) {
         FRITI_ROLLED
         FRIT_FOR (t, i, k < p.R.count ? n : 0)
-            PRIV(set_wide)(defect, i, PRIV(defect_at)(p, origin, k + 1, i));
-        if (!PRIV(factor_knot_cost)(t, p, origin, k, cost, term)) return FRIT_NOT_FINITE;
+            PRIV(set_wide)(space.defect, i, PRIV(defect_at)(p, origin, k + 1, i));
+        if (!PRIV(factor_knot_cost)(t, p, origin, k, cost, space.added)) return FRIT_NOT_FINITE;
+        PRIV(complete_cost)(t, p, k, space);
         if (k < p.R.count) {
-            PRIV(add_next_value)(t, p, k, value, cost, defect, term);
             FRITI_ROLLED
             for (int j = 0; j < m; j++)
-                if (!PRIV(isolate_control)(t, cost, j, term)) return k * m + j + 1;
+                if (!PRIV(isolate_control)(t, cost, j, space.term)) return k * m + j + 1;
             PRIV(solve_squares)(t, cost.plus, m);
             is_finite &= PRIV(store_law)(t, s, cost, k);
         }

@@ -10,13 +10,28 @@ typedef struct {
     Real *slope;
 } PRIV(factored_cost);
 
-FRIT_FN PRIV(factored_cost) PRIV(factored_cost_in)(Real *work, int order)
+/* The workspace. A knot's cost.plus is finished before its cost.minus is begun, so until then the
+ * place of that holds `added`, and after it value.plus. */
+typedef struct {
+    PRIV(factored_cost) cost;  /* from a knot on, in (u, x) */
+    PRIV(factored_cost) value; /* from the next knot on, in x */
+    Real *added;               /* to the diagonal of a knot's own cost, so that it has a factor */
+    Real *defect, *term;       /* of the dynamics; a square on its way into the cost */
+} PRIV(factored_space);
+
+FRIT_FN PRIV(factored_space) PRIV(factored_space_in)(Real *work, int n, int m)
 {
-    PRIV(factored_cost) cost;
-    cost.plus = PRIV(squares_in)(work, order);
-    cost.minus = PRIV(squares_in)(PRIV(past_squares)(cost.plus), order);
-    cost.slope = PRIV(past_squares)(cost.minus);
-    return cost;
+    PRIV(factored_space) s;
+    s.cost.plus = PRIV(squares_in)(work, m + n);
+    s.cost.slope = PRIV(past_squares)(s.cost.plus);
+    s.value.slope = s.cost.slope + 2 * (m + n);
+    s.defect = s.value.slope + 2 * n;
+    s.term = s.defect + 2 * n;
+    s.value.minus = PRIV(squares_in)(s.term + 2 * (m + n + 1), n);
+    s.added = PRIV(past_squares)(s.value.minus);
+    s.value.plus = PRIV(squares_in)(s.added + 2 * (m + n), n);
+    s.cost.minus = PRIV(squares_in)(s.added, m + n);
+    return s;
 }
 
 /* The trajectory from which the states and controls are measured. A zeroed view stands for zeros.
@@ -57,7 +72,8 @@ FRIT_FN double PRIV(knot_gradient_at)(FN(lq_full_problem) p, PRIV(lqr_origin) or
     return sum;
 }
 
-/* Sets `cost` to knot k's own, in (u, x). Returns whether its data are finite. */
+/* Sets cost.plus and cost.slope to knot k's own cost, in (u, x), with `added` on its diagonal.
+ * Returns whether its data are finite. */
 FRIT_FN bool PRIV(factor_knot_cost)(frit_team t, FN(lq_full_problem) p, PRIV(lqr_origin) origin,
                                     int k, PRIV(factored_cost) cost, Real *added)
 {
@@ -73,17 +89,31 @@ FRIT_FN bool PRIV(factor_knot_cost)(frit_team t, FN(lq_full_problem) p, PRIV(lqr
             is_finite &= friti_is_finite_wide(element);
         }
     }
-    PRIV(clear_squares)(t, cost.minus);
+    frit_sync(t);
     PRIV(factor_squares)(t, cost.plus, added);
     FRITI_ROLLED
     FRIT_FOR (t, j, order) {
         bool is_flat = PRIV(squares_at)(cost.plus, j, j) == 0;
         PRIV(set_wide)(cost.slope, j, is_flat ? PRIV(squares_at)(cost.plus, j, order) : 0);
         if (is_flat) PRIV(set_square)(cost.plus, j, order, 0);
-        PRIV(set_square)(cost.minus, j, j, PRIV(wide_at)(added, j));
     }
     frit_sync(t);
     return frit_all(t, is_finite);
+}
+
+/* Sets cost.minus to take away what was added. */
+FRIT_FN void PRIV(start_subtracting)(frit_team t, PRIV(factored_space) s)
+{
+    int order = s.cost.minus.order;
+    FRITI_ROLLED
+    FRIT_FOR (t, j, order)
+        PRIV(set_wide)(s.term, j, PRIV(wide_at)(s.added, j));
+    frit_sync(t);
+    PRIV(clear_squares)(t, s.cost.minus);
+    FRITI_ROLLED
+    FRIT_FOR (t, j, order)
+        PRIV(set_square)(s.cost.minus, j, j, PRIV(wide_at)(s.term, j));
+    frit_sync(t);
 }
 
 /* Column c of [B A] for the step from knot k. */
@@ -116,17 +146,15 @@ FRIT_FN double PRIV(wide_dot)(const Real *a, View column, int first, double star
     return start;
 }
 
-/* Adds to `cost` the value at knot k + 1, with B u + A x + defect in the place of its state. */
-FRIT_FN void PRIV(add_next_value)(frit_team t, FN(lq_full_problem) p, int k,
-                                  PRIV(factored_cost) value, PRIV(factored_cost) cost,
-                                  const Real *defect, Real *term)
+/* Adds to `cost` squares of the value at knot k + 1, with B u + A x + defect in the place of its
+ * state. */
+FRIT_FN void PRIV(add_next_squares)(frit_team t, FN(lq_full_problem) p, int k, PRIV(squares) value,
+                                    PRIV(squares) cost, const Real *defect, Real *term)
 {
-    int n = value.plus.order, order = cost.plus.order;
+    int n = value.order, order = cost.order;
     FRITI_ROLLED
-    for (int square = 0; square < 2 * n; square++) {
-        bool is_plus = square < n;
-        int j = is_plus ? square : square - n;
-        const Real *row = PRIV(squares_row)(is_plus ? value.plus : value.minus, j);
+    for (int j = 0; j < n; j++) {
+        const Real *row = PRIV(squares_row)(value, j);
         double weight = PRIV(wide_at)(row, j);
         if (weight == 0) continue;
         FRITI_ROLLED
@@ -142,13 +170,29 @@ FRIT_FN void PRIV(add_next_value)(frit_team t, FN(lq_full_problem) p, int k,
             PRIV(set_wide)(term, order, offset + PRIV(wide_at)(row, n));
         }
         frit_sync(t);
-        PRIV(add_square)(t, is_plus ? cost.plus : cost.minus, weight, term, 0);
+        PRIV(add_square)(t, cost, weight, term, 0);
+    }
+}
+
+/* Completes the cost that factor_knot_cost has begun, with the value at the next knot if there is
+ * one. */
+FRIT_FN void PRIV(complete_cost)(frit_team t, FN(lq_full_problem) p, int k, PRIV(factored_space) s)
+{
+    bool has_next = k < p.R.count;
+    FRITI_ROLLED
+    for (int subtracts = 0; subtracts < 2; subtracts++) {
+        PRIV(squares) value = s.value.plus, cost = s.cost.plus;
+        if (subtracts) {
+            PRIV(start_subtracting)(t, s);
+            value = s.value.minus, cost = s.cost.minus;
+        }
+        if (has_next) PRIV(add_next_squares)(t, p, k, value, cost, s.defect, s.term);
     }
     FRITI_ROLLED
-    FRIT_FOR (t, c, order) {
-        double own = PRIV(wide_at)(cost.slope, c);
+    FRIT_FOR (t, c, has_next ? s.cost.plus.order : 0) {
+        double own = PRIV(wide_at)(s.cost.slope, c);
         View column = PRIV(dynamics_column)(p, k, c);
-        PRIV(set_wide)(cost.slope, c, PRIV(wide_dot)(value.slope, column, 0, own));
+        PRIV(set_wide)(s.cost.slope, c, PRIV(wide_dot)(s.value.slope, column, 0, own));
     }
     frit_sync(t);
 }
@@ -188,9 +232,12 @@ FRIT_FN void PRIV(keep_value)(frit_team t, PRIV(factored_cost) cost, PRIV(factor
 {
     int n = value.plus.order, m = cost.plus.order - n;
     FRITI_ROLLED
+    FRIT_FOR (t, e, FRITI_SQUARES_WORK(n))
+        value.minus.data[e] = PRIV(trailing_squares)(cost.minus, m).data[e];
+    frit_sync(t); /* value.plus lies over cost.minus */
+    FRITI_ROLLED
     FRIT_FOR (t, e, FRITI_SQUARES_WORK(n)) {
         value.plus.data[e] = PRIV(trailing_squares)(cost.plus, m).data[e];
-        value.minus.data[e] = PRIV(trailing_squares)(cost.minus, m).data[e];
         if (e < 2 * n) value.slope[e] = cost.slope[2 * m + e];
     }
     frit_sync(t);

@@ -102,7 +102,7 @@ FRIT_FN void PRIV(lq_store_solution)(frit_team t, const PRIV(lq_space) * s,
 }
 
 #define FRIT_LQR_CONSTRAINED_WORK(K, n, m, c)                                                      \
-    (FRIT_LQR_WORK(n, m) + (K) * ((n) * (n) + (m) * (n) + (m) * (m) + 4 * (n) + (m)) +             \
+    (FRIT_LQR_FULL_WORK(n, m) + (K) * ((n) * (n) + (m) * (n) + (m) * (m) + 4 * (n) + (m)) +             \
      (K) * ((m) + (n) + (c)) * (FRITI_LQ_ROW_ARRAYS + 2 * FRITI_LQ_SOFT_ARRAYS) + 5 * (m) +        \
      4 * (n) +                                                                                     \
      FRITI_GREATER((K) * ((m) + (n) + (c)) * 2 * FRITI_LQ_SIDE_ARRAYS,                             \

@@ -78,7 +78,7 @@ typedef struct {
 /* The least scratch with which frit_lqr_constrained is fast even if its workspace is in global
  * memory. Any more takes the arrays that are used most. */
 #define FRIT_LQR_CONSTRAINED_SCRATCH_BYTES(type, n, m)                                             \
-    (FRIT_REDUCE_SCRATCH_BYTES(type) + FRIT_LQR_WORK(n, m) * sizeof(type))
+    (FRIT_REDUCE_SCRATCH_BYTES(type) + FRIT_LQR_FULL_WORK(n, m) * sizeof(type))
 
 /* What is left of the team's scratch and of the workspace. */
 typedef struct {
@@ -129,7 +129,7 @@ FRIT_FN PRIV(lq_space)
     PRIV(lq_memory)
     memory = {work, work, t.scratch_bytes / (int)sizeof(Real) - reserved, p.B.first};
     if (memory.room > 0) memory.scratch = (Real *)t.scratch + reserved;
-    s.lqr_work = PRIV(lq_take_numbers)(&memory, FRIT_LQR_WORK(n, m));
+    s.lqr_work = PRIV(lq_take_numbers)(&memory, FRIT_LQR_FULL_WORK(n, m));
     s.ridge = PRIV(lq_take)(&memory, m, 1);
     s.size = PRIV(lq_take)(&memory, m + 2 * n, 1);
     s.peak = PRIV(lq_take)(&memory, m + 2 * n, 1);
