@@ -202,6 +202,8 @@ def item_fields(row: Row) -> list[tuple[str, str, str]]:
             fields.append(("bool", option.name, f"{value} != 0"))
         else:
             fields.append(("int", option.name, f"FN(option_integer)(item, {i})"))
+    if ".subroutines = " in row.fields:
+        fields.append(("const void *", "addresses", "item->addresses"))
     return [*fields, ("Real *", "work", "FN(work)(item)")]
 
 

@@ -42,7 +42,21 @@ typedef enum __attribute__((packed)) {
     FRITI_PANELS_OF_LDL_SOLVE
 } friti_panel_kind;
 
-enum { FRITI_MAX_ROW_STAGES = 4 };
+enum { FRITI_MAX_ROW_STAGES = 4, FRITI_MAX_SUBROUTINES = 8 };
+
+/* The subroutines of a routine (frit/core/stage.h), by their private names. Row NAME needs
+ *
+ *     FRIT_FN PRIV(CONTEXT) PRIV(NAME_context)(frit_team *t, PRIV(NAME_item) item);
+ *
+ * which also makes the team the one that the subroutines are called with. */
+typedef struct {
+    const char *context;
+    const char *names[FRITI_MAX_SUBROUTINES]; /* all that it may call, up to a NULL */
+
+    /* If not 0, the most registers for each. A kernel takes those of its greediest function, so
+     * this keeps one that seldom runs from crowding the multiprocessor. */
+    int registers;
+} friti_subroutines;
 
 struct friti_problem;
 
@@ -129,6 +143,9 @@ typedef struct friti_hints {
      * team, the item and the info so far, and returns the new info. The list ends at the first
      * NULL. */
     const char *stages[FRITI_MAX_ROW_STAGES];
+
+    /* What a GPU compiles apart from the item function, and beside it. */
+    const friti_subroutines *subroutines;
 
     /* Given a bit for each output that is wanted, those that get no memory unless they are. The
      * item function sees them zeroed. */

@@ -9,6 +9,12 @@
  * fails with FRIT_NOT_FINITE. */
 #include "operations.h"
 
+static const friti_subroutines riccati_subroutines = {
+    .context = "lqr_task",
+    .names = {"lqr_start_over"},
+    .registers = 96,
+};
+
 static size_t lqr_work(const frit_item_shape *inputs)
 {
     return FRIT_LQR_FULL_WORK((size_t)inputs[1].rows, (size_t)inputs[1].cols);
@@ -58,7 +64,7 @@ const frit_operation friti_operation_lqr = {
     .options = {&friti_option_rho},
     .work = lqr_work,
     .sample = sample_dynamics,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_COLUMNS),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_COLUMNS, .subroutines = &riccati_subroutines),
 };
 
 /* An unwanted P at every knot would take more memory than all the rest. */
@@ -113,7 +119,8 @@ const frit_operation friti_operation_lqr_full = {
     .options = {&friti_option_rho},
     .work = lqr_work,
     .sample = sample_dynamics,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_COLUMNS, .unused_outputs = unused_by_lqr_full),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_COLUMNS, .subroutines = &riccati_subroutines,
+                         .unused_outputs = unused_by_lqr_full),
 };
 
 /* The Riccati recursion on the matrices alone, for frit_batch_lqr_resolve. The inputs and rho are
@@ -139,7 +146,7 @@ const frit_operation friti_operation_lqr_factor = {
     .options = {&friti_option_rho},
     .work = lqr_work,
     .sample = sample_dynamics,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_COLUMNS),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_COLUMNS, .subroutines = &riccati_subroutines),
 };
 
 static unsigned unused_by_lqr_resolve(unsigned wanted)
@@ -189,7 +196,8 @@ const frit_operation friti_operation_lqr_resolve = {
     .options = {&friti_option_rho},
     .work = lqr_work,
     .sample = sample_factors,
-    .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_COLUMNS, .unused_outputs = unused_by_lqr_resolve),
+    .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_COLUMNS, .subroutines = &riccati_subroutines,
+                         .unused_outputs = unused_by_lqr_resolve),
 };
 
 /* The positive definite system for the multipliers, as frit_batch_solve_block_tridiagonal and

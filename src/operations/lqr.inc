@@ -6,13 +6,24 @@ FRIT_FN FN(lq_problem) PRIV(problem_of)(Stack A, Stack B, Stack Q, Stack R, View
     return p;
 }
 
+FRIT_FN PRIV(lqr_task) PRIV(lqr_context)(frit_team *t, PRIV(lqr_item) item)
+{
+    (void)t;
+    View none = FN(mat)(NULL, 0, 0);
+    FN(lq_problem) plain = PRIV(problem_of)(item.A, item.B, item.Q, item.R, item.q, item.r, item.d);
+    FN(lq_full_problem) p = PRIV(as_full_problem)(plain, PRIV(real)(item.rho));
+    Stack P = FN(stack_of)(item.P, 1, 0);
+    FN(lqr_factors) factors = {item.gains, FN(stack_of)(none, 0, 0), P, NULL};
+    FN(lqr_solution)
+    solution = {FN(trans)(item.x), FN(trans)(item.u), FN(trans)(item.feedforward), none, none};
+    PRIV(lqr_task) task = {p, factors, solution, true, item.work, item.addresses};
+    return task;
+}
+
 FRIT_FN Int PRIV(item_lqr)(frit_team t, PRIV(lqr_item) item)
 {
-    View none = FN(mat)(NULL, 0, 0);
-    FN(lq_problem) p = PRIV(problem_of)(item.A, item.B, item.Q, item.R, item.q, item.r, item.d);
-    FN(lqr_factors) factors = {item.gains, FN(stack_of)(none, 0, 0), FN(stack_of)(item.P, 1, 0), NULL};
-    FN(lqr_solution) solution = {FN(trans)(item.x), FN(trans)(item.u), FN(trans)(item.feedforward), none, none};
-    return FN(lqr_full)(t, PRIV(as_full_problem)(p, PRIV(real)(item.rho)), factors, solution, item.work);
+    PRIV(lqr_task) task = PRIV(lqr_context)(&t, item);
+    return PRIV(lqr_factor_and_solve)(t, &task);
 }
 
 /* The problem with its cross term, and with the item's own regularization added to rho. */
@@ -26,19 +37,19 @@ FRIT_FN FN(lq_full_problem)
 }
 
 /* Stores the optimal cost of a problem that has been solved, with the given info. */
-FRIT_FN Int PRIV(store_lqr_cost)(frit_team t, FN(lq_full_problem) p, FN(lqr_solution) solution,
-                                 Int info, View cost)
+FRIT_FN Int PRIV(store_lqr_cost)(frit_team t, const PRIV(lqr_task) * task, Int info, View cost)
 {
     Real total;
-    FN(lqr_cost)(t, p, solution, &total);
+    FN(lqr_cost)(t, task->problem, task->out, &total);
     if (frit_rank(t) == 0) FRIT_AT(cost, 0, 0) = total;
     frit_sync(t);
     return PRIV(first_failure)(info, PRIV(is_finite)(total) == 0, FRIT_NOT_FINITE);
 }
 
 /* Here and below, an output that is neither wanted nor needed arrives zeroed. */
-FRIT_FN Int PRIV(item_lqr_full)(frit_team t, PRIV(lqr_full_item) item)
+FRIT_FN PRIV(lqr_task) PRIV(lqr_full_context)(frit_team *t, PRIV(lqr_full_item) item)
 {
+    (void)t;
     FN(lq_problem) plain = PRIV(problem_of)(item.A, item.B, item.Q, item.R, item.q, item.r, item.d);
     FN(lq_full_problem) p = PRIV(full_problem_of)(plain, item.S, item.regularization, item.rho);
     Stack P = item.hessians.count ? item.hessians : FN(stack_of)(item.P, item.wants_P, 0);
@@ -46,30 +57,54 @@ FRIT_FN Int PRIV(item_lqr_full)(frit_team t, PRIV(lqr_full_item) item)
     FN(lqr_solution)
     solution = {FN(trans)(item.x), FN(trans)(item.u), FN(trans)(item.feedforward),
                 FN(trans)(item.slopes), FN(trans)(item.costates)};
-    Int info = FN(lqr_full)(t, p, factors, solution, item.work);
-    if (item.hessians.count && item.wants_P) FN(copy)(t, item.hessians.first, item.P);
-    return item.wants_cost ? PRIV(store_lqr_cost)(t, p, solution, info, item.cost) : info;
+    PRIV(lqr_task) task = {p, factors, solution, true, item.work, item.addresses};
+    return task;
 }
 
-FRIT_FN Int PRIV(item_lqr_factor)(frit_team t, PRIV(lqr_factor_item) item)
+FRIT_FN Int PRIV(item_lqr_full)(frit_team t, PRIV(lqr_full_item) item)
 {
+    PRIV(lqr_task) task = PRIV(lqr_full_context)(&t, item);
+    Int info = PRIV(lqr_factor_and_solve)(t, &task);
+    if (item.hessians.count && item.wants_P) FN(copy)(t, item.hessians.first, item.P);
+    return item.wants_cost ? PRIV(store_lqr_cost)(t, &task, info, item.cost) : info;
+}
+
+FRIT_FN PRIV(lqr_task) PRIV(lqr_factor_context)(frit_team *t, PRIV(lqr_factor_item) item)
+{
+    (void)t;
     View none = FN(mat)(NULL, 0, 0);
     FN(lq_problem) plain = PRIV(problem_of)(item.A, item.B, item.Q, item.R, none, none, none);
     FN(lq_full_problem) p = PRIV(full_problem_of)(plain, item.S, item.regularization, item.rho);
     FN(lqr_factors) factors = {item.gains, item.cholesky, item.hessians, item.stiff};
-    return FN(lqr_factor)(t, p, factors, item.work);
+    FN(lqr_solution) solution = {none, none, none, none, none};
+    PRIV(lqr_task) task = {p, factors, solution, true, item.work, item.addresses};
+    return task;
 }
 
-FRIT_FN Int PRIV(item_lqr_resolve)(frit_team t, PRIV(lqr_resolve_item) item)
+FRIT_FN Int PRIV(item_lqr_factor)(frit_team t, PRIV(lqr_factor_item) item)
 {
+    PRIV(lqr_task) task = PRIV(lqr_factor_context)(&t, item);
+    return PRIV(lqr_factor_and_solve)(t, &task);
+}
+
+FRIT_FN PRIV(lqr_task) PRIV(lqr_resolve_context)(frit_team *t, PRIV(lqr_resolve_item) item)
+{
+    (void)t;
     FN(lq_problem) plain = PRIV(problem_of)(item.A, item.B, item.Q, item.R, item.q, item.r, item.d);
     FN(lq_full_problem) p = PRIV(full_problem_of)(plain, item.S, item.regularization, item.rho);
     FN(lqr_factors) factors = {item.gains, item.cholesky, item.hessians, (Int *)item.stiff};
     FN(lqr_solution)
     solution = {FN(trans)(item.x), FN(trans)(item.u), FN(trans)(item.feedforward),
                 FN(trans)(item.slopes), FN(trans)(item.costates)};
-    Int info = FN(lqr_resolve)(t, p, factors, solution, item.work);
-    return item.wants_cost ? PRIV(store_lqr_cost)(t, p, solution, info, item.cost) : info;
+    PRIV(lqr_task) task = {p, factors, solution, false, item.work, item.addresses};
+    return task;
+}
+
+FRIT_FN Int PRIV(item_lqr_resolve)(frit_team t, PRIV(lqr_resolve_item) item)
+{
+    PRIV(lqr_task) task = PRIV(lqr_resolve_context)(&t, item);
+    Int info = PRIV(lqr_solve_by_factors)(t, &task);
+    return item.wants_cost ? PRIV(store_lqr_cost)(t, &task, info, item.cost) : info;
 }
 
 FRIT_FN Int PRIV(item_kkt_schur)(frit_team t, PRIV(kkt_schur_item) item)

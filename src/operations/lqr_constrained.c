@@ -24,6 +24,13 @@ static const frit_option rtol = {
     .range = FRIT_RANGE_NONNEGATIVE,
 };
 
+/* The sweeps along the knots stay in the kernel: they run so often that their calls would cost a
+ * twentieth of its time. */
+static const friti_subroutines subroutines = {
+    .context = "lq_space",
+    .names = {"lq_check", "lq_wide_pass", "lq_find_stiffness", "lq_try_ridge", "lq_make_usable"},
+};
+
 static size_t lqr_constrained_work(const frit_item_shape *inputs)
 {
     size_t rows = (size_t)friti_max(inputs[C].rows, inputs[D].rows);
@@ -146,5 +153,5 @@ const frit_operation friti_operation_lqr_constrained = {
     .work = lqr_constrained_work,
     .sample = sample_constrained,
     .hints = FRITI_HINTS(.kind = FRITI_WORK_KNOT_PRODUCTS, .branches = true, .has_riccati = true,
-                         .check = check_rows),
+                         .check = check_rows, .subroutines = &subroutines),
 };

@@ -8,18 +8,32 @@ FRIT_FN FN(lq_rows) PRIV(lq_rows_of)(View u, View x, View e)
     return rows;
 }
 
-FRIT_FN Int PRIV(item_lqr_constrained)(frit_team t, PRIV(lqr_constrained_item) item)
+FRIT_FN FN(lq_constraints) PRIV(lq_constraints_of)(const PRIV(lqr_constrained_item) * item)
+{
+    FN(lq_constraints) constraints;
+    constraints.lower = PRIV(lq_rows_of)(item->u_lower, item->x_lower, item->e_lower);
+    constraints.upper = PRIV(lq_rows_of)(item->u_upper, item->x_upper, item->e);
+    constraints.penalty = PRIV(lq_rows_of)(item->u_penalty, item->x_penalty, item->e_penalty);
+    constraints.C = item->C, constraints.D = item->D;
+    return constraints;
+}
+
+FRIT_FN PRIV(lq_space) PRIV(lqr_constrained_context)(frit_team *t, PRIV(lqr_constrained_item) item)
 {
     FN(lq_full_problem) p;
     p.A = item.A, p.B = item.B, p.Q = item.Q, p.R = item.R, p.S = item.S;
     p.q = FN(trans)(item.q), p.r = FN(trans)(item.r), p.d = FN(trans)(item.d);
     p.rho = 0;
+    PRIV(lq_space)
+    space = PRIV(lq_prepare)(t, p, PRIV(lq_constraints_of)(&item), item.rtol, item.work);
+    space.addresses = item.addresses;
+    return space;
+}
 
-    FN(lq_constraints) constraints;
-    constraints.lower = PRIV(lq_rows_of)(item.u_lower, item.x_lower, item.e_lower);
-    constraints.upper = PRIV(lq_rows_of)(item.u_upper, item.x_upper, item.e);
-    constraints.penalty = PRIV(lq_rows_of)(item.u_penalty, item.x_penalty, item.e_penalty);
-    constraints.C = item.C, constraints.D = item.D;
+FRIT_FN Int PRIV(item_lqr_constrained)(frit_team t, PRIV(lqr_constrained_item) item)
+{
+    frit_team all = t;
+    PRIV(lq_space) space = PRIV(lqr_constrained_context)(&all, item);
     FN(lq_rows) warm = PRIV(lq_rows_of)(item.u_multipliers0, item.x_multipliers0, item.z0);
 
     FN(lqr_constrained_solution) out;
@@ -29,8 +43,8 @@ FRIT_FN Int PRIV(item_lqr_constrained)(frit_team t, PRIV(lqr_constrained_item) i
     out.gains.count *= item.wants_gains;
 
     int iterations;
-    int info = FN(lqr_constrained)(frit_synced(t), p, constraints, warm, item.rtol,
-                                   item.max_iterations, out, &iterations, item.work);
+    int info = PRIV(lq_solve)(all, &space, PRIV(lq_constraints_of)(&item), warm,
+                              item.max_iterations, out, &iterations);
     if (frit_rank(t) == 0) *item.iterations = iterations;
     frit_finish(t);
     return info;

@@ -30,6 +30,17 @@ def test_a_few_operations(compiles):
     )
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("operation, stages", [("lqr", 1), ("lqr_constrained", 5)])
+def test_subroutines_are_compiled_apart(compiles, tmp_path, operation, stages):
+    """Units that failed to link would go unnoticed, since the source is then compiled whole."""
+    compiles("sm_90", f"{operation}:K=4:n=3:m=2:f32:batch=64", FRIT_CACHE_DIR=tmp_path)
+    records = [path.read_bytes() for path in tmp_path.glob("*.kernel")]
+    (whole,) = (record for record in records if b"#define FRITI_LINKED_STAGES" not in record)
+    assert len(records) == stages + 2
+    assert b"_f32_stage\0" in whole  # a symbol with C's linkage, as only a linked stage has
+
+
 def test_a_kernel_does_not_grow_with_its_stacks(compiles):
     compiles("sm_90", "cholesky_block_tridiagonal:K=1000000:d=2:f32:batch=2")
 

@@ -35,6 +35,16 @@ typedef struct {
     View x, u, feedforward, slopes, costates;
 } FN(lqr_solution);
 
+/* One call of the Riccati recursion (lqr.inc). */
+typedef struct {
+    FN(lq_full_problem) problem;
+    FN(lqr_factors) factors;
+    FN(lqr_solution) out;
+    bool writes_factors; /* otherwise they are there already */
+    Real *work;
+    const void *addresses; /* for its subroutines (core/stage.h) */
+} PRIV(lqr_task);
+
 FRIT_FN FN(lq_full_problem) PRIV(as_full_problem)(FN(lq_problem) p, Real rho)
 {
     Stack none = FN(stack_of)(FN(mat)(NULL, 0, 0), 0, 0);

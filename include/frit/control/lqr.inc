@@ -101,29 +101,48 @@ FRIT_FN Int PRIV(lqr_forward)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors
 
 /* Given the info of the forward pass, does a hard problem again by the careful route, and checks
  * the rest of the solution. */
-FRIT_FN Int PRIV(lqr_conclude)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f,
-                               FN(lqr_solution) out, Mask is_stiff, Int info, bool writes_factors,
-                               Real *work)
+FRIT_FN Int PRIV(lqr_conclude)(frit_team t, const PRIV(lqr_task) * task, Mask is_stiff, Int info)
 {
     info = PRIV(select_int)(is_stiff, PRIV(integer)(FRITI_HARD_CASE), info);
 #ifndef FRITI_PACKED
-    if (FRITI_SELDOM(info == FRITI_HARD_CASE)) {
-        PRIV(spares) none = {NULL, false};
-        p.B.first = PRIV(careful_input)(&none, p.B.first);
-        PRIV(careful_lqr) problem = {p, f, out, writes_factors};
-        frit_sync(t);
-        frit_team diverted = PRIV(diverted)(t);
-        info = PRIV(lqr_carefully)(diverted, problem, work);
-        if (out.x.cols) info = PRIV(require_finite)(diverted, info, out.x);
-        if (out.x.cols) info = PRIV(require_finite)(diverted, info, out.u);
-    }
-#else
-    (void)p, (void)f, (void)writes_factors, (void)work;
+    if (FRITI_SELDOM(info == FRITI_HARD_CASE))
+        info = FRITI_CALL_SUBROUTINE(PRIV(lqr_start_over), t, task, NULL);
 #endif
-    if (out.slopes.cols) info = PRIV(require_finite)(t, info, out.slopes);
-    if (out.costates.cols) info = PRIV(require_finite)(t, info, out.costates);
+    if (task->out.slopes.cols) info = PRIV(require_finite)(t, info, task->out.slopes);
+    if (task->out.costates.cols) info = PRIV(require_finite)(t, info, task->out.costates);
     frit_finish(t);
     return info;
+}
+
+/* frit_lqr_full. */
+FRIT_FN Int PRIV(lqr_factor_and_solve)(frit_team t, const PRIV(lqr_task) * task)
+{
+    FN(lq_full_problem) p = task->problem;
+    FN(lqr_factors) f = task->factors;
+    FN(lqr_solution) out = task->out;
+    PRIV(share_lqr)(t, p, f, out);
+    View none = FN(mat)(NULL, 0, 0);
+    Mask is_stiff = PRIV(lqr_backward)(frit_synced(t), p, none, f, out, true, task->work);
+    if (f.stiff && frit_rank(t) == 0) *f.stiff = (is_stiff != 0) & 1;
+    Int info = PRIV(integer)(0);
+    if (out.x.cols) info = PRIV(lqr_forward)(frit_synced(t), p, f, out, true, task->work);
+    return PRIV(lqr_conclude)(t, task, is_stiff, info);
+}
+
+/* frit_lqr_resolve. */
+FRIT_FN Int PRIV(lqr_solve_by_factors)(frit_team t, const PRIV(lqr_task) * task)
+{
+    FN(lq_full_problem) p = task->problem;
+    FN(lqr_factors) f = task->factors;
+    FN(lqr_solution) out = task->out;
+    FRITI_ASSERT(out.x.cols == p.Q.count && f.P.count == p.Q.count);
+    FRITI_ASSERT(f.cholesky.count == p.R.count);
+    PRIV(share_lqr)(t, p, f, out);
+    PRIV(lqr_backward_again)(frit_synced(t), p, f, out, task->work);
+    bool watches = f.stiff != NULL;
+    Int info = PRIV(lqr_forward)(frit_synced(t), p, f, out, watches, task->work);
+    Mask is_stiff = watches ? *f.stiff != 0 : PRIV(integer)(0);
+    return PRIV(lqr_conclude)(t, task, is_stiff, info);
 }
 
 #define FRIT_LQR_FULL_WORK(n, m) FRITI_GREATER(FRIT_LQR_WORK(n, m), FRITI_LQR_FAST_WORK(n, m))
@@ -136,13 +155,8 @@ FRIT_FN Int PRIV(lqr_conclude)(frit_team t, FN(lq_full_problem) p, FN(lqr_factor
 FRIT_FN Int FN(lqr_full)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) factors,
                          FN(lqr_solution) solution, Real *work)
 {
-    PRIV(share_lqr)(t, p, factors, solution);
-    View none = FN(mat)(NULL, 0, 0);
-    Mask is_stiff = PRIV(lqr_backward)(frit_synced(t), p, none, factors, solution, true, work);
-    if (factors.stiff && frit_rank(t) == 0) *factors.stiff = (is_stiff != 0) & 1;
-    Int info = PRIV(integer)(0);
-    if (solution.x.cols) info = PRIV(lqr_forward)(frit_synced(t), p, factors, solution, true, work);
-    return PRIV(lqr_conclude)(t, p, factors, solution, is_stiff, info, true, work);
+    PRIV(lqr_task) task = {p, factors, solution, true, work, NULL};
+    return PRIV(lqr_factor_and_solve)(t, &task);
 }
 
 #define FRIT_LQR_WORK(n, m) FRITI_GREATER(FRITI_LQR_PLAIN_WORK(n, m), FRITI_LQR_CAREFUL_WORK(n, m))
@@ -168,7 +182,8 @@ FRIT_FN Int FN(lqr)(frit_team t, FN(lq_problem) p, Real rho, Stack gains, View f
     Mask overflowed = PRIV(integer)(0);
     if (x.cols) overflowed = PRIV(any)(all, PRIV(lqr_roll_out)(all, full, gains, solution));
     Int info = PRIV(first_failure)(PRIV(integer)(0), overflowed, FRIT_NOT_FINITE);
-    return PRIV(lqr_conclude)(t, full, factors, solution, is_stiff, info, true, work);
+    PRIV(lqr_task) task = {full, factors, solution, true, work, NULL};
+    return PRIV(lqr_conclude)(t, &task, is_stiff, info);
 }
 
 /* The Riccati recursion on the matrices alone: q, r and d are not read. Writes the factors, with
@@ -191,14 +206,8 @@ FRIT_FN Int FN(lqr_factor)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f
 FRIT_FN Int FN(lqr_resolve)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) factors,
                             FN(lqr_solution) solution, Real *work)
 {
-    FRITI_ASSERT(solution.x.cols == p.Q.count && factors.P.count == p.Q.count);
-    FRITI_ASSERT(factors.cholesky.count == p.R.count);
-    PRIV(share_lqr)(t, p, factors, solution);
-    PRIV(lqr_backward_again)(frit_synced(t), p, factors, solution, work);
-    bool watches = factors.stiff != NULL;
-    Int info = PRIV(lqr_forward)(frit_synced(t), p, factors, solution, watches, work);
-    Mask is_stiff = watches ? *factors.stiff != 0 : PRIV(integer)(0);
-    return PRIV(lqr_conclude)(t, p, factors, solution, is_stiff, info, false, work);
+    PRIV(lqr_task) task = {p, factors, solution, false, work, NULL};
+    return PRIV(lqr_solve_by_factors)(t, &task);
 }
 
 /* Writes each lane's own *cost, the optimal one, given a solution with its costates. By the

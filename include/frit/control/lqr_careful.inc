@@ -1,16 +1,9 @@
 /* The careful route of the Riccati recursion: the passes along the knots, in doubles, around the
  * steps of lqr_factored.inc. */
 
-typedef struct {
-    FN(lq_full_problem) problem;
-    FN(lqr_factors) factors;
-    FN(lqr_solution) out;
-    bool writes_factors; /* otherwise they are there already */
-} PRIV(careful_lqr);
-
 /* Stores the law of knot k, which solve_squares has left in cost.plus. Returns whether this lane's
  * share is finite. */
-FRIT_FN bool PRIV(store_law)(frit_team t, PRIV(careful_lqr) s, PRIV(factored_cost) cost, int k)
+FRIT_FN bool PRIV(store_law)(frit_team t, PRIV(lqr_task) s, PRIV(factored_cost) cost, int k)
 {
     int n = s.problem.B.first.rows, m = s.problem.B.first.cols;
     bool is_finite = true;
@@ -53,7 +46,7 @@ FRIT_FN double PRIV(squares_slope)(PRIV(squares) F, int i)
 
 /* Stores the value at knot k, as far as it is wanted. Returns whether this lane's share of P is
  * finite. */
-FRIT_FN bool PRIV(store_value)(frit_team t, PRIV(careful_lqr) s, PRIV(factored_cost) value, int k)
+FRIT_FN bool PRIV(store_value)(frit_team t, PRIV(lqr_task) s, PRIV(factored_cost) value, int k)
 {
     int n = value.plus.order;
     bool is_finite = true;
@@ -75,12 +68,11 @@ FRIT_FN bool PRIV(store_value)(frit_team t, PRIV(careful_lqr) s, PRIV(factored_c
 }
 
 /* The backward pass, for the deviations from an origin. Fails as frit_lqr does. */
-FRIT_FN int PRIV(lqr_back_carefully)(frit_team t, PRIV(careful_lqr) s, PRIV(lqr_origin) origin,
-                                     Real *work)
+FRIT_FN int PRIV(lqr_back_carefully)(frit_team t, PRIV(lqr_task) s, PRIV(lqr_origin) origin)
 {
     FN(lq_full_problem) p = s.problem;
     int n = p.B.first.rows, m = p.B.first.cols;
-    PRIV(factored_space) space = PRIV(factored_space_in)(work, n, m);
+    PRIV(factored_space) space = PRIV(factored_space_in)(s.work, n, m);
     PRIV(factored_cost) cost = space.cost, value = space.value;
     bool is_finite = true;
     FRITI_ROLLED
@@ -123,12 +115,12 @@ typedef struct {
 } PRIV(rollout_losses);
 
 /* The rollout of the deviations from the origin. Writes x and u, and completes the costates. */
-FRIT_FN PRIV(rollout_losses) PRIV(lqr_roll_out_carefully)(frit_team t, PRIV(careful_lqr) s,
-                                                          PRIV(lqr_origin) origin, Real *work)
+FRIT_FN PRIV(rollout_losses)
+    PRIV(lqr_roll_out_carefully)(frit_team t, PRIV(lqr_task) s, PRIV(lqr_origin) origin)
 {
     FN(lq_full_problem) p = s.problem;
     int n = p.B.first.rows, m = p.B.first.cols;
-    Real *control = work, *state = control + 2 * m, *next = state + 2 * n;
+    Real *control = s.work, *state = control + 2 * m, *next = state + 2 * n;
     Real control_terms = 0, greatest_control = 0, costate_terms = 0;
     FRITI_ROLLED
     for (int k = -1; k < p.Q.count; k++) {
@@ -181,7 +173,7 @@ FRIT_FN PRIV(rollout_losses) PRIV(lqr_roll_out_carefully)(frit_team t, PRIV(care
 }
 
 /* Whether the costates have the three digits in f32, or nine in f64, that the rest have. */
-FRIT_FN bool PRIV(are_costates_sound)(frit_team t, PRIV(careful_lqr) s, PRIV(rollout_losses) losses)
+FRIT_FN bool PRIV(are_costates_sound)(frit_team t, PRIV(lqr_task) s, PRIV(rollout_losses) losses)
 {
     const Real tolerance = (Real)(FRITI_BITS == 32 ? 1e-3 : 1e-9);
     PRIV(costate_sizes) sizes = PRIV(size_costates)(t, s.problem, s.factors.P, s.out);
@@ -192,7 +184,7 @@ FRIT_FN bool PRIV(are_costates_sound)(frit_team t, PRIV(careful_lqr) s, PRIV(rol
  * large that their products with a rounded state can ruin the controls and the costates. Then a
  * second round solves for the deviations from the first's trajectory, which are small, and a third
  * puts back the feedforward and the slopes. */
-FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(careful_lqr) s, Real *work)
+FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(lqr_task) s)
 {
     enum { first, relative, restoring };
     int costates = s.out.costates.cols;
@@ -203,9 +195,9 @@ FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(careful_lqr) s, Real *work)
         origin.x.cols *= round == relative;
         origin.u.cols *= round == relative && !is_in_place;
         s.out.costates.cols = round == relative ? costates : 0;
-        int info = PRIV(lqr_back_carefully)(t, s, origin, work);
+        int info = PRIV(lqr_back_carefully)(t, s, origin);
         if (info || s.out.x.cols == 0 || round == restoring) return info;
-        PRIV(rollout_losses) losses = PRIV(lqr_roll_out_carefully)(t, s, origin, work);
+        PRIV(rollout_losses) losses = PRIV(lqr_roll_out_carefully)(t, s, origin);
         bool are_controls_poor = losses.controls_cancelled && FRITI_BITS == 32;
         if (round == first && !costates && !are_controls_poor) return 0;
         if (round == first) continue;
@@ -213,4 +205,20 @@ FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(careful_lqr) s, Real *work)
         if (is_in_place && !s.out.slopes.cols) return 0;
         if (is_in_place) s.out.feedforward.cols = 0;
     }
+}
+
+/* The whole careful route, as a subroutine (core/stage.h). It has no state. */
+FRITI_DECLARE_SUBROUTINE(PRIV(lqr_start_over));
+FRIT_FN int PRIV(lqr_start_over)(frit_team t, const PRIV(lqr_task) * task, void *state)
+{
+    (void)state;
+    PRIV(lqr_task) s = *task;
+    PRIV(spares) none = {NULL, false};
+    s.problem.B.first = PRIV(careful_input)(&none, s.problem.B.first);
+    frit_sync(t);
+    t = PRIV(diverted)(t);
+    int info = PRIV(lqr_carefully)(t, s);
+    if (s.out.x.cols) info = PRIV(require_finite)(t, info, s.out.x);
+    if (s.out.x.cols) info = PRIV(require_finite)(t, info, s.out.u);
+    return info;
 }

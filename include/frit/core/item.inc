@@ -13,6 +13,7 @@ typedef struct FN(item) {
     Real *work;
     unsigned wanted;
     frit_team team;
+    const void *addresses; /* for subroutines that are stages (stage.h) */
 } FN(item);
 
 /* In a kernel with stages, the compiler cannot follow an item from call to call. So that kernel

@@ -24,6 +24,23 @@
 #define FRITI_STAGED_BITS 0
 #endif
 
+/* A long routine of the library may be cut into *subroutines*, each of the form
+ *
+ *     FRIT_FN int PRIV(name)(frit_team t, const CONTEXT *context, void *state);
+ *
+ * Ordinarily a subroutine is inlined like any function. The kernel of a built-in operation instead
+ * calls it as a stage, which builds the team and the context again from the item's addresses, with
+ * all their constants (src/batch/hints.h). So a subroutine changes only memory and *state. */
+#ifdef FRITI_SUBROUTINES_ARE_STAGES
+#define FRITI_DECLARE_SUBROUTINE(subroutine)                                                       \
+    FRIT_STAGE int FRITI_JOIN(subroutine, _stage)(const void *, void *)
+#define FRITI_CALL_SUBROUTINE(subroutine, t, context, state)                                       \
+    FRITI_JOIN(subroutine, _stage)((context)->addresses, state)
+#else
+#define FRITI_DECLARE_SUBROUTINE(subroutine) struct friti_no_stage
+#define FRITI_CALL_SUBROUTINE(subroutine, t, context, state) subroutine(t, context, state)
+#endif
+
 /* FRIT_FN without its prefix, for a declaration in the library of what a kernel defines. */
 #ifdef __CUDACC_RTC__
 #define FRITI_PLAIN_FN static __device__ __forceinline__

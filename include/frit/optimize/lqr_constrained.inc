@@ -28,9 +28,12 @@ typedef struct {
 } FN(lqr_constrained_solution);
 
 /* Makes an unfinished iterate obey the dynamics and the hard bounds on the controls, by rolling it
- * out under its own feedback. Returns whether it is finite and nearly meets the other hard rows. */
-FRIT_FN bool PRIV(lq_make_usable)(frit_team t, const PRIV(lq_space) * s)
+ * out under its own feedback. Returns whether it is finite and nearly meets the other hard rows.
+ * It is a subroutine (core/stage.h) without a state. */
+FRITI_DECLARE_SUBROUTINE(PRIV(lq_make_usable));
+FRIT_FN int PRIV(lq_make_usable)(frit_team t, const PRIV(lq_space) * s, void *state)
 {
+    (void)state;
     View x = PRIV(lq_states)(s, s->value), u = PRIV(lq_controls)(s, s->value), drift = s->defects;
     FRITI_ROLLED
     for (int k = 0; k < s->knots; k++) {
@@ -101,8 +104,53 @@ FRIT_FN void PRIV(lq_store_solution)(frit_team t, const PRIV(lq_space) * s,
     }
 }
 
+/* Lays out the workspace, and makes *t the team for all that follows. */
+FRIT_FN PRIV(lq_space) PRIV(lq_prepare)(frit_team *t, FN(lq_full_problem) p,
+                                        FN(lq_constraints) constraints, Real rtol, Real *work)
+{
+    const Scalar usual_rtol = FRITI_BITS == 32 ? 1e-5f : (Scalar)1e-10, least_rtol = 8 * EPSILON;
+    *t = PRIV(diverted)(*t);
+    PRIV(lq_space) space = PRIV(lq_lay_out)(*t, p, constraints, work);
+    space.rtol = rtol > 0 ? PRIV(max)(rtol, least_rtol) : usual_rtol;
+
+    /* The rest of the scratch now holds arrays, which Cholesky or a product would overwrite. */
+    t->scratch_bytes = friti_min(t->scratch_bytes, (int)FRIT_REDUCE_SCRATCH_BYTES(Real));
+    return space;
+}
+
+/* frit_lqr_constrained, after that. */
+FRIT_FN int PRIV(lq_solve)(frit_team t, const PRIV(lq_space) * s, FN(lq_constraints) constraints,
+                           FN(lq_rows) warm, int max_iterations,
+                           FN(lqr_constrained_solution) solution, int *iterations)
+{
+    const int usual_iterations = 100;
+    FRITI_ASSERT(s->C.count == 0 || friti_is_stack_of(s->C, s->knots - 1, s->c, s->n));
+    FRITI_ASSERT(s->D.count == 0 || friti_is_stack_of(s->D, s->knots - 1, s->c, s->m));
+    FRITI_ASSERT(solution.gains.count == 0 ||
+                 friti_is_stack_of(solution.gains, s->knots - 1, s->m, s->n));
+    PRIV(share_full_problem)(t, s->p);
+    PRIV(share_rows)(t, s, constraints.lower);
+    PRIV(share_rows)(t, s, constraints.upper);
+    PRIV(share_rows)(t, s, constraints.penalty);
+    PRIV(share_rows)(t, s, warm);
+
+    bool is_warm;
+    int info = PRIV(lq_load)(t, s, constraints, warm, &is_warm);
+    int most = max_iterations > 0 ? max_iterations : usual_iterations;
+    PRIV(lq_progress) progress = PRIV(lq_no_progress)(is_warm);
+    if (info == 0) info = PRIV(lq_iterate)(t, s, &progress, most);
+    *iterations = progress.iterations;
+    if (info == FRIT_ITERATION_LIMIT &&
+        !(max_iterations > 0 && FRITI_CALL_SUBROUTINE(PRIV(lq_make_usable), t, s, NULL)))
+        info = FRIT_NOT_CONVERGED;
+    info = PRIV(lq_confirm)(t, s, &progress, info, solution.gains.count > 0);
+    if (info <= 0) PRIV(lq_store_solution)(t, s, solution);
+    frit_sync(t); /* even under frit_nosync, since the next routine may write the scratch */
+    return info;
+}
+
 #define FRIT_LQR_CONSTRAINED_WORK(K, n, m, c)                                                      \
-    (FRIT_LQR_FULL_WORK(n, m) + (K) * ((n) * (n) + (m) * (n) + (m) * (m) + 4 * (n) + (m)) +             \
+    (FRIT_LQR_FULL_WORK(n, m) + (K) * ((n) * (n) + (m) * (n) + (m) * (m) + 4 * (n) + (m)) +        \
      (K) * ((m) + (n) + (c)) * (FRITI_LQ_ROW_ARRAYS + 2 * FRITI_LQ_SOFT_ARRAYS) + 5 * (m) +        \
      4 * (n) +                                                                                     \
      FRITI_GREATER((K) * ((m) + (n) + (c)) * 2 * FRITI_LQ_SIDE_ARRAYS,                             \
@@ -129,35 +177,6 @@ FRIT_FN int FN(lqr_constrained)(frit_team t, FN(lq_full_problem) p, FN(lq_constr
                                 FN(lq_rows) warm, Real rtol, int max_iterations,
                                 FN(lqr_constrained_solution) solution, int *iterations, Real *work)
 {
-    const Scalar usual_rtol = FRITI_BITS == 32 ? 1e-5f : (Scalar)1e-10, least_rtol = 8 * EPSILON;
-    const int usual_iterations = 100;
-    frit_team all = PRIV(diverted)(t);
-    PRIV(lq_space) space = PRIV(lq_lay_out)(all, p, constraints, work);
-
-    /* The rest of the scratch now holds arrays, which Cholesky or a product would overwrite. */
-    all.scratch_bytes = friti_min(all.scratch_bytes, (int)FRIT_REDUCE_SCRATCH_BYTES(Real));
-    space.rtol = rtol > 0 ? PRIV(max)(rtol, least_rtol) : usual_rtol;
-    const PRIV(lq_space) *s = &space;
-    FRITI_ASSERT(s->C.count == 0 || friti_is_stack_of(s->C, s->knots - 1, s->c, s->n));
-    FRITI_ASSERT(s->D.count == 0 || friti_is_stack_of(s->D, s->knots - 1, s->c, s->m));
-    FRITI_ASSERT(solution.gains.count == 0 ||
-                 friti_is_stack_of(solution.gains, s->knots - 1, s->m, s->n));
-    PRIV(share_full_problem)(all, p);
-    PRIV(share_rows)(all, s, constraints.lower);
-    PRIV(share_rows)(all, s, constraints.upper);
-    PRIV(share_rows)(all, s, constraints.penalty);
-    PRIV(share_rows)(all, s, warm);
-
-    bool is_warm;
-    int info = PRIV(lq_load)(all, s, constraints, warm, &is_warm);
-    int most = max_iterations > 0 ? max_iterations : usual_iterations;
-    PRIV(lq_progress) progress = PRIV(lq_no_progress)(is_warm);
-    if (info == 0) info = PRIV(lq_iterate)(all, s, &progress, most);
-    *iterations = progress.iterations;
-    if (info == FRIT_ITERATION_LIMIT && !(max_iterations > 0 && PRIV(lq_make_usable)(all, s)))
-        info = FRIT_NOT_CONVERGED;
-    info = PRIV(lq_confirm)(all, s, &progress, info, solution.gains.count > 0);
-    if (info <= 0) PRIV(lq_store_solution)(all, s, solution);
-    frit_sync(all); /* even under frit_nosync, since the next routine may write the scratch */
-    return info;
+    PRIV(lq_space) space = PRIV(lq_prepare)(&t, p, constraints, rtol, work);
+    return PRIV(lq_solve)(t, &space, constraints, warm, max_iterations, solution, iterations);
 }

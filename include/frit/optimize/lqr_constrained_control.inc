@@ -59,18 +59,27 @@ FRIT_FN PRIV(lq_progress) PRIV(lq_no_progress)(bool is_warm)
     return at;
 }
 
+/* Takes the next ridge, as a subroutine (core/stage.h) whose state is the count of those taken. */
+FRITI_DECLARE_SUBROUTINE(PRIV(lq_try_ridge));
+FRIT_FN int PRIV(lq_try_ridge)(frit_team t, const PRIV(lq_space) * s, void *state)
+{
+    int *ridges = (int *)state;
+    if (*ridges == 0 && !PRIV(lq_has_finite_data)(t, s)) return FRIT_NOT_FINITE;
+    if (*ridges == FRITI_LQ_RIDGES) return FRIT_BREAKDOWN; /* or not convex, as lq_confirm finds */
+    PRIV(lq_raise_ridge)(t, s, (*ridges)++);
+    return FRITI_LQ_GOES_ON;
+}
+
 /* What to do after a failed factorisation. */
 FRIT_FN int PRIV(lq_recover)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_progress) * at)
 {
-    if (at->phase != FRITI_LQ_FREE)
+    if (at->phase != FRITI_LQ_FREE) {
         PRIV(lq_soften)(t, s);
-    else if (at->ridges == 0 && !PRIV(lq_has_finite_data)(t, s))
-        return FRIT_NOT_FINITE;
-    else if (at->ridges < FRITI_LQ_RIDGES)
-        PRIV(lq_raise_ridge)(t, s, at->ridges++);
-    else
-        return FRIT_BREAKDOWN; /* unless lq_confirm finds that the cost is not convex */
-    return FRITI_LQ_GOES_ON;
+        return FRITI_LQ_GOES_ON;
+    }
+    int ridges = at->ridges, info = FRITI_CALL_SUBROUTINE(PRIV(lq_try_ridge), t, s, &ridges);
+    at->ridges = ridges;
+    return info;
 }
 
 /* Ends a step of the interior-point method. Returns whether to check the iterate, which clears it
@@ -141,9 +150,12 @@ FRIT_FN int PRIV(lq_conclude)(frit_team t, const PRIV(lq_space) * s, const PRIV(
     return changed || may_fall ? FRITI_LQ_GOES_ON : 0;
 }
 
-/* Checks the iterate on the original data. Returns the info, if that decides it. */
-FRIT_FN int PRIV(lq_check)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_progress) * at)
+/* Checks the iterate on the original data. Returns the info, if that decides it. It is a subroutine
+ * (core/stage.h), whose state is the progress. */
+FRITI_DECLARE_SUBROUTINE(PRIV(lq_check));
+FRIT_FN int PRIV(lq_check)(frit_team t, const PRIV(lq_space) * s, void *state)
 {
+    PRIV(lq_progress) *at = (PRIV(lq_progress) *)state;
     bool is_interior = at->phase == FRITI_LQ_CORRECT;
     bool is_refined = !is_interior && at->attempt.refinements > 0;
     friti_ray ray = FRITI_NO_RAY;
@@ -195,7 +207,7 @@ FRIT_FN Real PRIV(lq_move_on_from_active)(frit_team t, const PRIV(lq_space) * s,
     bool goes_on = PRIV(lq_is_promising)(s, at);
     at->phase = goes_on ? FRITI_LQ_ACTIVE : FRITI_LQ_PREDICT;
     if (!at->has_stiffness && (at->is_warm || at->attempt.changes || !goes_on)) {
-        PRIV(lq_find_stiffness)(t, s);
+        FRITI_CALL_SUBROUTINE(PRIV(lq_find_stiffness), t, s, NULL);
         at->has_stiffness = true;
         at->has_factors = false;
     }
@@ -284,7 +296,11 @@ FRIT_FN int PRIV(lq_iterate)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_prog
         if (!is_free || !at->is_warm || at->iterations == most) {
             if (!PRIV(lq_step_forward)(t, s))
                 return at->has_moved ? FRIT_NOT_CONVERGED : FRIT_NOT_FINITE;
-            if (PRIV(lq_after_step)(t, s, at)) info = PRIV(lq_check)(t, s, at);
+            if (PRIV(lq_after_step)(t, s, at)) {
+                PRIV(lq_progress) checked = *at; /* which so stays in registers */
+                info = FRITI_CALL_SUBROUTINE(PRIV(lq_check), t, s, &checked);
+                *at = checked;
+            }
         }
         if (info == FRITI_LQ_GOES_ON) PRIV(lq_move_on)(t, s, at);
     }

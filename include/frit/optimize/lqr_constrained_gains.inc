@@ -49,12 +49,21 @@ FRIT_FN int PRIV(minimise_wide)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_w
     return 0;
 }
 
-/* The recursion from knot `last`, whose P is Q or else in the factors. Writes the factors' gains if
- * `for_gains` is set. With `holds`, the active rows stay on their bounds. With `has_slack`, the
- * cost gains as much curvature as rounding can take from it. Fails as frit_lqr does. */
-FRIT_FN int PRIV(lq_wide_pass)(frit_team t, const PRIV(lq_space) * s, int last, bool for_gains,
-                               bool holds, bool has_slack)
+typedef struct {
+    int last;       /* the knot to start from, whose P is Q or else in the factors */
+    bool for_gains; /* writes the factors' gains */
+    bool holds;     /* the active rows stay on their bounds */
+    bool has_slack; /* the cost gains as much curvature as rounding can take from it */
+} PRIV(lq_wide_settings);
+
+/* The recursion, as a subroutine (core/stage.h) whose state is those settings. Fails as frit_lqr
+ * does. */
+FRITI_DECLARE_SUBROUTINE(PRIV(lq_wide_pass));
+FRIT_FN int PRIV(lq_wide_pass)(frit_team t, const PRIV(lq_space) * s, void *state)
 {
+    const PRIV(lq_wide_settings) *pass = (const PRIV(lq_wide_settings) *)state;
+    int last = pass->last;
+    bool for_gains = pass->for_gains, holds = pass->holds, has_slack = pass->has_slack;
     PRIV(lq_wide) w = PRIV(lq_wide_of)(s);
     int m = w.m, n = w.n, passed = 0;
     double own_slack = has_slack ? (8 + w.order) * (double)EPSILON : 0;
@@ -111,8 +120,10 @@ FRIT_FN int PRIV(lq_confirm)(frit_team t, const PRIV(lq_space) * s, const PRIV(l
         gains_from = is_doubtful ? s->knots - 1 : PRIV(lq_first_free_knot)(t, s);
     FRITI_ROLLED
     for (int for_gains = !is_doubtful; for_gains <= (gains_from > 0); for_gains++) {
-        int pivot = PRIV(lq_wide_pass)(t, s, for_gains ? gains_from : s->knots - 1, for_gains,
-                                       for_gains && at->has_stiffness, !for_gains || at->ridges);
+        PRIV(lq_wide_settings)
+        pass = {for_gains ? gains_from : s->knots - 1, for_gains != 0,
+                for_gains && at->has_stiffness, !for_gains || at->ridges};
+        int pivot = FRITI_CALL_SUBROUTINE(PRIV(lq_wide_pass), t, s, &pass);
         if (pivot) return for_gains ? FRIT_BREAKDOWN : pivot;
     }
     if (gains_from && frit_any(t, PRIV(stack_is_not_finite)(t, s->factors.gains)))

@@ -76,9 +76,12 @@ FRIT_FN Real PRIV(passed_compliance)(frit_team t, View A, int i, View of_states,
 }
 
 /* Writes the stiffnesses, given the factors of the problem without weights, which it destroys. A
- * state also yields to the control before the last, or else to the nearest that reaches it. */
-FRIT_FN void PRIV(lq_find_stiffness)(frit_team t, const PRIV(lq_space) * s)
+ * state also yields to the control before the last, or else to the nearest that reaches it. It
+ * is a subroutine (core/stage.h) without a state, and returns 0. */
+FRITI_DECLARE_SUBROUTINE(PRIV(lq_find_stiffness));
+FRIT_FN int PRIV(lq_find_stiffness)(frit_team t, const PRIV(lq_space) * s, void *state)
 {
+    (void)state;
     View compliance = s->compliance, nearest = s->costate_step;
     View of_states = PRIV(lq_states)(s, compliance), general = PRIV(lq_general)(s, compliance);
     PRIV(lq_direct_compliance)(t, s, compliance);
@@ -115,6 +118,7 @@ FRIT_FN void PRIV(lq_find_stiffness)(frit_team t, const PRIV(lq_space) * s)
         if (s->stiffness.data[e] == 0) s->state.data[e] = FRITI_ROW_INACTIVE;
     }
     frit_sync(t);
+    return 0;
 }
 
 /* After weights have cancelled so far that a pivot failed, or that refinement does. */

@@ -73,6 +73,7 @@ typedef struct {
 
     FN(lqr_factors) factors; /* which overwrite the weighted Q, R and S */
     Real *sides, *soft_sides, *lqr_work;
+    const void *addresses; /* for its subroutines (core/stage.h) */
 } PRIV(lq_space);
 
 /* The least scratch with which frit_lqr_constrained is fast even if its workspace is in global
@@ -161,6 +162,7 @@ FRIT_FN PRIV(lq_space)
     s.factors.gains = PRIV(lq_take_stack)(&memory, knots - 1, m, n);
     s.factors.P = PRIV(lq_take_stack)(&memory, knots, n, n);
     s.factors.stiff = NULL;
+    s.addresses = NULL;
     return s;
 }
 

@@ -185,6 +185,13 @@ static void write_stores(const friti_writer *w)
     if (w->shape.max_blocks) FRITI_LINE(w, "    frit_sync(t);");
 }
 
+/* Or all that depends on the rank would be found once for every item, and so have to outlast the
+ * calls, in the half of the registers that those preserve. */
+static void write_fresh_rank(const friti_writer *w)
+{
+    FRITI_LINE(w, "    t.rank = (int)((unsigned)friti_hide(t.rank) %% %du);", w->placement->lanes);
+}
+
 static void write_kernel(const friti_writer *w)
 {
     friti_launch_bounds bounds = friti_bounds_of(&w->storage.problem, w->placement);
@@ -196,6 +203,7 @@ static void write_kernel(const friti_writer *w)
     friti_write_team(w);
     write_group(w);
     FRITI_LINE(w, "    long long slot = argument.first + FRITI_BLOCK_X * teams + team;\n    do {");
+    if (w->subroutines) write_fresh_rank(w);
     write_item_search(w);
     write_loads(w);
     friti_write_call(w);
@@ -231,6 +239,7 @@ frit_status friti_generate_native(const friti_problem *problem, const friti_plac
         .real = problem->dtype == FRIT_F32 ? "float" : "double",
         .operands = problem->inputs + problem->outputs,
         .has_stages = is_in_stages(problem) && !friti_is_banded(problem, placement),
+        .subroutines = problem->exact ? NULL : friti_hints_of(operation)->subroutines,
     };
     FRITI_TRY(friti_arrange(problem, placement, gpu, &w.storage));
     FRITI_TRY(friti_shape_native_launch(problem, placement, gpu, &w.shape));

@@ -32,8 +32,7 @@ static unsigned wanted_outputs(const friti_problem *problem)
     return wanted;
 }
 
-/* Whether the operand that the function sees starts at a multiple of 16 bytes. */
-static bool is_aligned(const friti_writer *w, int i)
+bool friti_is_aligned(const friti_writer *w, int i)
 {
     const friti_store *copy = &w->storage.operand[i];
     if (!friti_has_copy(copy)) return w->problem->operand[i].regular;
@@ -53,21 +52,28 @@ static void write_operand(const friti_writer *w, int i, const char *data)
             "friti_operand_f%d(%s, %d, %d, %d, %" PRId64 ", %" PRId64 ", %" PRId64 ", %d, %d, %d)",
             w->bits, data, x->shape.count, x->shape.rows, x->shape.cols, step, row_stride,
             col_stride, x->part, friti_is_row_major(x->shape, row_stride, col_stride),
-            is_aligned(w, i));
+            friti_is_aligned(w, i));
+}
+
+const char *friti_data_name(const friti_writer *w, int i, char text[FRITI_DATA_TEXT])
+{
+    const friti_store *store = &w->storage.operand[i];
+    if (w->problem->operand[i].constant)
+        snprintf(text, FRITI_DATA_TEXT, "friti_constants%d", i);
+    else if (store->home != FRITI_NOWHERE)
+        snprintf(text, FRITI_DATA_TEXT, "%s%d", friti_has_copy(store) ? "copy" : "array", i);
+    else
+        return "NULL";
+    return text;
 }
 
 static void write_operands(const friti_writer *w)
 {
     FRITI_LINE(w, "    const frit_stack_f%d operands[] = {", w->bits);
     for (int i = 0; i < w->operands; i++) {
-        const friti_store *store = &w->storage.operand[i];
-        char data[32] = "NULL";
-        if (w->problem->operand[i].constant)
-            snprintf(data, sizeof data, "friti_constants%d", i);
-        else if (store->home != FRITI_NOWHERE)
-            snprintf(data, sizeof data, "%s%d", friti_has_copy(store) ? "copy" : "array", i);
+        char data[FRITI_DATA_TEXT];
         fputs("        ", w->text);
-        write_operand(w, i, data);
+        write_operand(w, i, friti_data_name(w, i, data));
         FRITI_LINE(w, ",");
     }
     FRITI_LINE(w, "    };");
@@ -94,16 +100,23 @@ static void write_stage_calls(const friti_writer *w)
         FRITI_LINE(w, "    info = friti_stage%d(&item, info);", s);
 }
 
-void friti_write_call(const friti_writer *w)
+void friti_write_item(const friti_writer *w)
 {
-    const friti_problem *problem = w->problem;
     write_operands(w);
     write_options(w);
     write_scratch(w, "scratch0");
     FRITI_LINE(
-        w, "    const frit_item_f%d item = {operands, operands + %d, options, (%s *)%s, %u, t};",
-        w->bits, problem->inputs, w->real, w->storage.work.pitch ? "work0" : "NULL",
-        wanted_outputs(problem));
+        w,
+        "    const frit_item_f%d item = {operands, operands + %d, options, (%s *)%s, %u, t, %s};",
+        w->bits, w->problem->inputs, w->real, w->storage.work.pitch ? "work0" : "NULL",
+        wanted_outputs(w->problem), w->subroutines ? "addresses" : "NULL");
+}
+
+void friti_write_call(const friti_writer *w)
+{
+    const friti_problem *problem = w->problem;
+    if (w->subroutines) friti_write_addresses(w);
+    friti_write_item(w);
     const char *name = problem->operation->name;
     if (friti_is_built_in(problem->operation) && w->has_stages)
         write_stage_calls(w);
@@ -120,12 +133,6 @@ void friti_write_call(const friti_writer *w)
  * kernel with stages, the item's accessors (frit/core/item.inc) therefore take only pointers from
  * it, and all else from these functions. */
 
-/* The function of kernel.inc that tells the compiler where a pointer leads. */
-static const char *memory_of(const friti_store *store)
-{
-    return store->home == FRITI_IN_SHARED ? "friti_in_shared" : "friti_in_global";
-}
-
 static void write_operand_constants(const friti_writer *w)
 {
     FRITI_LINE(w, "FRIT_FN frit_stack_f%d friti_kernel_operand(bool output, int i, void *data)\n{",
@@ -137,7 +144,8 @@ static void write_operand_constants(const friti_writer *w)
         if (w->problem->operand[i].constant)
             snprintf(data, sizeof data, "friti_constants%d", i);
         else if (store->home != FRITI_NOWHERE)
-            snprintf(data, sizeof data, "%s(data, %d)", memory_of(store), is_aligned(w, i));
+            snprintf(data, sizeof data, "%s(data, %d)", friti_memory_of(store),
+                     friti_is_aligned(w, i));
         if (i < w->operands - 1)
             fprintf(w->text, "    case %d: return ", i);
         else
@@ -165,7 +173,7 @@ void friti_write_item_constants(const friti_writer *w)
     FRITI_LINE(w, "FRIT_FN unsigned friti_kernel_wanted(void)\n{\n    return %u;\n}",
                wanted_outputs(w->problem));
     FRITI_LINE(w, "FRIT_FN void *friti_kernel_work(void *work)\n{");
-    if (friti_has_copy(work)) FRITI_LINE(w, "    work = %s(work, true);", memory_of(work));
+    if (friti_has_copy(work)) FRITI_LINE(w, "    work = %s(work, true);", friti_memory_of(work));
     FRITI_LINE(w, "    return work;\n}");
     FRITI_LINE(w, "FRIT_FN frit_team friti_kernel_team(void *scratch)\n{");
     friti_write_team(w);

@@ -114,6 +114,7 @@ static void write_switches(const friti_writer *w)
     }
     if (friti_is_cyclic(problem, placement)) FRITI_LINE(w, "#define FRITI_CYCLIC");
     if (w->has_stages) FRITI_LINE(w, "#define FRITI_STAGED_BITS %d", w->bits);
+    if (w->subroutines) FRITI_LINE(w, "#define FRITI_SUBROUTINES_ARE_STAGES");
 }
 
 static void write_instance(const friti_writer *w, const char *body)
@@ -168,6 +169,7 @@ void friti_write_preamble(const friti_writer *w)
         if (w->problem->operand[i].constant) write_constant_input(w, i);
     if (w->has_stages) friti_write_item_constants(w);
     if (w->has_stages && !operation->source) write_row_stages(w);
+    if (w->subroutines) friti_write_subroutines(w);
     if (!operation->source) return;
     FRITI_LINE(w, "#define FRITI_KERNEL_BITS %d", w->bits); /* for a source of either precision */
     FRITI_LINE(w, "#line 1 \"%s\"\n%s\n" FRITI_KERNEL_MARK, operation->name, operation->source);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "batch/hints.h"
 #include "generate.h"
 #include "storage.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     int bits, operands;
     const char *real; /* "float" or "double" */
     bool has_stages;
+    const friti_subroutines *subroutines; /* if the kernel calls any as stages */
 } friti_writer;
 
 #define FRITI_LINE(w, ...) (fprintf((w)->text, __VA_ARGS__), fputc('\n', (w)->text))
@@ -24,6 +26,12 @@ typedef struct {
 static inline bool friti_has_copy(const friti_store *store)
 {
     return store->home == FRITI_IN_SHARED || store->home == FRITI_IN_WORKSPACE;
+}
+
+/* The function of kernel.inc that tells the compiler where a pointer leads. */
+static inline const char *friti_memory_of(const friti_store *store)
+{
+    return store->home == FRITI_IN_SHARED ? "friti_in_shared" : "friti_in_global";
 }
 
 /* Whether the right-hand sides, if there are any, are one column. */
@@ -37,6 +45,17 @@ void friti_write_preamble(const friti_writer *w);
 void friti_write_team(const friti_writer *w);
 void friti_write_call(const friti_writer *w);
 void friti_write_item_constants(const friti_writer *w);
+
+/* write_item.c: the item alone; the kernel's name for the data that it gives of operand i; and
+ * whether those start at a multiple of 16 bytes. */
+enum { FRITI_DATA_TEXT = 32 };
+void friti_write_item(const friti_writer *w);
+const char *friti_data_name(const friti_writer *w, int i, char text[FRITI_DATA_TEXT]);
+bool friti_is_aligned(const friti_writer *w, int i);
+
+/* write_subroutines.c: a stage for each subroutine, and the kernel's `addresses` that they take. */
+void friti_write_subroutines(const friti_writer *w);
+void friti_write_addresses(const friti_writer *w);
 
 /* write_transfer.c: moves operand i to or from its copy, by the whole group or by each team. */
 void friti_write_transfer(const friti_writer *w, int i, bool by_group);

@@ -7,7 +7,6 @@
 
 #include "batch/error.h"
 #include "batch/jobs.h"
-#include "gpu/codegen/generate.h"
 #include "gpu/codegen/stages.h"
 #include "gpu/runtime/linker.h"
 #include "gpu/runtime/rtc.h"
@@ -15,6 +14,7 @@
 typedef struct {
     const char *source;
     friti_compile_options options;
+    int stage_registers;
     int stage_count;
     friti_stage stages[FRITI_MAX_STAGES];
     bool is_needed[FRITI_MAX_STAGES];
@@ -31,8 +31,10 @@ static void compile_unit(int job, void *user)
     build *b = user;
     int unit = b->done + job;
     char *text = friti_unit_source(b->source, b->stages, b->stage_count, b->stage_of[unit]);
+    friti_compile_options options = b->options;
+    if (b->stage_of[unit] != FRITI_KERNEL_UNIT) options.registers = b->stage_registers;
     friti_cubin code;
-    if (text && friti_find_or_compile(text, &b->options, &code) == FRIT_OK)
+    if (text && friti_find_or_compile(text, &options, &code) == FRIT_OK)
         b->code[unit] = (friti_link_input){FRITI_NVJITLINK_INPUT_CUBIN, code};
     free(text);
 }
@@ -47,13 +49,16 @@ static bool names_stage(const friti_cubin *code, const friti_stage *stage)
     return false;
 }
 
+static void note_needed(build *b, int stage)
+{
+    b->is_needed[stage] = true;
+    b->stage_of[b->units++] = stage;
+}
+
 static void note_callees(build *b, const friti_cubin *code)
 {
-    for (int s = 0; s < b->stage_count; s++) {
-        if (b->is_needed[s] || !names_stage(code, &b->stages[s])) continue;
-        b->is_needed[s] = true;
-        b->stage_of[b->units++] = s;
-    }
+    for (int s = 0; s < b->stage_count; s++)
+        if (!b->is_needed[s] && names_stage(code, &b->stages[s])) note_needed(b, s);
 }
 
 /* Compiles the units that are known to be needed, and learns of the next ones. */
@@ -73,11 +78,13 @@ static frit_status compile_round(build *b)
     return FRIT_OK;
 }
 
-static frit_status compile_and_link(build *b, friti_cubin *cubin)
+static frit_status compile_and_link(build *b, bool needs_all, friti_cubin *cubin)
 {
     friti_linker linker;
     FRITI_TRY(friti_linker_open(b->options.arch, &linker));
     b->stage_of[b->units++] = FRITI_KERNEL_UNIT;
+    for (int s = 0; needs_all && s < b->stage_count; s++)
+        note_needed(b, s);
     while (b->done < b->units)
         FRITI_TRY(compile_round(b));
     return friti_link(&linker, b->options.arch, b->code, b->units, cubin);
@@ -86,16 +93,17 @@ static frit_status compile_and_link(build *b, friti_cubin *cubin)
 frit_status friti_build_in_stages(const char *source, const friti_compile_options *options,
                                   const void *user, friti_cubin *cubin)
 {
-    const friti_launch_bounds *bounds = user;
+    const friti_stage_settings *settings = user;
     build *b = calloc(1, sizeof *b);
     if (!b) return friti_fail(FRIT_ERROR_MEMORY, "no memory for a kernel's stages");
     b->source = source;
     b->options = *options;
     b->options.form = FRITI_CODE_RELOCATABLE;
-    b->options.registers = bounds->registers;
+    b->options.registers = settings->registers;
+    b->stage_registers = settings->stage_registers;
     b->stage_count = friti_find_stages(source, b->stages);
 
-    bool linked = b->stage_count > 0 && compile_and_link(b, cubin) == FRIT_OK;
+    bool linked = b->stage_count > 0 && compile_and_link(b, settings->needs_all, cubin) == FRIT_OK;
     for (int unit = 0; unit < b->units; unit++)
         free(b->code[unit].code.bytes);
     free(b);

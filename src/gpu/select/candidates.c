@@ -402,6 +402,18 @@ static void add_loops(list *l)
             add(l, make(lanes, 0, stage));
 }
 
+/* Left all the registers, the recursion takes so many that a multiprocessor holds 8 warps. If the
+ * batch needs more, a warp with one f32 tile to a lane is better off with fewer registers. */
+static bool is_crowded_riccati(const list *l, int lanes)
+{
+    enum { UNCAPPED_WARPS = 8 };
+    frit_item_shape B = l->problem->operand[1].shape;
+    int64_t batch = INT64_C(1) << l->problem->batch_log2;
+    return lanes == FRIT_WARP_SIZE && l->is.words == 1 &&
+           friti_lqr_tiles(B.rows, B.cols, 4) <= lanes &&
+           batch > (int64_t)UNCAPPED_WARPS * l->gpu->multiprocessors;
+}
+
 /* The body streams its inputs, so none is staged. The gains are either staged with the other
  * outputs, or else go to the workspace if they are not wanted. */
 static void add_riccatis(list *l)
@@ -414,8 +426,9 @@ static void add_riccatis(list *l)
         add_with_registers(l, make(lanes, 0, STAGE_OUT), ALL_REGISTERS);
         friti_placement direct = make(lanes, 0, DIRECT);
         direct.scratch |= iterates;
-        int in_a_block = iterates ? SOME_REGISTERS : FRITI_CAPPED_REGISTERS;
-        add_with_registers(l, direct, lanes <= FRIT_WARP_SIZE ? ALL_REGISTERS : in_a_block);
+        int cap = iterates ? SOME_REGISTERS : FRITI_CAPPED_REGISTERS;
+        bool is_capped = lanes > FRIT_WARP_SIZE || (!iterates && is_crowded_riccati(l, lanes));
+        add_with_registers(l, direct, is_capped ? cap : ALL_REGISTERS);
     }
 }
 

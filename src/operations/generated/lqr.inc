@@ -17,6 +17,7 @@ typedef struct {
     View P;
     bool wants_P;
     Scalar rho;
+    const void *addresses;
     Real *work;
 } PRIV(lqr_item);
 
@@ -39,6 +40,7 @@ FRIT_FN PRIV(lqr_item) PRIV(lqr_item_of)(const FN(item) * item)
     named.P = FN(output)(item, 4);
     named.wants_P = FN(is_wanted)(item, 4);
     named.rho = FN(option_value)(item, 0);
+    named.addresses = item->addresses;
     named.work = FN(work)(item);
     return named;
 }
@@ -74,6 +76,7 @@ typedef struct {
     Int *stiff;
     bool wants_stiff;
     Scalar rho;
+    const void *addresses;
     Real *work;
 } PRIV(lqr_full_item);
 
@@ -110,6 +113,7 @@ FRIT_FN PRIV(lqr_full_item) PRIV(lqr_full_item_of)(const FN(item) * item)
     named.stiff = FN(output_integers)(item, 10);
     named.wants_stiff = FN(is_wanted)(item, 10);
     named.rho = FN(option_value)(item, 0);
+    named.addresses = item->addresses;
     named.work = FN(work)(item);
     return named;
 }
@@ -126,6 +130,7 @@ typedef struct {
     Stack cholesky;
     Int *stiff;
     Scalar rho;
+    const void *addresses;
     Real *work;
 } PRIV(lqr_factor_item);
 
@@ -143,6 +148,7 @@ FRIT_FN PRIV(lqr_factor_item) PRIV(lqr_factor_item_of)(const FN(item) * item)
     named.cholesky = FN(output_stack)(item, 2);
     named.stiff = FN(output_integers)(item, 3);
     named.rho = FN(option_value)(item, 0);
+    named.addresses = item->addresses;
     named.work = FN(work)(item);
     return named;
 }
@@ -172,6 +178,7 @@ typedef struct {
     View cost;
     bool wants_cost;
     Scalar rho;
+    const void *addresses;
     Real *work;
 } PRIV(lqr_resolve_item);
 
@@ -202,6 +209,7 @@ FRIT_FN PRIV(lqr_resolve_item) PRIV(lqr_resolve_item_of)(const FN(item) * item)
     named.cost = FN(output)(item, 5);
     named.wants_cost = FN(is_wanted)(item, 5);
     named.rho = FN(option_value)(item, 0);
+    named.addresses = item->addresses;
     named.work = FN(work)(item);
     return named;
 }

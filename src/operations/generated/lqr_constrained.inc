@@ -39,6 +39,7 @@ typedef struct {
     bool wants_iterations;
     int max_iterations;
     Scalar rtol;
+    const void *addresses;
     Real *work;
 } PRIV(lqr_constrained_item);
 
@@ -83,6 +84,7 @@ FRIT_FN PRIV(lqr_constrained_item) PRIV(lqr_constrained_item_of)(const FN(item) 
     named.wants_iterations = FN(is_wanted)(item, 7);
     named.max_iterations = FN(option_integer)(item, 0);
     named.rtol = FN(option_value)(item, 1);
+    named.addresses = item->addresses;
     named.work = FN(work)(item);
     return named;
 }
