@@ -180,6 +180,16 @@ def test_lu_solve(gpu, place, rng, dtype, n, sides, layout, transpose, lanes):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("dtype", [F32, F64])
+def test_cho_solve_leaves_an_odd_diagonal_to_the_general_body(gpu, cpu, rng, dtype):
+    L, B = np.linalg.cholesky(spd(rng, dtype, 5, 43)), normal(rng, dtype, 5, 43, 20)
+    L[1, 7, 7], L[2, 30, 30], B[3, 9, 2] = 0, np.finfo(dtype).max / 4, np.nan
+    (X, info), (expected, expected_info) = (d.run("cho_solve", L, B) for d in (gpu, cpu))
+    assert list(info) == list(expected_info) and list(info > 0) == [0, 1, 0, 1, 0]
+    assert abs(X - expected)[::2].max() < 300 * np.finfo(dtype).eps * abs(expected[::2]).max()
+
+
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("operation", "n", "sides", "options"),
     [

@@ -85,6 +85,12 @@ def test_a_team_far_from_the_models_is_not_borrowed(advise, write, lanes, n, is_
     assert ("similar problem" in advise(f"inv:n={n}:f32:batch=8192")[0]) == is_borrowed
 
 
+def test_an_output_in_the_other_order_stays_staged(advise, write):
+    write(f"{HEADING}inv f32 c:c 32x32 1024 lanes32_t128 1500\nend\n")
+    assert "lanes32_t128 (tuned for a" in advise("inv:n=30:f32:batch=1024:column-major")[0]
+    assert "_out (from the model)" in advise("inv:n=30:f32:batch=1024")[0]
+
+
 def test_a_placement_that_cannot_serve_is_passed_over(advise, write):
     write(table((16, 64, "lanes3_t32")))
     assert "(from the model)" in advise("dot:n=16:f32:batch=64")[0]
@@ -142,6 +148,20 @@ def test_shipped_tables_are_used_whole(run, source_dir, advise, tables):
 
 def test_shipped_tables_of_one_architecture_serve_together(run):
     run("tests/tune/tuner_shipped")
+
+
+@pytest.mark.parametrize(
+    "workload, placement",
+    [
+        ("solve_spd:n=33:r=4:f64", "lanes32_t128_in_out"),
+        ("lu_solve:n=40:r=n:f32", "lanes64_t64_scratch_in_out"),
+        ("solve_spd:n=33:r=n:f64", "_v650_"),
+        ("solve_triangular:n=33:r=4:f32", "_v650_"),
+        ("solve_spd:n=41:r=4:f32", "_v640_"),
+    ],
+)
+def test_where_bands_begin(run, workload, placement):
+    assert placement in run(f"frit advise --arch sm_90 {workload}:batch=1024")
 
 
 def test_a_forced_placement(run, advise, write, monkeypatch):

@@ -81,6 +81,25 @@ FRIT_FN int PRIV(posv_by_bands)(frit_team t, View A, View B, View L, View X)
     return PRIV(trsm_in_bands)(t, FN(trans)(L), X, X);
 }
 
+/* potrs_into for such a team. The diagonal is judged once for both solves: a branch between them
+ * would make the second spill its registers. */
+FRIT_FN int PRIV(potrs_by_bands)(frit_team t, View L, View B, View X)
+{
+    PRIV(share)(t, L);
+    PRIV(share)(t, B);
+    PRIV(share_unmarked)(t, X);
+    if (PRIV(has_ordinary_diagonal)(t, L)) {
+        PRIV(trsm_in_bands)(t, L, B, X); /* the last solve sees any failure */
+        return PRIV(trsm_in_bands)(t, FN(trans)(L), X, X);
+    }
+    L = PRIV(cold)(L);
+    X = PRIV(begin_fallback)(t, B, X, NULL);
+    int forward = PRIV(trsm_general)(t, L, X);
+    frit_sync(t);
+    int backward = PRIV(trsm_general)(t, FN(trans)(L), X);
+    return forward != 0 ? forward : backward;
+}
+
 /* L = the factor of A and, if solve is set, x = A^-1 b for one right-hand side: in registers if
  * that can be, and else, or if that declines, by the general bodies. */
 FRIT_FN int PRIV(cholesky_by_team)(frit_team t, View A, View b, View L, View x, bool keep_factor,
@@ -138,6 +157,9 @@ FRIT_FN Int PRIV(potrf_into)(frit_team t, View A, View L)
 FRIT_FN Int PRIV(potrs_into)(frit_team t, View L, View B, View X)
 {
     L = PRIV(as_lower)(L);
+#if FRITI_TEAMS
+    if (FRITI_ONLY_BANDS) return PRIV(potrs_by_bands)(t, L, B, X);
+#endif
     Int forward = PRIV(trsm_into)(frit_synced(t), L, B, X);
     Int backward = PRIV(trsm_into)(t, FN(trans)(L), X, X);
     return PRIV(select_int)(forward != 0, forward, backward);

@@ -6,6 +6,7 @@
 enum {
     FEWEST_WARPS = 2,
     MOST_WARPS = 8,
+    LONE_BAND = 5,     /* blocks of 8 rows */
     FEW_REGISTERS = 96 /* so that a multiprocessor takes 20 warps, at the price of some spills */
 };
 
@@ -53,6 +54,12 @@ static bool only_substitutes(const friti_problem *problem)
     return has_pivots || friti_hints_of(problem->operation)->kind == FRITI_WORK_SUBSTITUTION;
 }
 
+/* Five blocks make one band, since two would have a block of padding and wait for memory twice. */
+static bool is_a_lone_band(int n)
+{
+    return friti_ceil_div(n, 8) == LONE_BAND;
+}
+
 /* Up to this order, another body is the faster. */
 static int largest_unbanded_order(const friti_problem *problem)
 {
@@ -75,10 +82,25 @@ static int largest_unbanded_order(const friti_problem *problem)
     return only_factors ? F64_FACTOR_ALONE : F64_ON_A_GRID;
 }
 
+/* A lone band is mostly latency. That is repaid by one triangular solve, but with more steps it is
+ * quicker to keep the unknowns in registers, as far as one round of the team holds them. */
+int friti_lanes_instead_of_a_band(const friti_problem *problem)
+{
+    enum { MOST_F64_SIDES = 8, MOST_F32_SIDES = 2 * FRIT_WARP_SIZE };
+    const friti_hints *hints = friti_hints_of(problem->operation);
+    if (!hints->banded || problem->exact) return 0;
+    int n = problem->operand[0].shape.rows, sides = sides_of(problem);
+    int most_sides = problem->dtype == FRIT_F32 ? MOST_F32_SIDES : MOST_F64_SIDES;
+    bool has_several_steps = hints->stages[0] != NULL; /* whether or not they are cut apart */
+    if (!is_a_lone_band(n) || !has_several_steps || sides < 2 || sides > most_sides) return 0;
+    return friti_ceil_div(sides, FRIT_WARP_SIZE) * FRIT_WARP_SIZE;
+}
+
 bool friti_prefers_bands(const friti_problem *problem, const friti_gpu *gpu)
 {
     return friti_hints_of(problem->operation)->banded && !problem->exact &&
            problem->operand[0].shape.rows > largest_unbanded_order(problem) &&
+           !friti_lanes_instead_of_a_band(problem) &&
            fits(problem, gpu, in_bands(FEWEST_WARPS, FRITI_USUAL_BAND_BLOCKS, 0));
 }
 
@@ -94,18 +116,12 @@ static int warps_for(const friti_problem *problem)
     return friti_max(warps, FEWEST_WARPS);
 }
 
-/* Five blocks make one band, since two would have a block of padding and wait for memory twice. */
-static int blocks_for(int n)
-{
-    enum { LONE_BAND = 5 };
-    return friti_ceil_div(n, 8) == LONE_BAND ? LONE_BAND : FRITI_USUAL_BAND_BLOCKS;
-}
-
 int friti_band_candidates(const friti_problem *problem, const friti_gpu *gpu,
                           friti_placement candidates[FRITI_MAX_CANDIDATES])
 {
     int n = problem->operand[0].shape.rows, count = 0;
-    int warps = warps_for(problem), blocks = blocks_for(n);
+    int warps = warps_for(problem),
+        blocks = is_a_lone_band(n) ? LONE_BAND : FRITI_USUAL_BAND_BLOCKS;
     candidates[count++] = in_bands(warps, blocks, FRITI_CAPPED_REGISTERS);
     candidates[count++] = in_bands(warps, blocks, FEW_REGISTERS);
     if (warps > FEWEST_WARPS)

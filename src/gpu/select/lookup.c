@@ -93,16 +93,33 @@ static int64_t all_rows(frit_item_shape shape)
     return (int64_t)shape.count * shape.rows;
 }
 
+/* Whether a problem has an output that is a row-major matrix where the row's is not, or the other
+ * way round. */
+static bool turns_a_matrix(const friti_row *row, const friti_row *wanted)
+{
+    for (int i = wanted->inputs + 1; wanted->layout[i]; i++)
+        if (strchr("cCrR", wanted->layout[i]) &&
+            !strchr("rR", wanted->layout[i]) != !strchr("rR", row->layout[i]))
+            return true;
+    return false;
+}
+
 /* Whether a problem may take the placement of a row that was measured for a similar one. */
 static bool may_borrow(const friti_row *row, const friti_row *wanted, const friti_problem *problem,
                        const friti_gpu *gpu)
 {
     if (!is_candidate(&row->placement, problem, gpu)) return false;
-    friti_family family = friti_traits_of(problem, gpu).family;
+    friti_traits is = friti_traits_of(problem, gpu);
     friti_placement modelled = friti_model_placement(problem, gpu);
-    if (is_placed_by_occupancy(problem, gpu, family, &modelled)) return false;
+    if (is_placed_by_occupancy(problem, gpu, is.family, &modelled)) return false;
     bool is_unknown = friti_hints_of(problem->operation)->kind == FRITI_WORK_UNKNOWN;
-    if (is_unknown || has_only_fast_candidates(family)) return true;
+    if (is_unknown || has_only_fast_candidates(is.family)) return true;
+
+    /* Lanes that write a large matrix along its lines may write across them in the other order. */
+    enum { LEAST_SIDE_TO_SCATTER = 16 };
+    bool drops_staging = modelled.stage_outputs && !row->placement.stage_outputs;
+    if (drops_staging && is.side >= LEAST_SIDE_TO_SCATTER && turns_a_matrix(row, wanted))
+        return false;
 
     /* A narrow team's registers may not hold more rows, and a wide team would idle on fewer. */
     int lanes = row->placement.lanes;

@@ -247,6 +247,8 @@ static preference preference_of(const friti_problem *problem, const friti_traits
     if (is->family == FRITI_RICCATI) return for_riccati(problem, gpu);
     if (is->family == FRITI_CHOLESKY) return for_cholesky(is);
     if (is->family == FRITI_SUBSTITUTION) return for_substitution(is);
+    int unbanded = friti_lanes_instead_of_a_band(problem);
+    if (unbanded) return staged_if(true, unbanded, unbanded);
     if (is_thin_svd(problem, is)) return staged_if(false, FRIT_WARP_SIZE, FRIT_WARP_SIZE);
     if (problem->operation->flags & FRIT_OPERATION_ONE_THREAD) return staged_if(true, 1, 1);
     bool on_knots = friti_hints_of(problem->operation)->kind >= FRITI_WORK_KNOT_SWEEP;
