@@ -64,9 +64,9 @@ FRIT_FN Real PRIV(rayleigh_quotient)(frit_team t, View A, View v)
 #if FRITI_TEAMS
 FRIT_FN bool PRIV(is_large_syev)(frit_team t, View A)
 {
-    return friti_allows_fast_path(t, A.fixed) & (A.rows >= FRITI_LEAST_LARGE_ORDER) &
-           friti_can_divide(A.rows, t.lanes) &
-           ((t.variant == FRITI_PADDED_WORK) | PRIV(fits_scratch)(t, A.rows));
+    bool has_room = t.variant == FRITI_PADDED_WORK || PRIV(fits_scratch)(t, A.rows);
+    return friti_allows_fast_path(t, A.fixed) && A.rows >= FRITI_LEAST_LARGE_ORDER &&
+           friti_can_divide(A.rows, t.lanes) && has_room;
 }
 
 /* frit_syev, or else FRITI_HARD_CASE with w and V untouched, if A needs two-sided Jacobi. */
