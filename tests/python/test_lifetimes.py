@@ -98,6 +98,31 @@ def test_an_exported_program_keeps_its_function(with_torch):
     assert program.module()(x).tolist() == [2, 4]
 
 
+@pytest.mark.full
+def test_an_exported_program_loads_where_its_function_was_never_traced(python, tmp_path):
+    pytest.importorskip("torch")
+    both = f"""
+        import torch
+        from test_lifetimes import define_many_others, new_scale
+        twice, x, path = new_scale(2), torch.ones(2), {str(tmp_path / "twice.pt2")!r}
+    """
+    save = """
+        class Twice(torch.nn.Module):
+            def forward(self, x):
+                return twice(x)
+        torch.export.save(torch.export.export(Twice(), (x,)), path)
+    """
+    load = """
+        twice(x)
+        program = torch.export.load(path)
+        del twice
+        define_many_others()
+        assert program.module()(x).tolist() == [2, 2]
+    """
+    python(both + save)
+    python(both + load)
+
+
 def test_a_compiled_jax_program_outlives_its_function(with_jax):
     jax, x, twice = pytest.importorskip("jax"), with_jax.put([1.0, 2.0]), new_scale(2)
     program, twice = jax.jit(twice).lower(x).compile(), weakref.ref(twice)

@@ -4,7 +4,7 @@ Each returns all the outputs, of which those that are not wanted are empty, and 
 """
 
 import functools
-from typing import Any
+from typing import Any, NoReturn
 
 import torch
 from torch.autograd import forward_ad
@@ -76,15 +76,24 @@ def _define(index: int, operation: Operation) -> None:
 
 def register(index: int) -> None:
     """PyTorch does not tell when the last graph that holds an operator has gone. So a function from
-    frit.define gets one only when it is first traced, and is then kept."""
-    if index in _registered:
-        return
+    frit.define gets one only when it is first traced or looked up, and is then kept."""
     with _lock:
         if index not in _registered:
+            _registered[index] = TABLE[index].function  # first, as PyTorch may look the name up
             _define(index, TABLE[index])
-            _registered[index] = TABLE[index].function
+
+
+def _register_by_name(name: str) -> NoReturn:
+    """torch.export.load looks up operators that this process may never have traced. As a module's
+    __getattr__, this runs before PyTorch's own search, which the error leaves to find them."""
+    for index, operation in enumerate(TABLE):
+        # Holding the function keeps the row at its index.
+        if operation.operator == name and (_held := operation.function):
+            register(index)
+    raise AttributeError(name)
 
 
 for _index, _operation in enumerate(TABLE):
     if _operation.is_built_in:
         register(_index)
+vars(torch.ops.frit)["__getattr__"] = _register_by_name
