@@ -250,6 +250,19 @@ def test_threads_that_want_one_new_kernel_make_it_once(python):
     python(COLD_KERNEL + "    assert at_once(call) == [1] * 6 and len(count) == 1")
 
 
+def test_threads_that_are_first_to_open_a_device_share_it(python):
+    python("""
+        import time
+        import frit
+        from frit.op._library import Device
+        from test_hard_use import at_once
+        make = Device.make
+        Device.make = lambda *arguments: time.sleep(0.1) or make(*arguments)  # as a GPU takes long
+        operators = at_once(lambda i: frit.op.diagonal([float(i)]))
+        assert sum(operators[1:], operators[0]) @ [1.0] == 15
+    """)
+
+
 def test_a_forked_child_does_not_wait_for_its_parents_kernel(python):
     program = """
     threading.Thread(target=call).start()

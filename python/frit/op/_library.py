@@ -224,7 +224,12 @@ class Device:
         self.call("stream_wait", self.context, stream)
 
 
-_open = functools.cache(Device)
+_devices: dict[str, Device] = {}
+
+
+def _open(name: str) -> Device:
+    """Threads that open a device at once get the same one. functools.cache would not ensure it."""
+    return _devices.get(name) or _devices.setdefault(name, Device(name))
 
 
 @functools.cache
