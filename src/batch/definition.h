@@ -24,8 +24,8 @@ typedef struct friti_definition {
     /* The row's name in tuning tables. It differs between rows that differ in anything. */
     const char *key;
 
-    /* Above 0, and never given twice. It tells this row's kernels from those of one that has been
-     * freed, and lay at the same address. Those are trimmed from the cache like any idle ones. */
+    /* Above 0, and never given twice. It tells this row's kernels from those of a freed row that
+     * lay at the same address, which stay in the cache until they are trimmed. */
     uint64_t serial;
 
     /* Compiles the function, in place of the row's f32 and f64. Gives NULL, and no error, if it has

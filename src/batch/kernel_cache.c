@@ -268,8 +268,8 @@ static void wait_out(const _Atomic uint64_t *slot, uint64_t claim)
     }
 }
 
-/* A claim only saves work. A thread makes the kernel itself if the slot holds another's claim, or
- * if the thread that it waited for has failed. */
+/* A claim only saves work. A thread makes the kernel itself if the slot holds the claim to another
+ * kernel, or if the thread that it waited for has failed. */
 frit_status friti_cache_get(frit_context *context, const friti_problem *problem,
                             friti_cached **entry)
 {

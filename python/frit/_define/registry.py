@@ -21,7 +21,8 @@ from .._table import TABLE
 from .compiler import Code
 from .source import Source, for_gpu
 
-# So many are kept though nothing refers to them, for a program that defines where it calls.
+# The latest definitions are kept though nothing refers to them, so that a program that repeats a
+# definition before each call does not compile it each time.
 KEPT_UNUSED = 32
 
 

@@ -18,13 +18,13 @@ def enter_model(
     residuals: Callable[..., Any] | None,
 ) -> Any:
     """Enters the model and the residuals in the settings. Returns what those then point to."""
-    packed = None
+    owner: Any = model  # of what the settings point to
     parameters: set[int] = set()
     if isinstance(model, Robot):
-        packed = pack_model(model._model)
+        owner = pack_model(model._model)
         names = () if frames is None else as_frames(frames)
         indices = [model._run.tables.find_frame(name) for name in names]
-        settings.robot = ctypes.addressof(packed)
+        settings.robot = ctypes.addressof(owner)
         settings.frame_count = len(indices)
         settings.frames = (ctypes.c_int * len(indices))(*indices)
         sizes: tuple[int, ...] = model.nq + model.nv, model.nv
@@ -44,4 +44,4 @@ def enter_model(
     if len(parameters) > 1:
         raise ValueError("MPC: the dynamics and the residuals must take the same parameters")
     settings.parameter_size = sum(parameters)
-    return model if packed is None else packed, residuals
+    return owner, residuals

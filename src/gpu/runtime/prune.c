@@ -1,6 +1,6 @@
 /* This reads words, not C, and relies on the headers' format: a definition starts at the left
  * margin, and a function ends on its first line or with a brace at the margin. It follows both
- * sides of every #if. */
+ * sides of every #if. A directive inside a function must fit on one line. */
 #include "prune.h"
 
 #include <stdbool.h>

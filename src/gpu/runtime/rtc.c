@@ -256,6 +256,7 @@ frit_status friti_nvrtc_compile(const char *source, const friti_compile_options 
     bool compiled = pruned && compile_with(nvrtc, source, pruned, options, code) == FRIT_OK;
     free(pruned);
 
-    /* The source may need a function that it does not name. */
+    /* The source may need a function that it does not name. Otherwise this fails again, and the
+     * caller gets an error that owes nothing to the pruning. */
     return compiled ? FRIT_OK : compile_with(nvrtc, source, friti_header_texts, options, code);
 }
