@@ -20,9 +20,13 @@ DEFINITION = re.compile(
 PREAMBLE = """\
 /* Each routine's bare name, for either precision. Written by tools/names.py; do not edit. */
 /* clang-format off */
-#ifndef FRIT_NAMES_H
-#define FRIT_NAMES_H
+
+/* This is read after common.inc, and again after specialized.inc. */
+#undef FRITI_PREFIX
+#define FRITI_PREFIX FRITI_ON_DEMAND
 """
+
+SPECIALIZED = re.findall(r'#include "(\w+)/all.inc"', (INCLUDE / "specialized.inc").read_text())
 
 
 def spelled(text: str, bits: int) -> str:
@@ -38,6 +42,7 @@ class Routine:
     name: str
     result: str
     parameters: list[str]
+    is_specialized: bool
 
     def arguments(self) -> list[str]:
         return [re.findall(r"\w+", re.sub(r"\[.*", "", p))[-1] for p in self.parameters]
@@ -77,6 +82,7 @@ def routines() -> list[Routine]:
             f"frit_{found['public']}" if found["public"] else f"friti_{found['private']}",
             found["result"].strip(),
             [" ".join(parameter.split()) for parameter in found["parameters"].split(",")],
+            path.parent.name in SPECIALIZED,
         )
         for path in sorted(INCLUDE.rglob("*.inc"))
         for found in DEFINITION.finditer(path.read_text())
@@ -93,20 +99,29 @@ def header() -> str:
         )
         return f"#define FRITI_BY_{macro}(f, key) _Generic((key), {cases})"
 
+    def names(part: list[Routine], *choices: str) -> list[str]:
+        overloads = [routine.overload(bits) for routine in part for bits in (32, 64)]
+        macros = [*choices, *(routine.generic() for routine in part)]
+        return ["#ifdef __cplusplus\n", *overloads, "\n#else\n", *macros, "\n#endif"]
+
     found = routines()
     lines = [
         PREAMBLE,
-        "#ifdef __cplusplus\n",
-        *(routine.overload(bits) for routine in found for bits in (32, 64)),
-        "\n#else\n",
-        choice("VIEW", "frit_view_f{bits}"),
-        choice("STACK", "frit_stack_f{bits}"),
-        choice("ITEM", "frit_item_f{bits} *", "const frit_item_f{bits} *"),
-        choice("POINTER", "{real} *", "const {real} *"),
-        choice("NUMBER", "{real}"),
-        "",
-        *(routine.generic() for routine in found),
-        "\n#endif\n#endif\n",
+        "#ifndef FRITI_COMMON_NAMES\n#define FRITI_COMMON_NAMES",
+        *names(
+            [routine for routine in found if not routine.is_specialized],
+            choice("VIEW", "frit_view_f{bits}"),
+            choice("STACK", "frit_stack_f{bits}"),
+            choice("ITEM", "frit_item_f{bits} *", "const frit_item_f{bits} *"),
+            choice("POINTER", "{real} *", "const {real} *"),
+            choice("NUMBER", "{real}"),
+        ),
+        "#endif\n",
+        "#if defined(FRITI_HAS_SPECIALIZED) && !defined(FRITI_SPECIALIZED_NAMES)",
+        "#define FRITI_SPECIALIZED_NAMES",
+        *names([routine for routine in found if routine.is_specialized]),
+        "#endif\n",
+        "#undef FRITI_PREFIX\n#define FRITI_PREFIX\n",
     ]
     return "\n".join(lines)
 

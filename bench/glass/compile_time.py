@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """The CPU time of `nvcc -c` on products_and_solves.cu, with the headers of one or more checkouts.
-Needs nvcc, and no GPU."""
+Needs nvcc, and no GPU. Each median is also given as a fraction of the first checkout's."""
 
 import argparse
+import csv
 import resource
 import subprocess
 import tempfile
@@ -32,16 +33,24 @@ def main() -> None:
     parser.add_argument("--source", type=Path, default=HERE / "products_and_solves.cu")
     parser.add_argument("--arch", default="sm_90")
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--csv", type=Path, help="also write the figures to this file")
     arguments = parser.parse_args()
 
     times: dict[Path, list[float]] = {checkout: [] for checkout in arguments.checkouts}
     for _ in range(arguments.repeats):  # in turns, so that a change of load weighs on all alike
         for checkout, found in times.items():
             found.append(cpu_seconds(arguments.source, checkout, arguments.arch))
+
+    first = median(times[arguments.checkouts[0]])
+    rows = [["checkout", "median_s", "least_s", "greatest_s", "fraction_of_first"]]
     for checkout, found in times.items():
-        print(
-            f"{checkout}: median {median(found):.2f} s, from {min(found):.2f} to {max(found):.2f}"
-        )
+        middle = median(found)
+        figures = [f"{x:.2f}" for x in (middle, min(found), max(found), middle / first)]
+        rows.append([checkout.resolve().name, *figures])
+        print("{}: median {} s, from {} to {}; {} of the first".format(checkout, *figures))
+    if arguments.csv:
+        with arguments.csv.open("w", newline="") as file:
+            csv.writer(file, lineterminator="\n").writerows(rows)
 
 
 if __name__ == "__main__":

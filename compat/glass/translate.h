@@ -1,7 +1,7 @@
 /* GLASS's enums, and what turns its arguments into frit's and frit's results into its own. */
 #pragma once
 
-#include <frit/device.h>
+#include <frit/core/common.h>
 
 #ifndef __CUDACC_RTC__
 #include <stdint.h>

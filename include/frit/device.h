@@ -7,15 +7,11 @@
 #ifndef FRIT_DEVICE_H
 #define FRIT_DEVICE_H
 
-#include "core/base.h"
+#include "core/common.h"
 
-#define FRITI_BODY "../routines.inc"
+#define FRITI_BODY "../specialized.inc"
 #include "core/both_precisions.inc"
 
-#undef FRITI_PREFIX
-#define FRITI_PREFIX FRITI_ON_DEMAND
 #include "names.h"
-#undef FRITI_PREFIX
-#define FRITI_PREFIX
 
 #endif

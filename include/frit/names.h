@@ -1,8 +1,12 @@
 /* Each routine's bare name, for either precision. Written by tools/names.py; do not edit. */
 /* clang-format off */
-#ifndef FRIT_NAMES_H
-#define FRIT_NAMES_H
 
+/* This is read after common.inc, and again after specialized.inc. */
+#undef FRITI_PREFIX
+#define FRITI_PREFIX FRITI_ON_DEMAND
+
+#ifndef FRITI_COMMON_NAMES
+#define FRITI_COMMON_NAMES
 #ifdef __cplusplus
 
 FRIT_FN int frit_team_argmax(frit_team t, float *key, int index) { return frit_team_argmax_f32(t, key, index); }
@@ -227,36 +231,6 @@ FRIT_FN frit_stack_f32 frit_stack_of(frit_view_f32 first, int count, ptrdiff_t s
 FRIT_FN frit_stack_f64 frit_stack_of(frit_view_f64 first, int count, ptrdiff_t step) { return frit_stack_of_f64(first, count, step); }
 FRIT_FN frit_view_f32 frit_stack_at(frit_stack_f32 s, int k) { return frit_stack_at_f32(s, k); }
 FRIT_FN frit_view_f64 frit_stack_at(frit_stack_f64 s, int k) { return frit_stack_at_f64(s, k); }
-FRIT_FN int frit_inverse_dynamics_derivatives(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_view_f32 dtau_dq, frit_view_f32 dtau_dv, float *work) { return frit_inverse_dynamics_derivatives_f32(t, model, q, v, a, dtau_dq, dtau_dv, work); }
-FRIT_FN int frit_inverse_dynamics_derivatives(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_view_f64 dtau_dq, frit_view_f64 dtau_dv, double *work) { return frit_inverse_dynamics_derivatives_f64(t, model, q, v, a, dtau_dq, dtau_dv, work); }
-FRIT_FN int frit_forward_dynamics_derivatives(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, frit_view_f32 a, frit_view_f32 da_dq, frit_view_f32 da_dv, frit_view_f32 da_dtau, float *work) { return frit_forward_dynamics_derivatives_f32(t, model, q, v, tau, a, da_dq, da_dv, da_dtau, work); }
-FRIT_FN int frit_forward_dynamics_derivatives(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, frit_view_f64 a, frit_view_f64 da_dq, frit_view_f64 da_dv, frit_view_f64 da_dtau, double *work) { return frit_forward_dynamics_derivatives_f64(t, model, q, v, tau, a, da_dq, da_dv, da_dtau, work); }
-FRIT_FN int frit_inverse_dynamics(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_wrenches_f32 wrenches, frit_view_f32 tau, float *work) { return frit_inverse_dynamics_f32(t, model, q, v, a, wrenches, tau, work); }
-FRIT_FN int frit_inverse_dynamics(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_wrenches_f64 wrenches, frit_view_f64 tau, double *work) { return frit_inverse_dynamics_f64(t, model, q, v, a, wrenches, tau, work); }
-FRIT_FN int frit_mass_matrix(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 mass, float *work) { return frit_mass_matrix_f32(t, model, q, mass, work); }
-FRIT_FN int frit_mass_matrix(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 mass, double *work) { return frit_mass_matrix_f64(t, model, q, mass, work); }
-FRIT_FN int frit_forward_dynamics(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, frit_wrenches_f32 wrenches, frit_view_f32 a, float *work) { return frit_forward_dynamics_f32(t, model, q, v, tau, wrenches, a, work); }
-FRIT_FN int frit_forward_dynamics(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, frit_wrenches_f64 wrenches, frit_view_f64 a, double *work) { return frit_forward_dynamics_f64(t, model, q, v, tau, wrenches, a, work); }
-FRIT_FN int frit_inverse_kinematics(frit_team t, frit_multibody_f32 model, frit_view_f32 limits, frit_targets_f32 targets, frit_view_f32 q0, frit_search_options options, frit_view_f32 q, float *work) { return frit_inverse_kinematics_f32(t, model, limits, targets, q0, options, q, work); }
-FRIT_FN int frit_inverse_kinematics(frit_team t, frit_multibody_f64 model, frit_view_f64 limits, frit_targets_f64 targets, frit_view_f64 q0, frit_search_options options, frit_view_f64 q, double *work) { return frit_inverse_kinematics_f64(t, model, limits, targets, q0, options, q, work); }
-FRIT_FN int frit_frame_poses(frit_team t, frit_multibody_f32 model, frit_frames_f32 frames, frit_view_f32 q, frit_view_f32 poses, float *work) { return frit_frame_poses_f32(t, model, frames, q, poses, work); }
-FRIT_FN int frit_frame_poses(frit_team t, frit_multibody_f64 model, frit_frames_f64 frames, frit_view_f64 q, frit_view_f64 poses, double *work) { return frit_frame_poses_f64(t, model, frames, q, poses, work); }
-FRIT_FN int frit_frame_jacobians(frit_team t, frit_multibody_f32 model, frit_frames_f32 frames, frit_view_f32 q, frit_reference reference, frit_stack_f32 J, float *work) { return frit_frame_jacobians_f32(t, model, frames, q, reference, J, work); }
-FRIT_FN int frit_frame_jacobians(frit_team t, frit_multibody_f64 model, frit_frames_f64 frames, frit_view_f64 q, frit_reference reference, frit_stack_f64 J, double *work) { return frit_frame_jacobians_f64(t, model, frames, q, reference, J, work); }
-FRIT_FN int frit_frame_motions(frit_team t, frit_multibody_f32 model, frit_frames_f32 frames, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_reference reference, frit_view_f32 velocities, frit_view_f32 accelerations, float *work) { return frit_frame_motions_f32(t, model, frames, q, v, a, reference, velocities, accelerations, work); }
-FRIT_FN int frit_frame_motions(frit_team t, frit_multibody_f64 model, frit_frames_f64 frames, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_reference reference, frit_view_f64 velocities, frit_view_f64 accelerations, double *work) { return frit_frame_motions_f64(t, model, frames, q, v, a, reference, velocities, accelerations, work); }
-FRIT_FN int frit_center_of_mass(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 center, frit_view_f32 J, float *work) { return frit_center_of_mass_f32(t, model, q, center, J, work); }
-FRIT_FN int frit_center_of_mass(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 center, frit_view_f64 J, double *work) { return frit_center_of_mass_f64(t, model, q, center, J, work); }
-FRIT_FN int frit_inertia_regressor(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_view_f32 Y, float *work) { return frit_inertia_regressor_f32(t, model, q, v, a, Y, work); }
-FRIT_FN int frit_inertia_regressor(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_view_f64 Y, double *work) { return frit_inertia_regressor_f64(t, model, q, v, a, Y, work); }
-FRIT_FN int frit_integrate_configuration(frit_team t, frit_view_f32 q, frit_view_f32 dq, frit_view_f32 moved) { return frit_integrate_configuration_f32(t, q, dq, moved); }
-FRIT_FN int frit_integrate_configuration(frit_team t, frit_view_f64 q, frit_view_f64 dq, frit_view_f64 moved) { return frit_integrate_configuration_f64(t, q, dq, moved); }
-FRIT_FN int frit_configuration_difference(frit_team t, frit_view_f32 start, frit_view_f32 end, frit_view_f32 dq) { return frit_configuration_difference_f32(t, start, end, dq); }
-FRIT_FN int frit_configuration_difference(frit_team t, frit_view_f64 start, frit_view_f64 end, frit_view_f64 dq) { return frit_configuration_difference_f64(t, start, end, dq); }
-FRIT_FN int frit_step(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, frit_wrenches_f32 wrenches, float dt, frit_integrator integrator, frit_view_f32 next_q, frit_view_f32 next_v, float *work) { return frit_step_f32(t, model, q, v, tau, wrenches, dt, integrator, next_q, next_v, work); }
-FRIT_FN int frit_step(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, frit_wrenches_f64 wrenches, double dt, frit_integrator integrator, frit_view_f64 next_q, frit_view_f64 next_v, double *work) { return frit_step_f64(t, model, q, v, tau, wrenches, dt, integrator, next_q, next_v, work); }
-FRIT_FN int frit_rollout(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, float dt, frit_integrator integrator, frit_view_f32 qs, frit_view_f32 vs, float *work) { return frit_rollout_f32(t, model, q, v, tau, dt, integrator, qs, vs, work); }
-FRIT_FN int frit_rollout(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, double dt, frit_integrator integrator, frit_view_f64 qs, frit_view_f64 vs, double *work) { return frit_rollout_f64(t, model, q, v, tau, dt, integrator, qs, vs, work); }
 FRIT_FN int frit_trsm_blocked(frit_team t, frit_view_f32 A, frit_view_f32 B) { return frit_trsm_blocked_f32(t, A, B); }
 FRIT_FN int frit_trsm_blocked(frit_team t, frit_view_f64 A, frit_view_f64 B) { return frit_trsm_blocked_f64(t, A, B); }
 FRIT_FN int frit_potrf_blocked(frit_team t, frit_view_f32 A) { return frit_potrf_blocked_f32(t, A); }
@@ -331,10 +305,6 @@ FRIT_FN int frit_potrf_update(frit_team t, frit_view_f32 L, frit_view_f32 X) { r
 FRIT_FN int frit_potrf_update(frit_team t, frit_view_f64 L, frit_view_f64 X) { return frit_potrf_update_f64(t, L, X); }
 FRIT_FN int frit_potrf_downdate(frit_team t, frit_view_f32 L, frit_view_f32 X) { return frit_potrf_downdate_f32(t, L, X); }
 FRIT_FN int frit_potrf_downdate(frit_team t, frit_view_f64 L, frit_view_f64 X) { return frit_potrf_downdate_f64(t, L, X); }
-FRIT_FN int frit_lqr_constrained(frit_team t, frit_lq_full_problem_f32 p, frit_lq_constraints_f32 constraints, frit_lq_rows_f32 warm, float rtol, int max_iterations, frit_lqr_constrained_solution_f32 solution, int *iterations, float *work) { return frit_lqr_constrained_f32(t, p, constraints, warm, rtol, max_iterations, solution, iterations, work); }
-FRIT_FN int frit_lqr_constrained(frit_team t, frit_lq_full_problem_f64 p, frit_lq_constraints_f64 constraints, frit_lq_rows_f64 warm, double rtol, int max_iterations, frit_lqr_constrained_solution_f64 solution, int *iterations, double *work) { return frit_lqr_constrained_f64(t, p, constraints, warm, rtol, max_iterations, solution, iterations, work); }
-FRIT_FN int frit_solve_qp(frit_team t, frit_qp_problem_f32 problem, frit_qp_solution_f32 start, int max_iterations, frit_qp_solution_f32 solution, int *iterations, float *work) { return frit_solve_qp_f32(t, problem, start, max_iterations, solution, iterations, work); }
-FRIT_FN int frit_solve_qp(frit_team t, frit_qp_problem_f64 problem, frit_qp_solution_f64 start, int max_iterations, frit_qp_solution_f64 solution, int *iterations, double *work) { return frit_solve_qp_f64(t, problem, start, max_iterations, solution, iterations, work); }
 FRIT_FN float frit_angle_wrap(float angle) { return frit_angle_wrap_f32(angle); }
 FRIT_FN double frit_angle_wrap(double angle) { return frit_angle_wrap_f64(angle); }
 FRIT_FN float frit_angle_diff(float a, float b) { return frit_angle_diff_f32(a, b); }
@@ -573,7 +543,6 @@ FRIT_FN int frit_syev(frit_team t, frit_view_f64 A, frit_view_f64 w, frit_view_f
 #define FRITI_BY_ITEM(f, key) _Generic((key), frit_item_f32 *: f##_f32, const frit_item_f32 *: f##_f32, frit_item_f64 *: f##_f64, const frit_item_f64 *: f##_f64)
 #define FRITI_BY_POINTER(f, key) _Generic((key), float *: f##_f32, const float *: f##_f32, double *: f##_f64, const double *: f##_f64)
 #define FRITI_BY_NUMBER(f, key) _Generic((key), float: f##_f32, double: f##_f64)
-
 #define frit_team_argmax(t, key, ...) FRITI_BY_POINTER(frit_team_argmax, key)(t, key, __VA_ARGS__)
 #define frit_team_argmin(t, key, ...) FRITI_BY_POINTER(frit_team_argmin, key)(t, key, __VA_ARGS__)
 #define frit_argmax(t, x) FRITI_BY_VIEW(frit_argmax, x)(t, x)
@@ -685,21 +654,6 @@ FRIT_FN int frit_syev(frit_team t, frit_view_f64 A, frit_view_f64 w, frit_view_f
 #define frit_get(A, ...) FRITI_BY_VIEW(frit_get, A)(A, __VA_ARGS__)
 #define frit_stack_of(first, ...) FRITI_BY_VIEW(frit_stack_of, first)(first, __VA_ARGS__)
 #define frit_stack_at(s, ...) FRITI_BY_STACK(frit_stack_at, s)(s, __VA_ARGS__)
-#define frit_inverse_dynamics_derivatives(t, model, q, ...) FRITI_BY_VIEW(frit_inverse_dynamics_derivatives, q)(t, model, q, __VA_ARGS__)
-#define frit_forward_dynamics_derivatives(t, model, q, ...) FRITI_BY_VIEW(frit_forward_dynamics_derivatives, q)(t, model, q, __VA_ARGS__)
-#define frit_inverse_dynamics(t, model, q, ...) FRITI_BY_VIEW(frit_inverse_dynamics, q)(t, model, q, __VA_ARGS__)
-#define frit_mass_matrix(t, model, q, ...) FRITI_BY_VIEW(frit_mass_matrix, q)(t, model, q, __VA_ARGS__)
-#define frit_forward_dynamics(t, model, q, ...) FRITI_BY_VIEW(frit_forward_dynamics, q)(t, model, q, __VA_ARGS__)
-#define frit_inverse_kinematics(t, model, limits, ...) FRITI_BY_VIEW(frit_inverse_kinematics, limits)(t, model, limits, __VA_ARGS__)
-#define frit_frame_poses(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_poses, q)(t, model, frames, q, __VA_ARGS__)
-#define frit_frame_jacobians(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_jacobians, q)(t, model, frames, q, __VA_ARGS__)
-#define frit_frame_motions(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_motions, q)(t, model, frames, q, __VA_ARGS__)
-#define frit_center_of_mass(t, model, q, ...) FRITI_BY_VIEW(frit_center_of_mass, q)(t, model, q, __VA_ARGS__)
-#define frit_inertia_regressor(t, model, q, ...) FRITI_BY_VIEW(frit_inertia_regressor, q)(t, model, q, __VA_ARGS__)
-#define frit_integrate_configuration(t, q, ...) FRITI_BY_VIEW(frit_integrate_configuration, q)(t, q, __VA_ARGS__)
-#define frit_configuration_difference(t, start, ...) FRITI_BY_VIEW(frit_configuration_difference, start)(t, start, __VA_ARGS__)
-#define frit_step(t, model, q, ...) FRITI_BY_VIEW(frit_step, q)(t, model, q, __VA_ARGS__)
-#define frit_rollout(t, model, q, ...) FRITI_BY_VIEW(frit_rollout, q)(t, model, q, __VA_ARGS__)
 #define frit_trsm_blocked(t, A, ...) FRITI_BY_VIEW(frit_trsm_blocked, A)(t, A, __VA_ARGS__)
 #define frit_potrf_blocked(t, A) FRITI_BY_VIEW(frit_potrf_blocked, A)(t, A)
 #define frit_potrs_blocked(t, L, ...) FRITI_BY_VIEW(frit_potrs_blocked, L)(t, L, __VA_ARGS__)
@@ -737,8 +691,6 @@ FRIT_FN int frit_syev(frit_team t, frit_view_f64 A, frit_view_f64 w, frit_view_f
 #define frit_posv_regularized(t, A, ...) FRITI_BY_VIEW(frit_posv_regularized, A)(t, A, __VA_ARGS__)
 #define frit_potrf_update(t, L, ...) FRITI_BY_VIEW(frit_potrf_update, L)(t, L, __VA_ARGS__)
 #define frit_potrf_downdate(t, L, ...) FRITI_BY_VIEW(frit_potrf_downdate, L)(t, L, __VA_ARGS__)
-#define frit_lqr_constrained(t, p, constraints, warm, rtol, max_iterations, solution, iterations, work) FRITI_BY_POINTER(frit_lqr_constrained, work)(t, p, constraints, warm, rtol, max_iterations, solution, iterations, work)
-#define frit_solve_qp(t, problem, start, max_iterations, solution, iterations, work) FRITI_BY_POINTER(frit_solve_qp, work)(t, problem, start, max_iterations, solution, iterations, work)
 #define frit_angle_wrap(angle) FRITI_BY_NUMBER(frit_angle_wrap, angle)(angle)
 #define frit_angle_diff(a, ...) FRITI_BY_NUMBER(frit_angle_diff, a)(a, __VA_ARGS__)
 #define frit_angle_lerp(a, ...) FRITI_BY_NUMBER(frit_angle_lerp, a)(a, __VA_ARGS__)
@@ -857,3 +809,68 @@ FRIT_FN int frit_syev(frit_team t, frit_view_f64 A, frit_view_f64 w, frit_view_f
 
 #endif
 #endif
+
+#if defined(FRITI_HAS_SPECIALIZED) && !defined(FRITI_SPECIALIZED_NAMES)
+#define FRITI_SPECIALIZED_NAMES
+#ifdef __cplusplus
+
+FRIT_FN int frit_inverse_dynamics_derivatives(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_view_f32 dtau_dq, frit_view_f32 dtau_dv, float *work) { return frit_inverse_dynamics_derivatives_f32(t, model, q, v, a, dtau_dq, dtau_dv, work); }
+FRIT_FN int frit_inverse_dynamics_derivatives(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_view_f64 dtau_dq, frit_view_f64 dtau_dv, double *work) { return frit_inverse_dynamics_derivatives_f64(t, model, q, v, a, dtau_dq, dtau_dv, work); }
+FRIT_FN int frit_forward_dynamics_derivatives(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, frit_view_f32 a, frit_view_f32 da_dq, frit_view_f32 da_dv, frit_view_f32 da_dtau, float *work) { return frit_forward_dynamics_derivatives_f32(t, model, q, v, tau, a, da_dq, da_dv, da_dtau, work); }
+FRIT_FN int frit_forward_dynamics_derivatives(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, frit_view_f64 a, frit_view_f64 da_dq, frit_view_f64 da_dv, frit_view_f64 da_dtau, double *work) { return frit_forward_dynamics_derivatives_f64(t, model, q, v, tau, a, da_dq, da_dv, da_dtau, work); }
+FRIT_FN int frit_inverse_dynamics(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_wrenches_f32 wrenches, frit_view_f32 tau, float *work) { return frit_inverse_dynamics_f32(t, model, q, v, a, wrenches, tau, work); }
+FRIT_FN int frit_inverse_dynamics(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_wrenches_f64 wrenches, frit_view_f64 tau, double *work) { return frit_inverse_dynamics_f64(t, model, q, v, a, wrenches, tau, work); }
+FRIT_FN int frit_mass_matrix(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 mass, float *work) { return frit_mass_matrix_f32(t, model, q, mass, work); }
+FRIT_FN int frit_mass_matrix(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 mass, double *work) { return frit_mass_matrix_f64(t, model, q, mass, work); }
+FRIT_FN int frit_forward_dynamics(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, frit_wrenches_f32 wrenches, frit_view_f32 a, float *work) { return frit_forward_dynamics_f32(t, model, q, v, tau, wrenches, a, work); }
+FRIT_FN int frit_forward_dynamics(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, frit_wrenches_f64 wrenches, frit_view_f64 a, double *work) { return frit_forward_dynamics_f64(t, model, q, v, tau, wrenches, a, work); }
+FRIT_FN int frit_inverse_kinematics(frit_team t, frit_multibody_f32 model, frit_view_f32 limits, frit_targets_f32 targets, frit_view_f32 q0, frit_search_options options, frit_view_f32 q, float *work) { return frit_inverse_kinematics_f32(t, model, limits, targets, q0, options, q, work); }
+FRIT_FN int frit_inverse_kinematics(frit_team t, frit_multibody_f64 model, frit_view_f64 limits, frit_targets_f64 targets, frit_view_f64 q0, frit_search_options options, frit_view_f64 q, double *work) { return frit_inverse_kinematics_f64(t, model, limits, targets, q0, options, q, work); }
+FRIT_FN int frit_frame_poses(frit_team t, frit_multibody_f32 model, frit_frames_f32 frames, frit_view_f32 q, frit_view_f32 poses, float *work) { return frit_frame_poses_f32(t, model, frames, q, poses, work); }
+FRIT_FN int frit_frame_poses(frit_team t, frit_multibody_f64 model, frit_frames_f64 frames, frit_view_f64 q, frit_view_f64 poses, double *work) { return frit_frame_poses_f64(t, model, frames, q, poses, work); }
+FRIT_FN int frit_frame_jacobians(frit_team t, frit_multibody_f32 model, frit_frames_f32 frames, frit_view_f32 q, frit_reference reference, frit_stack_f32 J, float *work) { return frit_frame_jacobians_f32(t, model, frames, q, reference, J, work); }
+FRIT_FN int frit_frame_jacobians(frit_team t, frit_multibody_f64 model, frit_frames_f64 frames, frit_view_f64 q, frit_reference reference, frit_stack_f64 J, double *work) { return frit_frame_jacobians_f64(t, model, frames, q, reference, J, work); }
+FRIT_FN int frit_frame_motions(frit_team t, frit_multibody_f32 model, frit_frames_f32 frames, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_reference reference, frit_view_f32 velocities, frit_view_f32 accelerations, float *work) { return frit_frame_motions_f32(t, model, frames, q, v, a, reference, velocities, accelerations, work); }
+FRIT_FN int frit_frame_motions(frit_team t, frit_multibody_f64 model, frit_frames_f64 frames, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_reference reference, frit_view_f64 velocities, frit_view_f64 accelerations, double *work) { return frit_frame_motions_f64(t, model, frames, q, v, a, reference, velocities, accelerations, work); }
+FRIT_FN int frit_center_of_mass(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 center, frit_view_f32 J, float *work) { return frit_center_of_mass_f32(t, model, q, center, J, work); }
+FRIT_FN int frit_center_of_mass(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 center, frit_view_f64 J, double *work) { return frit_center_of_mass_f64(t, model, q, center, J, work); }
+FRIT_FN int frit_inertia_regressor(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 a, frit_view_f32 Y, float *work) { return frit_inertia_regressor_f32(t, model, q, v, a, Y, work); }
+FRIT_FN int frit_inertia_regressor(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 a, frit_view_f64 Y, double *work) { return frit_inertia_regressor_f64(t, model, q, v, a, Y, work); }
+FRIT_FN int frit_integrate_configuration(frit_team t, frit_view_f32 q, frit_view_f32 dq, frit_view_f32 moved) { return frit_integrate_configuration_f32(t, q, dq, moved); }
+FRIT_FN int frit_integrate_configuration(frit_team t, frit_view_f64 q, frit_view_f64 dq, frit_view_f64 moved) { return frit_integrate_configuration_f64(t, q, dq, moved); }
+FRIT_FN int frit_configuration_difference(frit_team t, frit_view_f32 start, frit_view_f32 end, frit_view_f32 dq) { return frit_configuration_difference_f32(t, start, end, dq); }
+FRIT_FN int frit_configuration_difference(frit_team t, frit_view_f64 start, frit_view_f64 end, frit_view_f64 dq) { return frit_configuration_difference_f64(t, start, end, dq); }
+FRIT_FN int frit_step(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, frit_wrenches_f32 wrenches, float dt, frit_integrator integrator, frit_view_f32 next_q, frit_view_f32 next_v, float *work) { return frit_step_f32(t, model, q, v, tau, wrenches, dt, integrator, next_q, next_v, work); }
+FRIT_FN int frit_step(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, frit_wrenches_f64 wrenches, double dt, frit_integrator integrator, frit_view_f64 next_q, frit_view_f64 next_v, double *work) { return frit_step_f64(t, model, q, v, tau, wrenches, dt, integrator, next_q, next_v, work); }
+FRIT_FN int frit_rollout(frit_team t, frit_multibody_f32 model, frit_view_f32 q, frit_view_f32 v, frit_view_f32 tau, float dt, frit_integrator integrator, frit_view_f32 qs, frit_view_f32 vs, float *work) { return frit_rollout_f32(t, model, q, v, tau, dt, integrator, qs, vs, work); }
+FRIT_FN int frit_rollout(frit_team t, frit_multibody_f64 model, frit_view_f64 q, frit_view_f64 v, frit_view_f64 tau, double dt, frit_integrator integrator, frit_view_f64 qs, frit_view_f64 vs, double *work) { return frit_rollout_f64(t, model, q, v, tau, dt, integrator, qs, vs, work); }
+FRIT_FN int frit_lqr_constrained(frit_team t, frit_lq_full_problem_f32 p, frit_lq_constraints_f32 constraints, frit_lq_rows_f32 warm, float rtol, int max_iterations, frit_lqr_constrained_solution_f32 solution, int *iterations, float *work) { return frit_lqr_constrained_f32(t, p, constraints, warm, rtol, max_iterations, solution, iterations, work); }
+FRIT_FN int frit_lqr_constrained(frit_team t, frit_lq_full_problem_f64 p, frit_lq_constraints_f64 constraints, frit_lq_rows_f64 warm, double rtol, int max_iterations, frit_lqr_constrained_solution_f64 solution, int *iterations, double *work) { return frit_lqr_constrained_f64(t, p, constraints, warm, rtol, max_iterations, solution, iterations, work); }
+FRIT_FN int frit_solve_qp(frit_team t, frit_qp_problem_f32 problem, frit_qp_solution_f32 start, int max_iterations, frit_qp_solution_f32 solution, int *iterations, float *work) { return frit_solve_qp_f32(t, problem, start, max_iterations, solution, iterations, work); }
+FRIT_FN int frit_solve_qp(frit_team t, frit_qp_problem_f64 problem, frit_qp_solution_f64 start, int max_iterations, frit_qp_solution_f64 solution, int *iterations, double *work) { return frit_solve_qp_f64(t, problem, start, max_iterations, solution, iterations, work); }
+
+#else
+
+#define frit_inverse_dynamics_derivatives(t, model, q, ...) FRITI_BY_VIEW(frit_inverse_dynamics_derivatives, q)(t, model, q, __VA_ARGS__)
+#define frit_forward_dynamics_derivatives(t, model, q, ...) FRITI_BY_VIEW(frit_forward_dynamics_derivatives, q)(t, model, q, __VA_ARGS__)
+#define frit_inverse_dynamics(t, model, q, ...) FRITI_BY_VIEW(frit_inverse_dynamics, q)(t, model, q, __VA_ARGS__)
+#define frit_mass_matrix(t, model, q, ...) FRITI_BY_VIEW(frit_mass_matrix, q)(t, model, q, __VA_ARGS__)
+#define frit_forward_dynamics(t, model, q, ...) FRITI_BY_VIEW(frit_forward_dynamics, q)(t, model, q, __VA_ARGS__)
+#define frit_inverse_kinematics(t, model, limits, ...) FRITI_BY_VIEW(frit_inverse_kinematics, limits)(t, model, limits, __VA_ARGS__)
+#define frit_frame_poses(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_poses, q)(t, model, frames, q, __VA_ARGS__)
+#define frit_frame_jacobians(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_jacobians, q)(t, model, frames, q, __VA_ARGS__)
+#define frit_frame_motions(t, model, frames, q, ...) FRITI_BY_VIEW(frit_frame_motions, q)(t, model, frames, q, __VA_ARGS__)
+#define frit_center_of_mass(t, model, q, ...) FRITI_BY_VIEW(frit_center_of_mass, q)(t, model, q, __VA_ARGS__)
+#define frit_inertia_regressor(t, model, q, ...) FRITI_BY_VIEW(frit_inertia_regressor, q)(t, model, q, __VA_ARGS__)
+#define frit_integrate_configuration(t, q, ...) FRITI_BY_VIEW(frit_integrate_configuration, q)(t, q, __VA_ARGS__)
+#define frit_configuration_difference(t, start, ...) FRITI_BY_VIEW(frit_configuration_difference, start)(t, start, __VA_ARGS__)
+#define frit_step(t, model, q, ...) FRITI_BY_VIEW(frit_step, q)(t, model, q, __VA_ARGS__)
+#define frit_rollout(t, model, q, ...) FRITI_BY_VIEW(frit_rollout, q)(t, model, q, __VA_ARGS__)
+#define frit_lqr_constrained(t, p, constraints, warm, rtol, max_iterations, solution, iterations, work) FRITI_BY_POINTER(frit_lqr_constrained, work)(t, p, constraints, warm, rtol, max_iterations, solution, iterations, work)
+#define frit_solve_qp(t, problem, start, max_iterations, solution, iterations, work) FRITI_BY_POINTER(frit_solve_qp, work)(t, problem, start, max_iterations, solution, iterations, work)
+
+#endif
+#endif
+
+#undef FRITI_PREFIX
+#define FRITI_PREFIX

@@ -154,6 +154,20 @@ def test_the_dispatch_names_need_no_advisor(header):
     subprocess.run(command, input=text, text=True, check=True)
 
 
+@pytest.mark.parametrize(
+    "headers", [["glass.cuh"], ["glass.cuh", "frit/device.h"], ["frit/device.h", "glass.cuh"]]
+)
+def test_only_device_h_adds_the_specialized_routines(headers):
+    text = "".join(f"#include <{header}>\n" for header in headers)
+    text += "using ::frit_lqr, ::frit_kalman_update;\n"
+    if "frit/device.h" in headers:
+        text += "using ::frit_solve_qp, ::frit_forward_dynamics;\n"
+    else:  # the names are still free
+        text += "int frit_solve_qp, frit_forward_dynamics;\n"
+    command = ["g++", "-std=c++17", *INCLUDES, "-fsyntax-only", "-xc++", "-"]
+    subprocess.run(command, input=text, text=True, check=True)
+
+
 def test_calls_inline_only_the_bodies_that_they_can_take():
     """Compile time goes by the code that is inlined, which unoptimised PTX shows. With every body
     of every routine, this file has over twice as many lines as the budget."""

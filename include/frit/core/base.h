@@ -12,7 +12,7 @@
 #include "../dynamics/tree.h"
 #include "../factor/qr_shape.h"
 
-/* Holds during the first inclusion of routines.inc, for what does not depend on the number type. */
+/* Holds during a routine's first inclusion, for what does not depend on the number type. */
 #define FRITI_ONCE 1
 
 #endif
