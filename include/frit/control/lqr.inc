@@ -7,8 +7,8 @@
  * fail with FRIT_BREAKDOWN if they cannot be trusted, which takes weights about 1e10 apart in f32,
  * or 1e20 in f64. */
 
-/* The workspaces of lqr_backward.inc and lqr_factored.inc. With very few states, what lies over
- * the first's product outgrows it, but the second is then the greater. */
+/* The workspaces of lqr_backward.inc and lqr_factored.inc. Where 2 m > n^2 the plain pass needs
+ * 2 m - n^2 more than this says, which the careful one's size always covers. */
 #define FRITI_LQR_PLAIN_WORK(n, m) (4 * (n) * ((n) + (m)) + (m) * (m) + 6 * (n) + 2 * (m) + 1)
 #define FRITI_LQR_CAREFUL_WORK(n, m)                                                               \
     (2 * FRITI_SQUARES_WORK((n) + (m)) + FRITI_SQUARES_WORK(n) + 8 * (n) + 4 * (m) + 2 +           \

@@ -10,8 +10,8 @@ typedef struct {
     Real *slope;
 } PRIV(factored_cost);
 
-/* The workspace. A knot's cost.plus is finished before its cost.minus is begun, so until then the
- * place of that holds `added`, and after it value.plus. */
+/* The workspace. `added` and value.plus lie in the place of cost.minus, which is not begun until
+ * value.plus is spent and `added` has moved to `term`. */
 typedef struct {
     PRIV(factored_cost) cost;  /* from a knot on, in (u, x) */
     PRIV(factored_cost) value; /* from the next knot on, in x */

@@ -17,7 +17,7 @@ FRIT_FN bool PRIV(can_grow)(int n)
     return n > (FRITI_BITS == 32 ? 8 : 12);
 }
 
-/* Up to this growth a residual stays within LAPACK's bound. Random, orthogonal and Hadamard
+/* At this growth a residual can come near LAPACK's bound. Random, orthogonal and Hadamard
  * matrices of n rows reach about sqrt(n) / 2, and a few small ones 7. */
 FRIT_FN Scalar PRIV(usual_growth)(int n)
 {

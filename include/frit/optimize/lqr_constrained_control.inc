@@ -297,7 +297,7 @@ FRIT_FN int PRIV(lq_iterate)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_prog
             if (!PRIV(lq_step_forward)(t, s))
                 return at->has_moved ? FRIT_NOT_CONVERGED : FRIT_NOT_FINITE;
             if (PRIV(lq_after_step)(t, s, at)) {
-                PRIV(lq_progress) checked = *at; /* which so stays in registers */
+                PRIV(lq_progress) checked = *at; /* a copy, so that *at stays in registers */
                 info = FRITI_CALL_SUBROUTINE(PRIV(lq_check), t, s, &checked);
                 *at = checked;
             }

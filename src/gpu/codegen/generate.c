@@ -185,8 +185,8 @@ static void write_stores(const friti_writer *w)
     if (w->shape.max_blocks) FRITI_LINE(w, "    frit_sync(t);");
 }
 
-/* Or all that depends on the rank would be found once for every item, and so have to outlast the
- * calls, in the half of the registers that those preserve. */
+/* Hides the rank anew for each item. Otherwise the compiler hoists all that depends on it out of
+ * the loop, and must keep that across the calls, which preserve only half of the registers. */
 static void write_fresh_rank(const friti_writer *w)
 {
     FRITI_LINE(w, "    t.rank = (int)((unsigned)friti_hide(t.rank) %% %du);", w->placement->lanes);
