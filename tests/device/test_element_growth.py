@@ -29,8 +29,7 @@ def test_solutions_and_determinants_among_ordinary_items(device, rng, dtype):
     b = rng.standard_normal((11, ORDER, 1)).astype(dtype)
     x, info = device.run("solve", A, b)
     assert not info.any()
-    # Two columns that grow come near the limit, and another order of sums can double their ratio.
-    assert max(cases.solve_ratio(*item) for item in zip(A, x, b, strict=True)) < 2 * LIMIT
+    assert max(cases.solve_ratio(*item) for item in zip(A, x, b, strict=True)) < LIMIT
     sign, logarithm, info = device.run("slogdet", A)
     assert not info.any()
     R = np.linalg.qr(A.astype(float))[1]
