@@ -122,6 +122,18 @@ def test_a_penalty_above_the_multipliers_is_exact(dtype, rng):
     assert_near(solved(soft, dtype), by_least_distance(problem), dtype)
 
 
+@pytest.mark.parametrize("size", [1e4, 1e6, 1e8])
+@pytest.mark.parametrize("bound", [np.inf, 1e12])
+def test_a_weak_control_that_must_grow_large_is_not_infeasible(dtype, size, bound):
+    """u[0] + u[1] / size <= -2, of which u[0] can give only half."""
+    eye, d = np.eye(2, dtype=dtype)[None], np.ones((10, 2), dtype)
+    rows = {"C": [[[0, 0]]], "D": [[[1, 1 / size]]], "e": [[-2]], "u_lower": [[-1, -bound]]}
+    rows = {name: np.array(value, dtype) for name, value in rows.items()}
+    B = np.diag([1, 1 / size]).astype(dtype)[None]
+    _, u = frit.lqr_constrained(eye, B, eye, eye, None, None, d, **rows, check=True)
+    assert_allclose(u, np.tile([-1, -size], (9, 1)), rtol=1e-4)
+
+
 @pytest.mark.parametrize("price", [0, 1, 1e3])
 def test_soft_bounds_yield(dtype, rng, price):
     problem = softened(rng, feasible_problem(rng, 8, 4, 2, 2), price)

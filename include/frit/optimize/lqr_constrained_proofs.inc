@@ -1,16 +1,90 @@
 /* The proofs that a problem of frit_lqr_constrained has no solution. Proximal steps tend to them,
  * as in Banjac, Goulart, Stellato and Boyd's detection of infeasibility for ADMM. */
 
+/* How far control i is first supposed to go. */
+FRIT_FN Real PRIV(lq_far)(const PRIV(lq_space) * s, int i)
+{
+    const Scalar far = FRITI_BITS == 32 ? 100 : 100000;
+    return far * FRIT_AT(s->size, i, 0);
+}
+
+/* How far control i of knot k can go down a slope before it meets a hard bound. */
+FRIT_FN Real PRIV(lq_room)(const PRIV(lq_space) * s, int i, int k, Real slope)
+{
+    if (PRIV(is_finite)(PRIV(lq_penalty)(s, k * s->rows + i))) return PRIV(infinity)();
+    Real value = FRIT_AT(s->value, i, k);
+    return slope > 0 ? value - FRIT_AT(s->lower, i, k) : FRIT_AT(s->upper, i, k) - value;
+}
+
+/* start + |column i of A|' |column k of x| */
+FRIT_FN Real PRIV(lq_add_magnitudes)(View A, int i, View x, int k, Real start)
+{
+    FRITI_ROLLED
+    for (int j = 0; j < A.rows; j++)
+        start += PRIV(abs)(FRIT_AT(A, j, i) * FRIT_AT(x, j, k));
+    return start;
+}
+
+/* The slope in control i of knot k of the sum that y weights, given its adjoint. */
+FRIT_FN Real PRIV(lq_control_slope)(frit_team t, const PRIV(lq_space) * s, View y, View adjoint,
+                                    int i, int k)
+{
+    View Bt = FN(trans)(FN(stack_at)(s->p.B, k));
+    return PRIV(row_times_knot)(t, Bt, i, adjoint, k + 1, PRIV(lq_pull)(t, s, y, i, k));
+}
+
+/* Whether the sum that y weights stays positive however far the controls go, if it has `spare`
+ * within lq_far. A slope towards no bound must then be what is left of terms that cancel. One
+ * that is merely small belongs to a weak control, which can meet the rows by growing large.
+ * Overwrites the gradient. */
+FRIT_FN bool PRIV(lq_is_beyond_reach)(frit_team t, const PRIV(lq_space) * s, View y, View adjoint,
+                                      Real spare)
+{
+    const Scalar cancelled = (Scalar)(FRITI_BITS == 32 ? 1e-5 : 1e-10);
+    View general = PRIV(lq_general)(s, y), magnitudes = PRIV(lq_states)(s, s->gradient);
+    frit_sync(t);
+    FRITI_ROLLED
+    for (int k = s->knots - 1; k > 0; k--) {
+        FRITI_ROLLED
+        FRIT_FOR (t, i, s->n) {
+            Real sum = PRIV(abs)(FRIT_AT(y, s->m + i, k));
+            if (k < s->knots - 1) {
+                sum = PRIV(lq_add_magnitudes)(PRIV(matrix_or_none)(s->C, k), i, general, k, sum);
+                sum = PRIV(lq_add_magnitudes)(FN(stack_at)(s->p.A, k), i, magnitudes, k + 1, sum);
+            }
+            FRIT_AT(magnitudes, i, k) = sum;
+        }
+        frit_sync(t);
+    }
+    Real gain = 0; /* by the controls, beyond what the proof has allowed them */
+    FRITI_ROLLED
+    FRIT_FOR (t, i, s->m) {
+        Real greatest = 0;
+        FRITI_ROLLED
+        for (int k = 0; k < s->knots - 1; k++) {
+            Real sum = PRIV(lq_add_magnitudes)(PRIV(matrix_or_none)(s->D, k), i, general, k, 0);
+            sum = PRIV(lq_add_magnitudes)(FN(stack_at)(s->p.B, k), i, magnitudes, k + 1, sum);
+            greatest = PRIV(max)(greatest, sum);
+        }
+        FRITI_ROLLED
+        for (int k = 0; k < s->knots - 1; k++) {
+            Real slope = PRIV(lq_control_slope)(t, s, y, adjoint, i, k);
+            if (PRIV(abs)(slope) <= cancelled * greatest) continue;
+            Real room = PRIV(lq_room)(s, i, k, slope), allowed = PRIV(lq_far)(s, i);
+            if (room > allowed) gain += PRIV(abs)(slope) * (room - allowed);
+        }
+    }
+    frit_sync(t);
+    return FN(team_sum)(t, gain) < spare;
+}
+
 /* Whether a candidate y, which is an array over rows, proves that the hard rows cannot all hold,
  * after lq_evaluate. Overwrites the step with those y that have the sign of a hard bound, so that
  * the sum of y (row - bound) is not positive at a feasible point. The dynamics make that sum linear
- * in the controls, and it is a proof if it is positive wherever they may go. A control without a
- * bound may go far beyond its present size.
- */
+ * in the controls, and it is a proof if it is positive wherever they may go. */
 FRIT_FN bool PRIV(lq_proves_infeasible)(frit_team t, const PRIV(lq_space) * s,
                                         const Real *candidate)
 {
-    const Scalar far = FRITI_BITS == 32 ? 100 : 100000;
     const Scalar rounding = 8 * EPSILON;
     View y = s->step, adjoint = s->costate_step, terms = s->gradient;
     bool has_any = false;
@@ -42,14 +116,8 @@ FRIT_FN bool PRIV(lq_proves_infeasible)(frit_team t, const PRIV(lq_space) * s,
             Real margin = PRIV(abs)(own) * FRIT_AT(s->tolerance, i, k);
             term = FN(fma)(t, own, value - (own > 0 ? upper : lower), -margin);
         } else if (i < s->m && k < s->knots - 1) {
-            View Bt = FN(trans)(FN(stack_at)(s->p.B, k));
-            Real slope =
-                PRIV(row_times_knot)(t, Bt, i, adjoint, k + 1, PRIV(lq_pull)(t, s, y, i, k));
-            Real bound = slope > 0 ? lower : upper;
-            bool is_hard =
-                PRIV(is_finite)(bound) && !PRIV(is_finite)(PRIV(lq_penalty)(s, k * s->rows + i));
-            term = -PRIV(abs)(slope) * far * FRIT_AT(s->size, i, 0);
-            if (is_hard) term = PRIV(max)(term, slope * (bound - value));
+            Real slope = PRIV(lq_control_slope)(t, s, y, adjoint, i, k);
+            term = -PRIV(abs)(slope) * PRIV(min)(PRIV(lq_far)(s, i), PRIV(lq_room)(s, i, k, slope));
         }
         if (i >= s->m && i < s->m + s->n) {
             Real slope = FRIT_AT(adjoint, i - s->m, k);
@@ -60,7 +128,7 @@ FRIT_FN bool PRIV(lq_proves_infeasible)(frit_team t, const PRIV(lq_space) * s,
     }
     frit_sync(t);
     Real least = FN(sum)(t, terms);
-    return PRIV(is_finite)(least) && least > 0;
+    return PRIV(is_finite)(least) && least > 0 && PRIV(lq_is_beyond_reach)(t, s, y, adjoint, least);
 }
 
 #if FRITI_ONCE
