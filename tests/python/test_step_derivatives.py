@@ -92,6 +92,48 @@ def test_redundant_readings_of_a_wide_prior(autodiff, rng):
     assert_tangents(autodiff, rng, update, reference, inputs, (1, 1e18, 1, 1, 1), symmetric=(1, 3))
 
 
+@pytest.mark.parametrize("name", ["kalman_update", "kalman_update_sqrt"])
+def test_the_tiny_gradient_in_a_wide_prior(autodiff, rng, name):
+    """Against the information form, in which nothing cancels."""
+    P, H, y = 1e18 * definite(rng, float, 2), rng.normal(size=(3, 2)), rng.normal(size=3)
+    c, L, new_P = rng.normal(size=2), np.linalg.cholesky(P), np.linalg.inv(H.T @ H)
+    is_root = "sqrt" in name
+
+    def loss(prior):
+        others = map(autodiff.put, (H, np.eye(3), y))
+        x, new = getattr(frit, name)(autodiff.put(np.zeros(2)), prior, *others)
+        return (x * autodiff.put(c)).sum() + (
+            new**2 if is_root else new * autodiff.put(np.eye(2))
+        ).sum()
+
+    kept = new_P @ np.linalg.inv(P)
+    in_P = np.outer(kept.T @ c, kept.T @ H.T @ y) + kept.T @ kept
+    both = in_P + in_P.T
+    expected = np.tril(both @ L if is_root else both - np.diag(np.diag(in_P)))
+    gradient = autodiff.get(autodiff.grad(loss)(autodiff.put(L if is_root else P)))
+    assert_allclose(gradient, expected, rtol=0, atol=1e-8 * abs(expected).max())
+
+
+@pytest.mark.parametrize("name", ["cholesky_update", "kalman_predict_sqrt"])
+def test_a_factor_that_gains_a_long_column(autodiff, rng, name):
+    """The new factor's condition number is 1e13, but its derivative in that column is benign."""
+    L, G = np.linalg.cholesky(definite(rng, float, 3)), 1e13 * rng.normal(size=(3, 1))
+
+    def factor(L, G):
+        if name == "cholesky_update":
+            return frit.cholesky_update(L, G)
+        return frit.kalman_predict_sqrt(autodiff.put(np.zeros(3)), L, autodiff.put(np.eye(3)), G)[1]
+
+    def reference(L, G):
+        A, new = L @ L.T + G @ G.T, np.zeros((3, 3), object)
+        for j in range(3):
+            new[j:, j] = A[j:, j] / A[j, j].sqrt()
+            A = A - np.outer(new[:, j], new[:, j])
+        return [new[:, 1:]]
+
+    assert_tangents(autodiff, rng, lambda *x: [factor(*x)[:, 1:]], reference, (L, G), (0, 1e13))
+
+
 def test_a_gain_with_a_heavy_weight(autodiff, rng):
     P, R = definite(rng, float, 4), definite(rng, float, 3)
     P[2, 2] = 1e18

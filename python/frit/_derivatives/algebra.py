@@ -76,6 +76,10 @@ class Algebra(ABC):
     def join(self, parts: Sequence[Array], axis: int) -> Array: ...
 
     @abstractmethod
+    def take(self, x: Array, indices: Array, axis: int) -> Array:
+        """NumPy's take_along_axis, of a value."""
+
+    @abstractmethod
     def cross(self, a: Array, b: Array) -> Array:
         """The cross products of columns, which broadcast."""
 

@@ -144,11 +144,15 @@ def _slogdet(m: Algebra, A: X, sign: X, logabsdet: X, dA: X) -> tuple[X, X]:
 # ---- Factorisations ----
 
 
+def unwhiten(m: Algebra, L: X, whitened: X) -> X:
+    """dL, given L^-1 d(L L') L'^-1. That is F + F', for the lower triangle F = L^-1 dL."""
+    return L @ (m.where(m.half(L, "lower"), whitened) * (1 - m.eye(L.shape[-1], L) / 2))
+
+
 def factor_tangent(m: Algebra, L: X, dA: X, triangle: str | None) -> X:
-    """With F = L^-1 dL, which is lower triangular, L^-1 dA L'^-1 = F + F'."""
+    """The tangent of A's Cholesky factor."""
     L = L.mT if triangle == "upper" else L
-    both = divide_lower(m, L, divide_lower(m, L, dA).mT)
-    dL = L @ (both * m.where(m.half(L, "lower"), 1 - m.eye(L.shape[-1], L) / 2))
+    dL = unwhiten(m, L, divide_lower(m, L, divide_lower(m, L, dA).mT))
     return dL.mT if triangle == "upper" else dL
 
 
@@ -191,16 +195,38 @@ def _solve_spd_regularized(
     return _solve_spd(m, A, b, x, L, dA, db, **options)
 
 
-def _change(
-    sign: int, m: Algebra, L: X, x: X, new: X, dL: X, dx: X, triangle: str | None, keep_other: bool
+def rotation_to_factor(m: Algebra, A: X) -> X:
+    """The Q with orthonormal columns for which A Q is the Cholesky factor L of A A'.
+
+    It is (L^-1 A)', but that solve cancels where some columns of A are far longer than the rest.
+    Householder's QR keeps the small elements of Q if the long columns come first.
+    """
+    lengths = m.constant(abs(A).sum(-2, keepdims=True))
+    order = m.plain.argsort(-lengths, -1)
+    Q, R = frit.qr(m.take(A, order, -1).mT)
+    Q = Q * m.constant(m.plain.sign(m.diagonal(R, R))).mT
+    return m.take(Q, m.plain.argsort(order, -1).mT, -2)
+
+
+@rule("cholesky_update")
+def _update(
+    m: Algebra, L: X, x: X, new: X, dL: X, dx: X, triangle: str | None, keep_other: bool
 ) -> X:
     L, dL = _lower_factor(m, L, dL, triangle)
-    half_of_dA = dL @ L.mT + dx @ (sign * x.mT)
+    new = new.mT if triangle == "upper" else new
+    rotation = rotation_to_factor(m, m.join([L, x], -1))
+    one_side = divide_lower(m, new, m.join([dL, dx], -1) @ rotation)
+    dnew = unwhiten(m, new, one_side + one_side.mT)
+    return dnew.mT if triangle == "upper" else dnew
+
+
+@rule("cholesky_downdate")
+def _downdate(
+    m: Algebra, L: X, x: X, new: X, dL: X, dx: X, triangle: str | None, keep_other: bool
+) -> X:
+    L, dL = _lower_factor(m, L, dL, triangle)
+    half_of_dA = dL @ L.mT - dx @ x.mT
     return factor_tangent(m, new, half_of_dA + half_of_dA.mT, triangle)
-
-
-rule("cholesky_update")(functools.partial(_change, 1))
-rule("cholesky_downdate")(functools.partial(_change, -1))
 
 
 @rule("lu")

@@ -11,12 +11,14 @@ import frit
 
 from .._table import Array as X
 from .algebra import Algebra, rule
+from .dense import rotation_to_factor, unwhiten
 
 # (U, V) -> U dP V', for the tangent of a covariance P in whichever form that is kept.
 Sandwich = Callable[[X, X], X]
 
 NEEDS = ("gain", "S_factor")
 ROUNDINGS = 16  # a pivot within so many epsilons of its row is what rounding leaves of zero
+WIDE_PRIOR = 0.01  # if an update keeps less of the variances, I - K H loses two digits
 
 
 def _of_covariance(dP: X, U: X, V: X) -> X:
@@ -35,11 +37,6 @@ def _inverse_factor(m: Algebra, L: X) -> X:
     return inverse * m.where(is_regular, m.plain.ones_like(pivots), m.plain.nan * m.constant(rows))
 
 
-def _factor_tangent(m: Algebra, L: X, whitened: X) -> X:
-    """dL, given L^-1 d(L L') L'^-1."""
-    return L @ (m.where(m.half(L, "lower"), whitened) * (1 - m.eye(L.shape[-1], L) / 2))
-
-
 @rule("kalman_predict")
 def _predict(
     m: Algebra, x: X, P: X, F: X, Q: X, new_x: X, new_P: X, dx: X, dP: X, dF: X, dQ: X
@@ -54,9 +51,9 @@ def _predict_sqrt(
     m: Algebra, x: X, L: X, F: X, G: X, new_x: X, new_L: X, dx: X, dL: X, dF: X, dG: X
 ) -> tuple[X, X]:
     L, dL = (m.where(m.half(F, "lower"), A) for A in (L, dL))
-    M = _inverse_factor(m, new_L)
-    one_side = M @ (dF @ L + F @ dL) @ (M @ (F @ L)).mT + M @ dG @ (M @ G).mT
-    return dF @ x + F @ dx, _factor_tangent(m, new_L, one_side + one_side.mT)
+    rotation = rotation_to_factor(m, m.join([F @ L, G], -1))
+    one_side = _inverse_factor(m, new_L) @ (m.join([dF @ L + F @ dL, dG], -1) @ rotation)
+    return dF @ x + F @ dx, unwhiten(m, new_L, one_side + one_side.mT)
 
 
 class _Update:
@@ -79,6 +76,18 @@ class _Update:
         self.V, self.z = self.W @ self.H, self.W @ m.where(counts, y)
         self.kept = m.eye(H.shape[-1], H) - gain @ self.H
 
+    def mind_wide_prior(self, inverse_P: X, new_P: X) -> None:
+        """Where the readings far outweigh the prior in every direction, I - K H cancels, and so
+        does W H if they are redundant. These equal new_P P^-1 and (K C)' P^-1, which do not.
+
+        The inverse of a singular P is NaN, which does not count as wide.
+        """
+        m = self.m
+        is_wide = m.total(m.diagonal(new_P * inverse_P, new_P)) < WIDE_PRIOR
+        inverse_P = m.where(is_wide, inverse_P)
+        self.kept = m.where(is_wide, new_P @ inverse_P, self.kept)
+        self.V = m.where(is_wide, (self.K @ self.C).mT @ inverse_P, self.V)
+
     def covariance(self, prior: Sandwich, noise: Sandwich, M: X, new_P_Mt: X) -> X:
         """M d(new P) M'. The gain is optimal, and so its own change does not count."""
         kept, K = M @ self.kept, M @ self.K
@@ -94,7 +103,7 @@ class _Update:
         whitened = one_side + one_side.mT + prior(V, V) + noise(W, W)  # W dS W'
         dnis = m.dot(z, 2 * (W @ self.dy) - whitened @ z)
         dlogdet = m.total(m.diagonal(whitened, C))
-        dS, dC = self._of_S(prior, noise), _factor_tangent(m, C, whitened)
+        dS, dC = self._of_S(prior, noise), unwhiten(m, C, whitened)
         of_repeats = (dS - self.S_factor @ dC.mT) @ W.mT  # from S_factor C' = S
         return (
             K @ self.dy + dK_C @ z,
@@ -115,6 +124,7 @@ class _Update:
 def _update(m: Algebra, x: X, P: X, H: X, R: X, y: X, *rest: X) -> tuple[X, ...]:
     _, new_P, _, _, _, gain, S_factor, dx, dP, dH, dR, dy = rest
     step = _Update(m, H, y, gain, S_factor, dH, dy)
+    step.mind_wide_prior(frit.inv_spd(P), new_P)
     dP, dR = m.symmetric(m.half(P, "lower"), dP), m.symmetric(m.half(R, "lower"), dR)
     prior = functools.partial(_of_covariance, dP)
     noise = functools.partial(_of_covariance, m.where(step.is_read & step.is_read.mT, dR))
@@ -126,9 +136,11 @@ def _update(m: Algebra, x: X, P: X, H: X, R: X, y: X, *rest: X) -> tuple[X, ...]
 def _update_sqrt(m: Algebra, x: X, L: X, H: X, R_factor: X, y: X, *rest: X) -> tuple[X, ...]:
     _, new_L, _, _, _, gain, S_factor, dx, dL, dH, dR_factor, dy = rest
     step = _Update(m, H, y, gain, S_factor, dH, dy)
+    new_P = new_L @ new_L.mT
+    step.mind_wide_prior(frit.cho_solve(L, m.eye(L.shape[-1], L)), new_P)
     states, readings = m.half(L, "lower"), m.half(R_factor, "lower") & step.is_read
     prior = functools.partial(_of_factor, m.where(states, L), m.where(states, dL))
     noise = functools.partial(_of_factor, m.where(readings, R_factor), m.where(readings, dR_factor))
-    change, *report = step.others(prior, noise, new_L @ new_L.mT)
+    change, *report = step.others(prior, noise, new_P)
     whitened = step.covariance(prior, noise, _inverse_factor(m, new_L), new_L)
-    return dx + change, _factor_tangent(m, new_L, whitened), *report
+    return dx + change, unwhiten(m, new_L, whitened), *report

@@ -33,6 +33,9 @@ class JaxAlgebra(Algebra):
     def join(self, parts: Sequence[Array], axis: int) -> Array:
         return jnp.concatenate(parts, axis)
 
+    def take(self, x: Array, indices: Array, axis: int) -> Array:
+        return jnp.take_along_axis(x, indices, axis)
+
     def cross(self, a: Array, b: Array) -> Array:
         return jnp.cross(a, b, axis=-2)
 

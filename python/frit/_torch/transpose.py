@@ -224,6 +224,9 @@ class TorchAlgebra(Algebra):
             length += part.shape[axis]
         return Linear(tape, _resized(parts[0].shape, axis, length), sources)
 
+    def take(self, x: Array, indices: Array, axis: int) -> Array:
+        return torch.take_along_dim(x, indices, axis)
+
     def cross(self, a: Array, b: Array) -> Array:
         if not (tape := _tape_of(a, b)):
             return _cross(a, b)
