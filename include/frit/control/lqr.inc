@@ -12,7 +12,7 @@
 #define FRITI_LQR_PLAIN_WORK(n, m) (4 * (n) * ((n) + (m)) + (m) * (m) + 6 * (n) + 2 * (m) + 1)
 #define FRITI_LQR_CAREFUL_WORK(n, m)                                                               \
     (2 * FRITI_SQUARES_WORK((n) + (m)) + FRITI_SQUARES_WORK(n) + 8 * (n) + 4 * (m) + 2 +           \
-     ((m) ? 0 : 2 * (n)))
+     ((m) < 1 ? 2 * (n) : 0))
 
 /* The fast bodies take up to 3 numbers to reach a multiple of 16 bytes. */
 #define FRITI_LQR_FAST_WORK(n, m)                                                                  \
