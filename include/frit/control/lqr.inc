@@ -5,7 +5,7 @@
  * Each routine fails with k m + j if pivot j of
  * R + rho I + B'P B at knot k is bad, for the last such knot, or with FRIT_NOT_FINITE. Costates
  * fail with FRIT_BREAKDOWN if they cannot be trusted, which takes weights about 1e10 apart in f32,
- * or 1e20 in f64. */
+ * or 1e20 in f64. So does a stiff trajectory that refinement cannot settle. */
 
 /* The workspaces of lqr_backward.inc and lqr_factored.inc. Where 2 m > n^2 the plain pass needs
  * 2 m - n^2 more than this says, which the careful one's size always covers. */

@@ -111,17 +111,33 @@ FRIT_FN double PRIV(apply_row)(View row, const Real *vector, double start, doubl
 /* What a rollout has found of its own errors, which come from its rounded laws. */
 typedef struct {
     bool controls_cancelled;
+    bool is_magnified;  /* the errors of the controls, by B */
+    Real control_terms; /* the greatest */
+    bool has_moved;     /* so far from the origin that another round would gain */
     Real costate_terms; /* the greatest that the terms of a state were, times P */
 } PRIV(rollout_losses);
 
-/* The rollout of the deviations from the origin. Writes x and u, and completes the costates. */
+/* The greatest magnitude in a column. */
+FRIT_FN Real PRIV(greatest_in)(View column)
+{
+    Real greatest = 0;
+    FRITI_ROLLED
+    for (int i = 0; i < column.rows; i++)
+        greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(column, i, 0)));
+    return greatest;
+}
+
+/* The rollout of the deviations from the origin. Writes x and u, and completes the costates. A
+ * control that changes by no more than control_noise has not moved. */
 FRIT_FN PRIV(rollout_losses)
-    PRIV(lqr_roll_out_carefully)(frit_team t, PRIV(lqr_task) s, PRIV(lqr_origin) origin)
+    PRIV(lqr_roll_out_carefully)(frit_team t, PRIV(lqr_task) s, PRIV(lqr_origin) origin,
+                                 Real control_noise)
 {
     FN(lq_full_problem) p = s.problem;
     int n = p.B.first.rows, m = p.B.first.cols;
     Real *control = s.work, *state = control + 2 * m, *next = state + 2 * n;
-    Real control_terms = 0, greatest_control = 0, costate_terms = 0;
+    Real control_terms = 0, control_change = 0, greatest_control = 0, costate_terms = 0;
+    Real state_terms = 0, state_change = 0, greatest_state = 0, loop_gain = 0;
     FRITI_ROLLED
     for (int k = -1; k < p.Q.count; k++) {
         bool has_control = k >= 0 && k < p.R.count;
@@ -132,7 +148,10 @@ FRIT_FN PRIV(rollout_losses)
             double found = -PRIV(apply_row)(gain, state, offset, &terms);
             PRIV(set_wide)(control, j, found);
             control_terms = PRIV(max)(control_terms, (Real)terms);
-            greatest_control = PRIV(max)(greatest_control, (Real)fabs(found));
+            control_change = PRIV(max)(control_change, (Real)fabs(found));
+            Real reach = PRIV(greatest_in)(FN(col)(FN(stack_at)(p.B, k), j));
+            state_terms = PRIV(max)(state_terms, reach * (Real)terms);
+            loop_gain = PRIV(max)(loop_gain, reach * PRIV(greatest_in)(gain));
         }
         frit_sync(t);
         FRITI_ROLLED
@@ -148,13 +167,17 @@ FRIT_FN PRIV(rollout_losses)
         }
         frit_sync(t);
         FRITI_ROLLED
-        FRIT_FOR (t, j, has_control ? m : 0)
+        FRIT_FOR (t, j, has_control ? m : 0) {
             FRIT_AT(s.out.u, j, k) =
                 (Real)(PRIV(origin_at)(origin, m, k, j) + PRIV(wide_at)(control, j));
+            greatest_control = PRIV(max)(greatest_control, PRIV(abs)(FRIT_AT(s.out.u, j, k)));
+        }
         FRITI_ROLLED
         FRIT_FOR (t, i, k >= 0 ? n : 0) {
             double terms = 0, start = PRIV(element_or_zero)(origin.x, i, k);
             FRIT_AT(s.out.x, i, k) = (Real)(start + PRIV(wide_at)(state, i));
+            state_change = PRIV(max)(state_change, (Real)fabs(PRIV(wide_at)(state, i)));
+            greatest_state = PRIV(max)(greatest_state, PRIV(abs)(FRIT_AT(s.out.x, i, k)));
             if (!s.out.costates.cols) continue;
             View row = FN(row)(FN(stack_at)(s.factors.P, k), i);
             Real *costate = &FRIT_AT(s.out.costates, i, k);
@@ -165,10 +188,20 @@ FRIT_FN PRIV(rollout_losses)
         state = next;
         next = spent;
     }
-    PRIV(rollout_losses) losses = {false, 0};
-    if (s.out.costates.cols) losses.costate_terms = FN(team_max)(t, costate_terms);
-    losses.controls_cancelled =
-        frit_any(t, PRIV(has_cancelled)(FN(team_max)(t, greatest_control), control_terms));
+    PRIV(rollout_losses) losses;
+    losses.costate_terms = s.out.costates.cols ? FN(team_max)(t, costate_terms) : 0;
+    losses.control_terms = FN(team_max)(t, control_terms);
+    greatest_control = FN(team_max)(t, greatest_control);
+    greatest_state = FN(team_max)(t, greatest_state);
+    losses.controls_cancelled = PRIV(has_cancelled)(greatest_control, losses.control_terms);
+    losses.is_magnified = frit_any(t, PRIV(has_cancelled)(greatest_state, state_terms) |
+                                          PRIV(has_cancelled)(1, loop_gain));
+
+    /* A round leaves an error of about the square of its relative change. */
+    const Real settled = (Real)1 / 64;
+    bool has_moved = state_change > settled * greatest_state;
+    if (origin.u.cols) has_moved |= control_change > settled * greatest_control + control_noise;
+    losses.has_moved = frit_any(t, has_moved);
     return losses;
 }
 
@@ -183,10 +216,15 @@ FRIT_FN bool PRIV(are_costates_sound)(frit_team t, PRIV(lqr_task) s, PRIV(rollou
 /* frit_lqr_full, but for the check that the solution is finite. A barrier makes the gains and P so
  * large that their products with a rounded state can ruin the controls and the costates. Then a
  * second round solves for the deviations from the first's trajectory, which are small, and a third
- * puts back the feedforward and the slopes. */
+ * puts back the feedforward and the slopes. Where B magnifies the rounding of the laws, the second
+ * round is repeated until the trajectory settles, or fails with FRIT_BREAKDOWN. */
 FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(lqr_task) s)
 {
     enum { first, relative, restoring };
+    enum { MOST_REPEATS = 4 }; /* a trajectory that needs more gains under a digit in each */
+    int repeats = 0;
+    bool is_magnified = false;
+    Real control_noise = 0;
     int costates = s.out.costates.cols;
     bool is_in_place = PRIV(coincide)(s.out.feedforward, s.out.u);
     FRITI_ROLLED
@@ -197,10 +235,19 @@ FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(lqr_task) s)
         s.out.costates.cols = round == relative ? costates : 0;
         int info = PRIV(lqr_back_carefully)(t, s, origin);
         if (info || s.out.x.cols == 0 || round == restoring) return info;
-        PRIV(rollout_losses) losses = PRIV(lqr_roll_out_carefully)(t, s, origin);
-        bool are_controls_poor = losses.controls_cancelled && FRITI_BITS == 32;
-        if (round == first && !costates && !are_controls_poor) return 0;
-        if (round == first) continue;
+        PRIV(rollout_losses) losses = PRIV(lqr_roll_out_carefully)(t, s, origin, control_noise);
+        if (round == first) {
+            bool has_wider_sums = FRITI_BITS == 32;
+            is_magnified = has_wider_sums && losses.is_magnified;
+            control_noise = EPSILON * losses.control_terms;
+            if (costates || is_magnified || (has_wider_sums && losses.controls_cancelled)) continue;
+            return 0;
+        }
+        if (is_magnified && losses.has_moved) {
+            if (repeats++ == MOST_REPEATS) return FRIT_BREAKDOWN;
+            round = first; /* so that the next is relative again */
+            continue;
+        }
         if (costates && !PRIV(are_costates_sound)(t, s, losses)) return FRIT_BREAKDOWN;
         if (is_in_place && !s.out.slopes.cols) return 0;
         if (is_in_place) s.out.feedforward.cols = 0;
