@@ -185,3 +185,12 @@ def test_weights_of_costs_whose_difference_overflows(device):
     y, info = device.run("softmax", x, alpha=2.0**-126)
     np.testing.assert_allclose(y, [softmax([2, -2])], rtol=1e-6)
     assert not info.any()
+
+
+def test_a_long_quaternion_turns_a_tiny_vector(device, dtype, rng):
+    turn, x = Rotation.random(COUNT, rng), rng.standard_normal((COUNT, 3))
+    length, size = (1e18, 1e-30) if dtype == np.float32 else (1e150, 1e-250)
+    operands = turn.as_quat() * length, x * size
+    y, info = device.run("quat_rotate", *(X.astype(dtype) for X in operands))
+    assert not info.any()
+    assert_close((y.reshape(x.shape) / size).astype(dtype), turn.apply(x))

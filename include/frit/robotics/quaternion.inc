@@ -61,11 +61,14 @@ FRIT_FN void FN(quat_canonical)(const Real q[4], Real canonical[4])
 /* y = R(q) x. */
 FRIT_FN void FN(quat_rotate)(const Real q[4], const Real x[3], Real y[3])
 {
-    Real axis[3], once[3], twice[3];
-    FN(scale3)(2 * PRIV(quick_reciprocal)(PRIV(quat_square)(q)), q, axis);
+    /* A power of two near 1 / |q| keeps the products near |x|, and rounds nothing. */
+    Real square = PRIV(quat_square)(q), scale = PRIV(binade)(PRIV(quick_rsqrt)(square));
+    Real near_unit[4], axis[3], once[3], twice[3];
+    PRIV(quat_scale)(scale, q, near_unit);
+    FN(scale3)(2 * PRIV(quick_reciprocal)(square * scale * scale), near_unit, axis);
     FN(cross3)(axis, x, once);
-    FN(cross3)(q, once, twice);
-    FN(axpy3)(q[3], once, twice, twice);
+    FN(cross3)(near_unit, once, twice);
+    FN(axpy3)(near_unit[3], once, twice, twice);
     FN(add3)(twice, x, y);
 }
 
