@@ -84,7 +84,8 @@ const frit_operation friti_operation_tensor_bilinear = {
 };
 
 /* gain (m, n) = (R + B'P B + rho I)^-1 B'P A, for A (n, n), B (n, m) and symmetric P and R.
- * Reads all of P and the lower triangle of R. Option: rho. Fails as frit_batch_solve_spd does. */
+ * Reads all of P and the lower triangle of R. Option: rho. Fails as frit_batch_solve_spd does, or
+ * with FRIT_BREAKDOWN if B'P or B'P A underflows and the gain does not. */
 const frit_operation friti_operation_riccati_gain = {
     .size = sizeof(frit_operation),
     .name = "riccati_gain",

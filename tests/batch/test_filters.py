@@ -54,6 +54,15 @@ def assert_updates(device, dtype, is_factor, problems):
 
 
 @forms
+def test_a_gain_in_range_whose_products_underflow(device, rng, is_factor):
+    x, P, H, R, y = measurement(rng, False, 5, 2)
+    problem = x, spread(is_factor, P * 1e-30), H * 1e-28, spread(is_factor, R * 1e-28), y * 1e-14
+    *_, gain, _, info = update(device, np.float32, is_factor, problem)
+    assert not info.any()
+    assert_trustworthy(gain[0], P @ H.T @ np.linalg.inv(R) * 1e-30)
+
+
+@forms
 @pytest.mark.parametrize("n, m", [(2, 1), (5, 2), (4, 4)])
 def test_wide_states_that_are_correlated_with_narrow_ones(device, dtype, rng, is_factor, n, m):
     """The wide ones come last, which is the worst order for the careful route."""

@@ -60,6 +60,15 @@ def test_barriers_at_any_knots(device, dtype, rng):
     assert assert_optimal(device, dtype, problems) == len(problems)
 
 
+def test_controls_whose_rounding_a_huge_b_magnifies(device):
+    """The controls nearly cancel in the first state, where an ulp of either outweighs x."""
+    rng = np.random.default_rng(0)
+    problems = [lq_problem(rng, float, 12, 4, 2) for _ in range(8)]
+    for _, B, *_ in problems:
+        B[:, 0] *= 1e6
+    assert assert_optimal(device, np.float32, problems) == len(problems)
+
+
 def test_barriers_among_indefinite_costs(device, dtype, rng):
     problems = []
     for weight in WEIGHTS * 3:
@@ -157,6 +166,41 @@ def test_gains_under_heavy_weights(device, dtype, rng):
     assert not info.any()
     for gain, *problem in zip(gains, *operands, strict=True):
         assert_trustworthy(gain, *high_precision.riccati_gain(*problem))
+
+
+def test_gains_of_a_strong_control_beside_a_weak_one(device):
+    """No pivot cancels by much, but the weak control's right-hand side does."""
+    rng, problems = np.random.default_rng(0), []
+    for weak in [0.5, 3, 10] * 4:
+        A, B = rng.normal(size=(4, 4)), rng.normal(size=(4, 3)) / 10
+        A[0] *= 1e6
+        B[0] = 1e6, weak, 0
+        problems.append((np.eye(4), A, B, np.eye(3)))
+    operands = stacked(problems, np.float32)
+    gains, info = device.run("riccati_gain", *operands)
+    assert not info.any()
+    for gain, *problem in zip(gains, *operands, strict=True):
+        assert_trustworthy(gain, *high_precision.riccati_gain(*problem))
+
+
+@pytest.mark.parametrize("m", [1, 3])
+def test_a_gain_that_is_lost_to_underflow_fails(device, rng, m):
+    """But not for one tiny element, nor where the gain itself is too small to hold."""
+    P, R = definite(rng, float, 4), definite(rng, float, m)
+    A, B = rng.normal(size=(4, 4)), rng.normal(size=(4, m))
+    stray = B.copy()
+    stray[0, 0] = 1e-30
+    problems = [
+        (P * 1e-25, A, B * 1e-25, R * 1e-30),
+        (P * 1e-25, A * 1e-25, B, R * 1e-25),
+        (P * 1e-10, A, stray, R * 1e-10),
+        (P * 1e-25, A, B * 1e-25, R),
+    ]
+    operands = stacked(problems, np.float32)
+    gains, info = device.run("riccati_gain", *operands)
+    assert info.tolist() == [BREAKDOWN, BREAKDOWN, 0, 0]
+    assert_trustworthy(gains[2], *high_precision.riccati_gain(*(X[2] for X in operands)))
+    assert not gains[3].any()
 
 
 def test_a_control_that_nothing_determines_fails(device, dtype, rng):

@@ -30,7 +30,8 @@ FRIT_API frit_status frit_batch_tensor_bilinear(frit_context *context, frit_stre
                                                 const frit_options *options);
 
 /* gain (m, n) = (R + B'P B + rho I)^-1 B'P A, for A (n, n), B (n, m) and symmetric P and R.
- * Reads all of P and the lower triangle of R. Option: rho. Fails as frit_batch_solve_spd does. */
+ * Reads all of P and the lower triangle of R. Option: rho. Fails as frit_batch_solve_spd does, or
+ * with FRIT_BREAKDOWN if B'P or B'P A underflows and the gain does not. */
 FRIT_API frit_status frit_batch_riccati_gain(frit_context *context, frit_stream stream,
                                              const frit_array *P, const frit_array *A,
                                              const frit_array *B, const frit_array *R,

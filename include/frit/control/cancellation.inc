@@ -37,6 +37,12 @@ FRIT_FN Mask PRIV(is_near_underflow)(Real sum)
     return sum < TINY / EPSILON;
 }
 
+/* Whether a product underflows, other than by being exactly zero. */
+FRIT_FN Mask PRIV(product_underflows)(Real a, Real b)
+{
+    return (PRIV(abs)(a * b) < TINY) & (a != 0) & (b != 0);
+}
+
 /* Whether a pivot in this lane's share of the Cholesky factor L has underflowed, or is more than
  * `loss` times below the diagonal element that it came from. */
 FRIT_FN Mask PRIV(sees_poor_pivot)(frit_team t, View L, Scalar loss)

@@ -96,6 +96,8 @@ FRIT_FN Int PRIV(kalman_update_plainly)(frit_team t, PRIV(kalman_step) step, Rea
         FRIT_AT(mean, i, 0) = FRIT_AT(step.x, i, 0) + PRIV(row_product)(t, FN(trans)(W), i, z, 0);
         overflowed |= PRIV(is_finite)(FRIT_AT(mean, i, 0)) == 0;
         has_lost |= FRIT_AT(step.P, i, i) > modest_loss * FRIT_AT(next, i, i);
+        if (FRITI_BITS == 32 && m > 0) /* the careful route's doubles have the range for H P */
+            doubt |= PRIV(product_underflows)(FN(get)(H, 0, i), FRIT_AT(step.P, i, i));
     }
     has_lost = PRIV(any_lane)(t, has_lost);
     if (PRIV(ever)(has_lost) || PRIV(is_reported)(step.report.gain)) { /* W becomes K' */

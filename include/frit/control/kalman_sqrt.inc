@@ -177,6 +177,11 @@ FRIT_FN Int PRIV(kalman_update_sqrt_plainly)(frit_team t, PRIV(kalman_step) step
         Real size = PRIV(row_size)(L, i);
         doubt |= PRIV(has_cancelled)(size, PRIV(row_size)(step.P, i));
         doubt |= PRIV(is_finite)(size) == 0;
+        if (FRITI_BITS == 32 && m > 0 && PRIV(is_reported)(step.report.gain)) {
+            /* The array holds H L, and then the gain times C. The careful route has doubles. */
+            Real h = FN(get)(step.H, 0, i), weight = h * size / FRIT_AT(C, 0, 0);
+            doubt |= PRIV(product_underflows)(h, size) | PRIV(product_underflows)(weight, size);
+        }
     }
     frit_sync(t);
     doubt = PRIV(any)(t, doubt);
