@@ -77,7 +77,7 @@ class Algebra(ABC):
 
     @abstractmethod
     def take(self, x: Array, indices: Array, axis: int) -> Array:
-        """NumPy's take_along_axis, of a value."""
+        """A value, permuted along an axis by indices that broadcast to its shape."""
 
     @abstractmethod
     def cross(self, a: Array, b: Array) -> Array:

@@ -146,7 +146,7 @@ def _slogdet(m: Algebra, A: X, sign: X, logabsdet: X, dA: X) -> tuple[X, X]:
 
 def unwhiten(m: Algebra, L: X, whitened: X) -> X:
     """dL, given L^-1 d(L L') L'^-1. That is F + F', for the lower triangle F = L^-1 dL."""
-    return L @ (m.where(m.half(L, "lower"), whitened) * (1 - m.eye(L.shape[-1], L) / 2))
+    return L @ (whitened * m.where(m.half(L, "lower"), 1 - m.eye(L.shape[-1], L) / 2))
 
 
 def factor_tangent(m: Algebra, L: X, dA: X, triangle: str | None) -> X:
@@ -204,8 +204,8 @@ def rotation_to_factor(m: Algebra, A: X) -> X:
     lengths = m.constant(abs(A).sum(-2, keepdims=True))
     order = m.plain.argsort(-lengths, -1)
     Q, R = frit.qr(m.take(A, order, -1).mT)
-    Q = Q * m.constant(m.plain.sign(m.diagonal(R, R))).mT
-    return m.take(Q, m.plain.argsort(order, -1).mT, -2)
+    signs = m.plain.sign(m.plain.diagonal(m.constant(R), 0, -2, -1))[..., None]
+    return (signs * m.take(Q.mT, m.plain.argsort(order, -1), -1)).mT
 
 
 @rule("cholesky_update")

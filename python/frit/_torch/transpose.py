@@ -225,7 +225,7 @@ class TorchAlgebra(Algebra):
         return Linear(tape, _resized(parts[0].shape, axis, length), sources)
 
     def take(self, x: Array, indices: Array, axis: int) -> Array:
-        return torch.take_along_dim(x, indices, axis)
+        return x.gather(axis, indices.expand(x.shape))
 
     def cross(self, a: Array, b: Array) -> Array:
         if not (tape := _tape_of(a, b)):
