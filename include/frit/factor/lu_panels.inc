@@ -122,9 +122,8 @@ FRIT_FN bool PRIV(factor_panel)(frit_team t, const PRIV(panels) * p, friti_elimi
     bool has_rows = friti_uniform(t.rank / FRIT_WARP_SIZE < warps);
 
     /* The warps that have run out of rows offer no more candidates. */
-    PRIV(pivot_key)
-    none = PRIV(key_of_candidate)(0, false, 0, 0),
-    *keys = (PRIV(pivot_key) *)p->keys;
+    PRIV(pivot_key) none = PRIV(key_of_candidate)(0, false, 0, 0);
+    PRIV(pivot_key) *keys = (PRIV(pivot_key) *)p->keys;
     if (t.rank >= warps && t.rank < p->warps) keys[t.rank] = keys[p->warps + t.rank] = none;
 
     if (has_rows && b.cols) r->side = FRIT_AT(b, row, 0);
