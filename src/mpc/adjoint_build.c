@@ -91,18 +91,26 @@ static void add_conversions(frit_mpc_adjoint *adjoint)
 
 /* ---- The calls ---- */
 
-static bool lacks_jacobians(frit_mpc_function function)
-{
-    return function.operation && friti_count_operands(function.operation->outputs) == 1;
-}
-
 /* Jacobians that are differences themselves are good to eps^(2/3), and so their own differences
  * are best with steps of about eps^(2/9), in place of eps^(1/3). */
 static double stride_for(const frit_mpc_settings *settings)
 {
     const double of_differences = 64;
-    bool is_nested = lacks_jacobians(settings->dynamics) || lacks_jacobians(settings->residuals);
+    bool is_nested = friti_mpc_lacks_jacobians(settings->dynamics) ||
+                     friti_mpc_lacks_jacobians(settings->residuals);
     return is_nested ? of_differences : 1;
+}
+
+/* Steps are chosen once, at the plan, so that all the probes have the same. Their calls go to a
+ * list of their own. */
+static friti_mpc_steps add_steps(frit_mpc *model, friti_call_list *list, friti_mpc_purpose purpose)
+{
+    friti_call_list of_probe = model->iterate;
+    model->iterate = *list;
+    friti_mpc_steps steps = friti_mpc_add_steps(model, purpose);
+    *list = model->iterate;
+    model->iterate = of_probe;
+    return steps;
 }
 
 static friti_mpc_expansion add_probe(frit_mpc_adjoint *adjoint)
@@ -119,7 +127,7 @@ static friti_mpc_expansion add_probe(frit_mpc_adjoint *adjoint)
 
     const friti_binding *of_point =
         FRITI_BIND({"x", states}, {"u", controls}, {"direction", adjoint->direction},
-                   {"moved_x", x}, {"moved_u", u});
+                   {"steps", model->steps.chosen}, {"moved_x", x}, {"moved_u", u});
     friti_mpc_add(model, &model->iterate, (friti_mpc_call){&friti_mpc_perturb, of_point});
     friti_mpc_expansion lq = friti_mpc_add_expansion(model, x, u);
     const friti_binding *of_gradient = FRITI_BIND({"A", lq.A}, {"B", lq.B}, {"q", lq.q},
@@ -135,11 +143,12 @@ static frit_array add_differences(frit_mpc_adjoint *adjoint)
     int n = model->tangents, m = model->controls;
     frit_array differences =
         friti_mpc_reals_like(model, adjoint->lagrangian, FRITI_SHAPE(n + m, n + m));
-    const friti_binding *bindings = FRITI_BIND(
-        {"x", friti_mpc_get(model, "states")}, {"u", friti_mpc_get(model, "controls")},
-        {"ahead", friti_move_first_axis(friti_pick(adjoint->probes, 0, 0), -2)},
-        {"behind", friti_move_first_axis(friti_pick(adjoint->probes, 0, 1), -2)},
-        {"in_x", friti_slice(differences, -1, 0, n)}, {"in_u", friti_slice(differences, -1, n, m)});
+    const friti_binding *bindings =
+        FRITI_BIND({"x", friti_mpc_get(model, "states")}, {"u", friti_mpc_get(model, "controls")},
+                   {"ahead", friti_move_first_axis(friti_pick(adjoint->probes, 0, 0), -2)},
+                   {"behind", friti_move_first_axis(friti_pick(adjoint->probes, 0, 1), -2)},
+                   {"steps", model->steps.chosen}, {"in_x", friti_slice(differences, -1, 0, n)},
+                   {"in_u", friti_slice(differences, -1, n, m)});
     friti_mpc_add(model, &adjoint->solve, (friti_mpc_call){&friti_mpc_slopes, bindings});
     return differences;
 }
@@ -211,8 +220,13 @@ static void add_parameters(frit_mpc_adjoint *adjoint, const friti_mpc_expansion 
     adjoint->saved_parameters = friti_mpc_reals(model, parameters.axes, parameters.shape);
     adjoint->parameter_direction =
         friti_mpc_reals(model, FRITI_SHAPE(model->settings.parameter_size));
+    frit_array steps =
+        add_steps(model, &adjoint->choose_parameter_steps, FRITI_FOR_PARAMETERS).chosen;
+    if (!steps.data) return; /* no function reads them, and their gradient stays 0 */
+    steps = friti_slice(friti_pick(steps, 1, 0), -1, model->tangents + model->controls,
+                        model->settings.parameter_size);
     const friti_binding *bindings =
-        FRITI_BIND({"saved_parameters", adjoint->saved_parameters},
+        FRITI_BIND({"saved_parameters", adjoint->saved_parameters}, {"steps", steps},
                    {"direction", adjoint->parameter_direction}, {"lagrangian", adjoint->lagrangian},
                    {"d", lq->d}, {"dx", w->dx}, {"du", w->du}, {"dcostates", w->dcostates},
                    {"factor", w->factor});
@@ -239,6 +253,7 @@ static frit_status build(frit_mpc_adjoint *adjoint)
 
     adjoint->gradients.wide = add_gradients(model);
     if (adjoint->dtype == FRIT_F32) add_conversions(adjoint);
+    model->steps = add_steps(model, &adjoint->choose_steps, FRITI_FOR_HESSIANS);
     friti_mpc_expansion lq = add_probe(adjoint);
     solution w = add_solve(adjoint, &lq);
     add_terms(adjoint, &lq, &w);

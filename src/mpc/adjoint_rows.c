@@ -116,14 +116,14 @@ const frit_operation friti_mpc_pull = {
 
 const frit_operation friti_mpc_vary = {
     KERNEL(friti_mpc_vary),
-    .inputs = {{"saved_parameters", "K,P"}, {"direction", "P"}},
+    .inputs = {{"saved_parameters", "K,P"}, {"direction", "P"}, {"steps", "P"}},
     .outputs = {{"parameters", "K,P"}},
 };
 
 const frit_operation friti_mpc_pull_parameters = {
     KERNEL(friti_mpc_pull_parameters),
     .inputs = {{"in_parameters", "K,P"},
-               {"saved_parameters", "K,P"},
+               {"steps", "P"},
                {"direction", "P"},
                {"lagrangian", "K,c"},
                {"d", "K,n"},

@@ -31,6 +31,12 @@ typedef struct friti_mpc_allocation {
     void *data;
 } friti_mpc_allocation;
 
+/* The steps of the differences of a caller's functions, (batch, 1, coordinates). */
+typedef struct {
+    frit_array chosen;
+    frit_array hinted; /* by the cost's weights */
+} friti_mpc_steps;
+
 struct frit_mpc {
     frit_context *context;
     frit_mpc_settings settings; /* whose pointers are of use only while it is built */
@@ -39,6 +45,7 @@ struct frit_mpc {
     friti_mpc_field *fields;
     frit_robot robot; /* which holds the tables on the device */
     const frit_array *tables;
+    friti_mpc_steps steps;
 
     /* A step is `advance`, `iterate` several times, and `finish`. A solve is `restart`, and then
      * `iterate` until it has converged. */

@@ -16,15 +16,21 @@ static bool has_jacobians(frit_mpc_function function)
     return friti_count_operands(function.operation->outputs) == 3;
 }
 
+bool friti_mpc_lacks_jacobians(frit_mpc_function function)
+{
+    return function.operation && !has_jacobians(function);
+}
+
 static void add_call(frit_mpc *mpc, frit_mpc_function function, friti_mpc_knots at,
                      frit_array values, friti_mpc_jacobians J)
 {
     const frit_operation *row = function.operation;
     friti_binding bindings[6] = {{.array = at.x}, {.array = at.u}};
     int next = 2;
-    if (friti_count_operands(row->inputs) == 3)
-        bindings[next++].array = friti_slice(friti_mpc_get(mpc, "parameters"), FRITI_KNOTS,
-                                             at.first, at.x.shape[at.x.axes + FRITI_KNOTS]);
+    if (!at.parameters.data)
+        at.parameters = friti_slice(friti_mpc_get(mpc, "parameters"), FRITI_KNOTS, at.first,
+                                    at.x.shape[at.x.axes + FRITI_KNOTS]);
+    if (friti_count_operands(row->inputs) == 3) bindings[next++].array = at.parameters;
     bindings[next++].array = values;
     bindings[next++].array = J.in_x;
     bindings[next].array = J.in_u;
@@ -62,27 +68,32 @@ static frit_array every_other(frit_array values, int first)
     return friti_move_first_axis(values, -2);
 }
 
+friti_mpc_knots friti_mpc_add_points(frit_mpc *mpc, friti_mpc_knots at, frit_array directions,
+                                     frit_array steps)
+{
+    frit_array points = friti_with_axis(at.x, 0);
+    points.shape[0] = directions.shape[0];
+    friti_mpc_knots moved = at;
+    moved.x = friti_mpc_reals_like(mpc, points, FRITI_SHAPE(mpc->states));
+    moved.u = friti_mpc_reals_like(mpc, points, FRITI_SHAPE(at.u.shape[at.u.axes - 1]));
+    friti_mpc_add_by_knot(mpc, &friti_mpc_perturb,
+                          FRITI_BIND({"x", at.x}, {"u", at.u}, {"direction", directions},
+                                     {"steps", steps}, {"moved_x", moved.x}, {"moved_u", moved.u}),
+                          NULL);
+    return moved;
+}
+
 static void add_differences(frit_mpc *mpc, frit_mpc_function function, friti_mpc_knots at,
                             int64_t size, friti_mpc_jacobians J)
 {
-    int columns = mpc->tangents + mpc->controls;
-    frit_array points = friti_with_axis(at.x, 0), directions = new_directions(mpc, columns);
-    points.shape[0] = directions.shape[0];
-    while (directions.axes < points.axes)
-        directions = friti_with_axis(directions, 1);
-    friti_mpc_knots moved = {friti_mpc_reals_like(mpc, points, FRITI_SHAPE(mpc->states)),
-                             friti_mpc_reals_like(mpc, points, FRITI_SHAPE(mpc->controls)),
-                             at.first};
-    frit_array values = friti_mpc_reals_like(mpc, points, FRITI_SHAPE(size));
-
-    friti_mpc_add_by_knot(mpc, &friti_mpc_perturb,
-                          FRITI_BIND({"x", at.x}, {"u", at.u}, {"direction", directions},
-                                     {"moved_x", moved.x}, {"moved_u", moved.u}),
-                          NULL);
+    frit_array directions = new_directions(mpc, mpc->tangents + mpc->controls);
+    friti_mpc_knots moved = friti_mpc_add_points(mpc, at, directions, mpc->steps.chosen);
+    frit_array values = friti_mpc_reals_like(mpc, moved.x, FRITI_SHAPE(size));
     friti_mpc_add_values(mpc, function, moved, values);
     friti_mpc_add_by_knot(mpc, &friti_mpc_slopes,
                           FRITI_BIND({"x", at.x}, {"u", at.u}, {"ahead", every_other(values, 0)},
-                                     {"behind", every_other(values, 1)}, {"in_x", J.in_x},
+                                     {"behind", every_other(values, 1)},
+                                     {"steps", mpc->steps.chosen}, {"in_x", J.in_x},
                                      {"in_u", J.in_u}),
                           NULL);
 }

@@ -12,6 +12,7 @@ enum { FRITI_KNOTS = -2, FRITI_COORDINATES = -1 }; /* the axes of x and u */
 typedef struct {
     frit_array x, u;
     int first;
+    frit_array parameters; /* only for knots that are not in the plan's order */
 } friti_mpc_knots;
 
 typedef struct {
@@ -24,6 +25,24 @@ void friti_mpc_add_values(frit_mpc *mpc, frit_mpc_function function, friti_mpc_k
                           frit_array values);
 friti_mpc_jacobians friti_mpc_add_values_and_jacobians(frit_mpc *mpc, frit_mpc_function function,
                                                        friti_mpc_knots at, frit_array values);
+
+bool friti_mpc_lacks_jacobians(frit_mpc_function function);
+
+/* The knots moved by each of the directions (points, 1, 1, n + m) times the steps. */
+friti_mpc_knots friti_mpc_add_points(frit_mpc *mpc, friti_mpc_knots at, frit_array directions,
+                                     frit_array steps);
+
+/* ---- steps.c ---- */
+
+typedef enum {
+    FRITI_FOR_JACOBIANS, /* of the functions that have none */
+    FRITI_FOR_HESSIANS,  /* of all of the caller's functions */
+    FRITI_FOR_PARAMETERS /* the same, and the parameters follow as further coordinates */
+} friti_mpc_purpose;
+
+/* The steps that suit differences of the caller's functions at the plan.
+ * Where there is no such function, it adds no call and returns no data. */
+friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_mpc_purpose purpose);
 
 /* ---- dynamics.c ---- */
 

@@ -177,7 +177,7 @@ const frit_operation friti_mpc_perturb = {
     KERNEL(friti_mpc_perturb),
     .flags = FRIT_OPERATION_LOCKSTEP,
     TEAMS(friti_mpc_lanes_for_vectors, .stages_inputs = false),
-    .inputs = {{"x", "p"}, {"u", "m"}, {"direction", "c"}},
+    .inputs = {{"x", "p"}, {"u", "m"}, {"direction", "c"}, {"steps", "c", OPTIONAL}},
     .outputs = {{"moved_x", "p"}, {"moved_u", "m"}},
     .workspace = "c",
 };
@@ -186,8 +186,39 @@ const frit_operation friti_mpc_slopes = {
     KERNEL(friti_mpc_slopes),
     .flags = FRIT_OPERATION_LOCKSTEP,
     TEAMS(friti_mpc_lanes_for_matrices, .large_outputs = true),
-    .inputs = {{"x", "p"}, {"u", "m"}, {"ahead", "c,e"}, {"behind", "c,e"}},
+    .inputs =
+        {{"x", "p"}, {"u", "m"}, {"ahead", "c,e"}, {"behind", "c,e"}, {"steps", "c", OPTIONAL}},
     .outputs = {{"in_x", "e,c-m"}, {"in_u", "e,m"}},
+};
+
+const frit_operation friti_mpc_survey = {
+    KERNEL(friti_mpc_survey),
+    .flags = FRIT_OPERATION_ONE_THREAD,
+    .inputs = {{"states", "K,p"},
+               {"state_weights", "K,p", OPTIONAL},
+               {"state_lower", "p"},
+               {"state_upper", "p"},
+               {"controls", "K,m"},
+               {"control_weights", "K,m"},
+               {"control_lower", "m"},
+               {"control_upper", "m"},
+               {"parameters", "K,P", OPTIONAL},
+               [FRITI_SURVEY_VALUES] = {"values", "K,e"},
+               [FRITI_SURVEY_TANGENT] = {"disturbance", "n"},
+               {"direction", "c"} /* these two only tell sizes */},
+    .outputs = {{"x", "2,p"},
+                {"u", "2,m"},
+                {"their_parameters", "2,P", OPTIONAL},
+                [FRITI_SURVEY_OUT_SIZES] = {"sizes", "e"},
+                [FRITI_SURVEY_OUT_COORDINATES] = {"coordinates", "c,4"}},
+    .options = {OPTION("first", FRIT_OPTION_REAL, 0)},
+};
+
+const frit_operation friti_mpc_choose_step = {
+    KERNEL(friti_mpc_choose_step),
+    .flags = FRIT_OPERATION_ONE_THREAD,
+    .inputs = {{"ahead", "K,L,e"}, {"behind", "K,L,e"}, {"sizes", "e"}, {"coordinate", "4"}},
+    .outputs = {{"step", ""}},
 };
 
 const frit_operation friti_mpc_bounds = {
@@ -275,7 +306,9 @@ const frit_operation friti_mpc_infeasibility = {
                [FRITI_INFEASIBILITY_STEP_INFO] = {"step_info", "", INTEGER | OPTIONAL},
                [FRITI_INFEASIBILITY_UNCLIPPED] = {"unclipped", "m", OPTIONAL},
                [FRITI_INFEASIBILITY_CONTROL_LOWER] = {"control_lower", "m"},
-               [FRITI_INFEASIBILITY_CONTROL_UPPER] = {"control_upper", "m"}},
+               [FRITI_INFEASIBILITY_CONTROL_UPPER] = {"control_upper", "m"},
+               [FRITI_INFEASIBILITY_STEPS] = {"steps", "n", OPTIONAL},
+               [FRITI_INFEASIBILITY_HINTED_STEPS] = {"hinted_steps", "n", OPTIONAL}},
     .outputs = {{"infeasibilities", "5"}},
     .options = {OPTION("margin", FRIT_OPTION_REAL, 0)},
     .workspace = "n",

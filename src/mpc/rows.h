@@ -14,4 +14,7 @@ extern const frit_operation friti_mpc_begin, friti_mpc_bounds, friti_mpc_accept,
 extern const frit_operation friti_mpc_cost, friti_mpc_expand, friti_mpc_euler, friti_mpc_defect,
     friti_mpc_perturb, friti_mpc_slopes, friti_mpc_trial, friti_mpc_infeasibility;
 
+/* A thread has one item, and then one of its coordinates. */
+extern const frit_operation friti_mpc_survey, friti_mpc_choose_step;
+
 #endif

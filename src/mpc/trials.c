@@ -29,11 +29,14 @@ void friti_mpc_add_infeasibilities(frit_mpc *mpc, const friti_mpc_trials *trials
         lower = friti_with_axis(friti_mpc_get(mpc, "state_lower"), 1);
         upper = friti_with_axis(friti_mpc_get(mpc, "state_upper"), 1);
     }
-    const friti_binding *bindings =
-        FRITI_BIND({"x", trials->x}, {"lower", lower}, {"upper", upper},
-                   {"arrival", constraints.arrivals}, {"multipliers", constraints.multipliers},
-                   {"prices", constraints.prices}, {"step_info", constraints.step_infos},
-                   {"unclipped", constraints.unclipped}, {"infeasibilities", numbers});
+    friti_mpc_steps steps = mpc->settings.robot ? (friti_mpc_steps){0} : mpc->steps;
+    const friti_binding *bindings = FRITI_BIND(
+        {"x", trials->x}, {"lower", lower}, {"upper", upper}, {"arrival", constraints.arrivals},
+        {"multipliers", constraints.multipliers}, {"prices", constraints.prices},
+        {"step_info", constraints.step_infos}, {"unclipped", constraints.unclipped},
+        {"steps", friti_slice(steps.chosen, -1, 0, mpc->tangents)},
+        {"hinted_steps", friti_slice(steps.hinted, -1, 0, mpc->tangents)},
+        {"infeasibilities", numbers});
     frit_options options = friti_mpc_parameters(mpc->settings.limit_margin, 0, 0);
     friti_mpc_add_by_knot(mpc, &friti_mpc_infeasibility, bindings, &options);
 }

@@ -129,23 +129,15 @@ FRIT_FN int PRIV(mpc_pull)(frit_team t, const FN(item) * item)
 
 /* ---- Parameters, by central differences ---- */
 
-/* The step in a parameter, for a stride of 1. A small one is often a mass or an inertia, which acts
- * over its own size. But it may be a position near 0, so the step does not shrink for ever. */
-FRIT_FN Real PRIV(mpc_parameter_step)(Real value)
-{
-    const Scalar relative_step = 6.1e-6, least_size = 0.01;
-    Real size = PRIV(abs)(value);
-    return relative_step * (size > 1 ? MATH(cbrt)(size) : PRIV(max)(size, least_size));
-}
-
 /* An item's parameters, moved at every knot. `direction` has one element, a signed stride. */
 FRIT_FN int PRIV(mpc_vary)(frit_team t, const FN(item) * item)
 {
     View parameters = FN(input)(item, 0), direction = FN(input)(item, 1);
+    View steps = FN(input)(item, 2);
     FRIT_FOR_2D (t, j, k, parameters.cols, parameters.rows) {
         Real value = FRIT_AT(parameters, k, j);
         FRIT_AT(FN(output)(item, 0), k, j) =
-            value + FRIT_AT(direction, j, 0) * PRIV(mpc_parameter_step)(value);
+            value + FRIT_AT(direction, j, 0) * FRIT_AT(steps, j, 0);
     }
     frit_sync(t);
     return 0;
@@ -157,19 +149,19 @@ FRIT_FN int PRIV(mpc_pull_parameters)(frit_team t, const FN(item) * item)
 {
     t = frit_synced(t);
     View gradient = PRIV(mpc_kept)(t, item, 0);
-    View parameters = FN(input)(item, 1), direction = FN(input)(item, 2);
+    View steps = FN(input)(item, 1), direction = FN(input)(item, 2);
     View lagrangian = FN(input)(item, 3), defects = FN(input)(item, 4);
     View dx = FN(input)(item, 5), du = FN(input)(item, 6), dcostates = FN(input)(item, 7);
     Real factor = FRIT_AT(FN(input)(item, 8), 0, 0);
     frit_sync(t);
-    FRIT_FOR_2D (t, k, j, parameters.rows, parameters.cols) {
+    FRIT_FOR_2D (t, k, j, gradient.rows, gradient.cols) {
         Real stride = FRIT_AT(direction, j, 0), slope = 0;
         if (stride == 0) continue;
         for (int i = 0; i < lagrangian.cols; i++)
             slope += FRIT_AT(lagrangian, k, i) * PRIV(mpc_coordinate)(dx, du, k, i);
         for (int i = 0; i < defects.cols && k + 1 < defects.rows; i++)
             slope += FRIT_AT(defects, k + 1, i) * FRIT_AT(dcostates, k + 1, i);
-        Real part = slope / (2 * stride * PRIV(mpc_parameter_step)(FRIT_AT(parameters, k, j)));
+        Real part = slope / (2 * stride * FRIT_AT(steps, j, 0));
         FRIT_AT(gradient, k, j) =
             PRIV(mpc_scaled)(factor, stride > 0 ? part : FRIT_AT(gradient, k, j) + part);
     }

@@ -10,3 +10,4 @@
 #include "limits.inc"
 #include "mppi.inc"
 #include "search.inc"
+#include "steps.inc"

@@ -180,7 +180,29 @@ enum {
     FRITI_INFEASIBILITY_UNCLIPPED,
     FRITI_INFEASIBILITY_CONTROL_LOWER,
     FRITI_INFEASIBILITY_CONTROL_UPPER,
+    FRITI_INFEASIBILITY_STEPS,
+    FRITI_INFEASIBILITY_HINTED_STEPS,
 };
+
+/* The survey's inputs come in groups: a trajectory, its weights and its two limits. The parameters
+ * have only the first. Its first outputs are two knots of each. */
+enum { FRITI_SURVEY_X, FRITI_SURVEY_U, FRITI_SURVEY_PARAMETERS };
+enum {
+    FRITI_SURVEY_GROUP = 4,
+    FRITI_SURVEY_VALUES = FRITI_SURVEY_PARAMETERS * FRITI_SURVEY_GROUP + 1,
+    FRITI_SURVEY_TANGENT
+};
+enum { FRITI_SURVEY_OUT_SIZES = FRITI_SURVEY_PARAMETERS + 1, FRITI_SURVEY_OUT_COORDINATES };
+
+/* What it finds for each coordinate. */
+enum {
+    FRITI_COORDINATE_SIZE,
+    FRITI_COORDINATE_USUAL_STEP,
+    FRITI_COORDINATE_HINTED_STEP,
+    FRITI_COORDINATE_TOP_RUNG,
+    FRITI_COORDINATE_NUMBERS
+};
+enum { FRITI_MPC_RUNG_RATIO = 4 }; /* of each step of a ladder to the one below */
 
 enum {
     FRITI_SAMPLE_STATES,

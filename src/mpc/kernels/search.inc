@@ -59,6 +59,20 @@ FRIT_FN int PRIV(mpc_trial)(frit_team t, const FN(item) * item)
     return 0;
 }
 
+/* The size of the numbers that the dynamics may add to coordinate i on the way. It is 1 unless the
+ * steps of the differences show a smaller unit. A coordinate in which the dynamics is linear shows
+ * none, so its hint counts as far as another's step bears it out. */
+FRIT_FN Real PRIV(mpc_inner_size)(const FN(item) * item, int i)
+{
+    View steps = FN(input)(item, FRITI_INFEASIBILITY_STEPS);
+    if (steps.rows == 0) return 1;
+    Real hinted = FRIT_AT(FN(input)(item, FRITI_INFEASIBILITY_HINTED_STEPS), i, 0);
+    Real step = FRIT_AT(steps, i, 0);
+    for (int j = 0; j < steps.rows; j++)
+        step = PRIV(min)(step, PRIV(max)(hinted, FRIT_AT(steps, j, 0)));
+    return PRIV(min)(1, step / PRIV(mpc_usual_step)(1));
+}
+
 /* How far a knot is from feasible. Its penalty is that of the exact merit function, with a weight
  * for each constraint (Powell, A fast algorithm for nonlinearly constrained optimization
  * calculations, 1978). A rollout has no defects and no multipliers, and its penalty is the sum of
@@ -96,7 +110,7 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
             Real weight = weight_over_multiplier * PRIV(abs)(FRIT_AT(costate, i, 0));
             Real gap = PRIV(abs)(FRIT_AT(defect, i, 0));
             penalty += weight * gap;
-            size += weight * (1 + magnitude);
+            size += weight * (PRIV(mpc_inner_size)(item, i) + magnitude);
             worst_defect = PRIV(max)(worst_defect, gap / (1 + magnitude));
         }
         if (is_of_base || !has_limits) continue;
