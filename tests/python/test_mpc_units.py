@@ -116,6 +116,8 @@ def test_an_items_steps_are_its_own():
     assert_array_equal(together.step(x)[3], alone.step(its_x)[0])
 
 
+@pytest.mark.full
+@pytest.mark.parametrize("autodiff", ["torch-cpu"], indirect=True)
 def test_gradients_are_the_same_in_all_units(autodiff):
     mpc, x, parameters = problem(np.float64, -0.3)
     per_unit = autodiff.put(1 / UNITS[:, 1, None, None])
