@@ -54,13 +54,17 @@ FRIT_FN void PRIV(place_bodies)(const PRIV(bodies) * b, View q, bool in_world)
         PRIV(body) *s = PRIV(body_at)(b, i);
         int coordinate = PRIV(place_in_v)(model, FRITI_TREE_COORDINATE, i);
         PRIV(read_column)(model->joints, FRIT_JOINT_AXIS, i, 3, s->axis);
-        PRIV(joint_pose)(model, i, FRIT_AT(q, coordinate + friti_floats(model), 0), s->pose);
+
+        /* A copy from one field of a body to another would keep all of them out of registers. */
+        Real pose[7];
+        PRIV(joint_pose)(model, i, FRIT_AT(q, coordinate + friti_floats(model), 0), pose);
         if (friti_is_base(model, i)) { /* which has no joint to speak of */
-            PRIV(base_pose)(model, q, s->pose);
-            PRIV(zero_array)(in_world ? 3 : 6, s->pose);
-            if (!in_world) s->pose[6] = PRIV(real)(1);
+            PRIV(base_pose)(model, q, pose);
+            PRIV(zero_array)(in_world ? 3 : 6, pose);
+            if (!in_world) pose[6] = PRIV(real)(1);
         }
-        PRIV(copy_array)(3, s->pose, s->offset);
+        PRIV(copy_array)(7, pose, s->pose);
+        PRIV(copy_array)(3, pose, s->offset);
     }
     PRIV(sum_ancestors)(b, FRITI_BODY_POSE);
     FRITI_FOR_STATES (b, i) {
