@@ -357,7 +357,9 @@ static void add_reflections(list *l)
     enum { NARROWEST = 4, WIDEST = 256, MOST_PANELS = 2, LEAST_NUMBERS = 8 /* to a lane */ };
     for (int lanes = NARROWEST; lanes <= WIDEST; lanes *= 2) {
         friti_qr_shape shape = friti_qr_shape_for(l->problem, lanes, 0);
-        if (!shape.fits || (shape.panels > MOST_PANELS && lanes < WIDEST / 2)) continue;
+        bool takes_many = lanes >= WIDEST / 2 ||
+                          (lanes == FRIT_WARP_SIZE && friti_is_reflected_by_a_warp(l->problem));
+        if (!shape.fits || (shape.panels > MOST_PANELS && !takes_many)) continue;
         if (l->count > 0 && lanes * LEAST_NUMBERS > l->is.matrix) break;
 
         friti_placement p = make(lanes, FRITI_QR_GRID(0, 0), DIRECT);

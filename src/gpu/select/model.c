@@ -101,6 +101,7 @@ static preference for_reflections(const friti_problem *problem, const friti_trai
         2 * problem->work * friti_dtype_bytes(problem->dtype) < (size_t)gpu->shared_per_block;
     int lanes = NARROWEST;
     for (; lanes < WIDEST_USEFUL_TEAM; lanes *= 2) {
+        if (lanes == FRIT_WARP_SIZE && friti_is_reflected_by_a_warp(problem)) break;
         friti_qr_shape shape = friti_qr_shape_for(problem, lanes, 0);
         int most_panels = lanes == WIDEST_USEFUL_TEAM / 2 && two_fit ? 2 * is->words : 1;
         bool is_roomy = shape.rows * shape.slots * is->words <= MOST_WORDS_IN_A_TILE;

@@ -6,7 +6,8 @@
 enum {
     WIDEST_TEAM = 256,                  /* beyond it, further warps only wait for the panel */
     LEAST_COLUMNS = FRITI_WIDEST_PANEL, /* with fewer, there is nothing for a panel to update */
-    LEAST_ORDER_FOR_WIDE_PANELS = 48    /* below it, too much of the last one is padding */
+    LEAST_ORDER_FOR_WIDE_PANELS = 48,   /* below it, too much of the last one is padding */
+    FEW_REGISTERS = 80                  /* with which a multiprocessor holds 8 teams of 3 warps */
 };
 
 /* The sizes that lu_registers.inc and symmetric_registers.inc hold, as far as they are faster. */
@@ -14,7 +15,7 @@ bool friti_is_eliminated_by_a_warp(const friti_problem *problem)
 {
     enum {
         /* Orders. From 33 a lane holds two rows, and past these the panels are faster. */
-        LARGEST_F32_INVERSE = 36,
+        LARGEST_F32_INVERSE = 46,
         LARGEST_F64_INVERSE = 40,
 
         /* Numbers, with the right-hand sides. More would overflow a warp's registers. */
@@ -85,6 +86,14 @@ static int add_spilled(const friti_problem *problem, const friti_gpu *gpu, int f
     return count;
 }
 
+/* The rows past 64 call for a third warp, so a multiprocessor holds fewer problems than at 64. For
+ * the first few, narrow panels and fewer registers win some of those back. */
+static bool is_just_past_two_warps(int side)
+{
+    int extra_rows = side - 2 * FRIT_WARP_SIZE;
+    return extra_rows > 0 && extra_rows <= FRITI_WIDEST_PANEL / 2;
+}
+
 int friti_panel_candidates(const friti_problem *problem, const friti_gpu *gpu,
                            friti_placement candidates[FRITI_MAX_CANDIDATES])
 {
@@ -102,21 +111,28 @@ int friti_panel_candidates(const friti_problem *problem, const friti_gpu *gpu,
     int narrow_resident = problems_in_shared(problem, gpu, narrow);
     if (narrow_resident == 0) return add_spilled(problem, gpu, fewest, candidates);
 
+    int64_t batch = (int64_t)1 << problem->batch_log2;
+    int64_t arriving = (batch + gpu->multiprocessors - 1) / gpu->multiprocessors;
+    bool is_squeezed = is_just_past_two_warps(side) && arriving > FRITI_CAPPED_THREADS / fewest;
+
     /* Narrow panels double the passes over the matrix, but need half the scratch, and pad a small
      * one less. */
-    if (side < LEAST_ORDER_FOR_WIDE_PANELS || (resident <= 1 && narrow_resident > resident)) {
+    if (side < LEAST_ORDER_FOR_WIDE_PANELS || is_squeezed ||
+        (resident <= 1 && narrow_resident > resident)) {
         resident = narrow_resident;
         flags = FRITI_NARROW_PANELS;
     }
 
     /* Where few problems share a multiprocessor, further warps help with their updates. */
-    int64_t batch = (int64_t)1 << problem->batch_log2;
-    int64_t arriving = (batch + gpu->multiprocessors - 1) / gpu->multiprocessors;
     resident = friti_max(1, arriving < resident ? (int)arriving : resident);
     int spare =
         friti_min(FRITI_CAPPED_THREADS / resident, WIDEST_TEAM) / FRIT_WARP_SIZE * FRIT_WARP_SIZE;
     int lanes = friti_max(fewest, spare), count = 0;
 
+    if (is_squeezed && problem->dtype == FRIT_F32) {
+        narrow.registers = FEW_REGISTERS;
+        candidates[count++] = narrow;
+    }
     candidates[count++] = by_panels(problem, gpu, lanes, flags);
     if (!flags) candidates[count++] = by_panels(problem, gpu, lanes, FRITI_NARROW_PANELS);
     if (2 * lanes <= FRITI_CAPPED_THREADS)

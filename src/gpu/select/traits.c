@@ -87,6 +87,15 @@ static friti_family family_of(const friti_problem *problem, const friti_traits *
     return hints->kind == FRITI_WORK_SUBSTITUTION ? FRITI_SUBSTITUTION : FRITI_OTHER;
 }
 
+bool friti_is_reflected_by_a_warp(const friti_problem *problem)
+{
+    enum { LEAST_ORDER = 65, MOST_ORDER = 80, FULL_BATCH_LOG2 = 10 };
+    frit_item_shape A = problem->operand[0].shape;
+    bool only_factors = problem->inputs == 1 && problem->work == 0;
+    return only_factors && problem->dtype == FRIT_F64 && problem->batch_log2 >= FULL_BATCH_LOG2 &&
+           A.rows == A.cols && A.rows >= LEAST_ORDER && A.rows <= MOST_ORDER;
+}
+
 friti_traits friti_traits_of(const friti_problem *problem, const friti_gpu *gpu)
 {
     const friti_layout *C = &problem->operand[problem->inputs];

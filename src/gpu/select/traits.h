@@ -51,6 +51,10 @@ typedef struct {
 
 friti_traits friti_traits_of(const friti_problem *problem, const friti_gpu *gpu);
 
+/* Whether a warp should take a QR factorisation in three panels, though a block could take it in
+ * one. In a batch that fills the GPU, that is a third faster for f64 matrices of order 65 to 80. */
+bool friti_is_reflected_by_a_warp(const friti_problem *problem);
+
 /* Whether the option no_pivoting is set, which makes it another algorithm. */
 bool friti_is_unpivoted(const friti_problem *problem);
 
