@@ -21,6 +21,7 @@ PENDULUM = """
     FRIT_AT(out, 0, 0) = FRIT_AT(x, 0, 0) + unit * dt * rate;
     FRIT_AT(out, 1, 0) = unit * rate;
 """
+CLIPPED = PENDULUM.replace("tanh(", "fmax(-1, fmin(1, ").replace("/ 4);", "/ 4));")
 WALL = "FRIT_AT(out, 0, 0) = angle > 0.2 ? 3 * (angle - 0.2) * (angle - 0.2) : 0;"
 
 # Upright, where the state is far smaller than the numbers that are added to it.
@@ -42,12 +43,15 @@ def function(name, body, size):
     return frit.define(name, source, inputs=inputs, outputs={"out": size}, one_thread=True)
 
 
-def problem(dtype, angle, units=UNITS, are_weights_in_units=True, wall=False, device="cpu"):
+def problem(
+    dtype, angle, units=UNITS, are_weights_in_units=True, wall=False, device="cpu", clips=False
+):
     """A controller, its state and its parameters. The cost's own unit is free too."""
     of_x, of_u, offset = units.T
     residuals = function("wall", WALL, "1") if wall else None
     settings = dict(knots=KNOTS, batch=len(units), dtype=dtype, device=device)
-    mpc = frit.MPC(function("scaled", PENDULUM, "2"), residuals=residuals, **settings)
+    dynamics = function("clipped", CLIPPED, "2") if clips else function("scaled", PENDULUM, "2")
+    mpc = frit.MPC(dynamics, residuals=residuals, **settings)
     cost = 1 if are_weights_in_units else of_x**2
     weights = WEIGHTS * np.stack([cost / of_x**2, cost / of_x**2, cost / of_u**2], axis=1)
     parameters = np.stack([of_x, of_u, of_x, offset, of_x], axis=1)
@@ -69,8 +73,8 @@ def exact_gain(angle):
     return gain[0]
 
 
-def check_gains(dtype, angle, are_weights_in_units=True, device="cpu"):
-    mpc, x, _ = problem(dtype, angle, UNITS, are_weights_in_units, device=device)
+def check_gains(dtype, angle, are_weights_in_units=True, **settings):
+    mpc, x, _ = problem(dtype, angle, UNITS, are_weights_in_units, **settings)
     assert not mpc.step(x, info=True)[1].any()
     gains = mpc.gains[:, 0, 0] * (UNITS[:, 0] / UNITS[:, 1])[:, None]
     errors = abs(gains - exact_gain(angle)).max(axis=1) / abs(exact_gain(angle)).max()
@@ -83,6 +87,13 @@ def check_gains(dtype, angle, are_weights_in_units=True, device="cpu"):
 @pytest.mark.parametrize("are_weights_in_units", [True, False])
 def test_the_first_step_has_the_gain_of_exact_jacobians(dtype, angle, are_weights_in_units):
     check_gains(dtype, angle, are_weights_in_units)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("angle", [0, -0.3], ids=["at_rest", "raised"])
+@pytest.mark.parametrize("are_weights_in_units", [True, False])
+def test_a_step_stays_between_the_ends_of_a_saturation(dtype, angle, are_weights_in_units):
+    check_gains(dtype, angle, are_weights_in_units, clips=True)
 
 
 @pytest.mark.parametrize("dtype, tolerance", [(np.float32, 5e-3), (np.float64, 5e-5)])

@@ -13,8 +13,7 @@ FRIT_FN Real PRIV(mpc_usual_step)(Real size)
     return relative_step * MATH(cbrt)(PRIV(max)(1, size));
 }
 
-/* The step in coordinate j. `steps` are those of steps.inc, which a robot by itself does not need.
- */
+/* The step in coordinate j. `steps` are those of steps.inc. A robot by itself has none. */
 FRIT_FN Real PRIV(mpc_difference_step)(View x, View u, View steps, int n, int j)
 {
     if (steps.rows) return FRIT_AT(steps, j, 0);

@@ -69,17 +69,20 @@ FRIT_FN PRIV(mpc_extent) PRIV(mpc_extent_of)(const FN(item) * item, int group, i
 }
 
 /* Writes row j of what is `known`. A narrow range shows a small unit, and great weights only hint
- * at one. */
+ * at one. The ladder reaches a small part of the greatest unit that the coordinate may have, since
+ * a function may be safe only near the plan. */
 FRIT_FN void PRIV(mpc_enter_coordinate)(PRIV(mpc_extent) extent, Real greatest_value, View known,
                                         int j)
 {
-    const Scalar part_of_range = (Scalar)0.03; /* by which the ladder may pass a limit */
-    const Scalar most_units = 1e8;             /* which keeps its foot under the usual step */
+    const Scalar part_of_range = (Scalar)0.03;  /* by which the ladder may pass a limit */
+    const Scalar part_of_unit = (Scalar)0.0625; /* two rungs over the usual step in f32 */
+    const Scalar most_units = 1e8;              /* which keeps its foot under the usual step */
     Real length = PRIV(max)(extent.hint, extent.size);
     Real unit = PRIV(min)(1, extent.range);
     Real hinted_unit = extent.hint > 0 ? PRIV(min)(unit, length) : unit;
-    Real reach = PRIV(max)(PRIV(max)(1, length), greatest_value);
-    reach = PRIV(min)(reach, PRIV(min)(part_of_range * extent.range, most_units * hinted_unit));
+    Real greatest_unit = PRIV(max)(PRIV(max)(1, length), greatest_value);
+    greatest_unit = PRIV(min)(greatest_unit, most_units * hinted_unit);
+    Real reach = PRIV(min)(part_of_unit * greatest_unit, part_of_range * extent.range);
     FRIT_AT(known, j, FRITI_COORDINATE_SIZE) = extent.size;
     FRIT_AT(known, j, FRITI_COORDINATE_USUAL_STEP) = unit * PRIV(mpc_usual_step)(extent.size);
     FRIT_AT(known, j, FRITI_COORDINATE_HINTED_STEP) =
@@ -161,7 +164,7 @@ FRIT_FN PRIV(mpc_rung) PRIV(mpc_rung_at)(PRIV(mpc_ladder) ladder, int index, Rea
 typedef struct {
     Real lost;     /* the step that changes the value by its rounding, or 0 if it has no slope */
     Real straight; /* a step over which it has about that slope */
-    Real longest;  /* the step that its third derivative allows */
+    Real longest;  /* the step that its third derivative or its saturation allows */
     Real kink;     /* the least step over which the slope changes in some other way */
 } PRIV(mpc_evidence);
 
@@ -190,13 +193,23 @@ FRIT_FN bool PRIV(mpc_straddles_hinge)(Real rise, Real next_rise, Real rounding)
            PRIV(abs)(next_rise / rise - FRITI_MPC_RUNG_RATIO) < 1;
 }
 
+/* Whether a value that had this slope changes no more between two rungs. Rounding inside a function
+ * makes flat stairs too, but a difference across one of those is steeper than the slope. */
+FRIT_FN bool PRIV(mpc_is_saturated)(Real slope, PRIV(mpc_rung) rung, PRIV(mpc_rung) higher)
+{
+    Real change = rung.slope * rung.step, further = higher.slope * higher.step - change;
+    return PRIV(abs)(rung.slope) < PRIV(abs)(slope) / 2 &&
+           PRIV(abs)(further) < PRIV(abs)(change) / 16;
+}
+
 /* The error of a smooth function's slope grows as the step squared. Hinges, jumps and rounding
  * inside the function change the slope in other ways, and are not taken for a bend. The climb ends
- * at a bend, or where the function fails. */
+ * at a bend, at a saturation, or where the function fails. */
 FRIT_FN PRIV(mpc_evidence) PRIV(mpc_climb)(PRIV(mpc_ladder) ladder)
 {
     enum { RATIO = FRITI_MPC_RUNG_RATIO, GROWTH = RATIO * RATIO };
-    const Scalar clear = 4; /* times the noise */
+    const Scalar clear = 4;                    /* times the noise */
+    const Scalar part_of_width = (Scalar)0.03; /* between the ends of a saturation */
     PRIV(mpc_evidence) found = {0, PRIV(infinity)(), PRIV(infinity)(), PRIV(infinity)()};
     Real step = ladder.foot / RATIO, slope = 0, noise = 0;
     bool has_changed = false;
@@ -224,6 +237,10 @@ FRIT_FN PRIV(mpc_evidence) PRIV(mpc_climb)(PRIV(mpc_ladder) ladder)
         if (PRIV(mpc_straddles_hinge)(next.sum - rung.sum, last.sum - next.sum,
                                       2 * clear * next.rounding))
             found.kink = PRIV(min)(found.kink, step);
+        if (PRIV(mpc_is_saturated)(slope, rung, last)) {
+            found.longest = part_of_width * 2 * step * size / PRIV(abs)(slope);
+            break;
+        }
 
         noise = PRIV(max)(noise, rung.rounding);
         if (gap * step <= clear * noise) continue;
