@@ -104,7 +104,8 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
     PRIV(kkt_errors) errors = PRIV(no_kkt_errors)(reducers, p.Q, multipliers);
     FN(copy)(frit_synced(t), p.r, u);
 
-    PRIV(subteam) subteam = PRIV(split)(t, p.Q.first, FRITI_SUBTEAMS(x.cols));
+    /* An exact team sums the errors knot by knot, as one thread does. */
+    PRIV(subteam) subteam = PRIV(split)(t, p.Q.first, t.exact ? 1 : FRITI_SUBTEAMS(x.cols));
     Real *own = work + friti_min(subteam.index, subteam.count - 1) * FRIT_KKT_RECOVER_WORK(1, n, m);
     View of_R = FN(mat_like)(own, m, m, like), of_Q = FN(mat_like)(own, n, n, like);
     Int info = PRIV(integer)(0);

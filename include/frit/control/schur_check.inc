@@ -32,6 +32,12 @@ FRIT_FN Scalar PRIV(greatest_kkt_loss)(void)
     return FRITI_BITS == 32 ? 20000 : (Scalar)1e10;
 }
 
+/* This lane's share of a knot's variables. An exact team leaves them all to its first lane, so that
+ * the sums, and with them the info, do not depend on the team. */
+#define FRITI_FOR_VARIABLES(t, i, n)                                                               \
+    for (int i = (t).exact ? frit_rank(t) * (n) : frit_rank(t); i < (n);                           \
+         i += (t).exact ? 1 : frit_size(t))
+
 FRIT_FN PRIV(kkt_errors) PRIV(no_kkt_errors)(frit_team t, Stack Q, View multipliers)
 {
     Real zero = PRIV(real)(0), noise = zero;
@@ -49,7 +55,7 @@ FRIT_FN PRIV(kkt_errors) PRIV(no_kkt_errors)(frit_team t, Stack Q, View multipli
 FRIT_FN Mask PRIV(may_hide_light_direction)(frit_team t, View W, View L)
 {
     Real excess = PRIV(real)(0);
-    FRIT_FOR (t, i, W.rows)
+    FRITI_FOR_VARIABLES (t, i, W.rows)
         excess += FRIT_AT(W, i, i) / FRIT_AT(L, i, i) / FRIT_AT(L, i, i) - 1;
     return FN(team_sum)(t, excess) > 1;
 }
@@ -80,7 +86,7 @@ FRIT_FN void PRIV(note_kkt_errors)(frit_team t, FN(lq_problem) p, View multiplie
     Stack dynamics = are_states ? p.A : p.B;
     PRIV(kkt_tally) *own = are_states ? &errors->states : &errors->controls;
     Mask may_hide = PRIV(may_hide_light_direction)(t, W, L);
-    FRIT_FOR (t, i, L.rows) {
+    FRITI_FOR_VARIABLES (t, i, L.rows) {
         Real pull = are_states ? FRIT_AT(multipliers, i, k) : PRIV(real)(0);
         Real terms = PRIV(abs)(pull), reach = PRIV(real)(are_states);
         for (int j = 0; j < dynamics.first.rows && k < dynamics.count; j++) {
