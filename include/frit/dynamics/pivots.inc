@@ -51,6 +51,7 @@ FRIT_FN Int PRIV(first_lost_pivot)(const PRIV(bodies) * b, View L)
         Mask is_lost = PRIV(pivot_is_lost)(pivot, PRIV(sum_of_moments)(b->all->inertia));
         first = PRIV(select)(is_lost & (index < first), index, first);
     }
+    if (friti_floats(b->model)) frit_sync(b->team); /* before that inertia is published again */
 
     Int info = PRIV(integer)(0);
     if (!PRIV(ever)(PRIV(any)(b->team, first < none))) return info;
