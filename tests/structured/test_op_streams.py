@@ -4,6 +4,9 @@ import concurrent.futures
 import contextlib
 import ctypes
 import gc
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -210,11 +213,12 @@ def test_memory_is_not_reused_under_work_that_is_held_up(torch, rng):
         use.check(stream)
 
 
-@pytest.mark.gpu
-@pytest.mark.parametrize("name", KINDS)
-def test_another_librarys_capture_survives(torch, rng, name):
+def capture_beside_operators(name):
     """An operator is dropped on the capturing thread, and another is made, applied and dropped on
     a second."""
+    import torch
+
+    rng = np.random.default_rng(0)
     dropped = Use(*needs_workspace(name, rng), rng)
     dropped.queue(None)
 
@@ -223,7 +227,6 @@ def test_another_librarys_capture_survives(torch, rng, name):
         use.queue(None)
         use.check(None)
 
-    gc.collect()  # PyTorch breaks its own capture if an earlier test's graph is collected in it
     x, graph = torch.ones(4, device="cuda"), torch.cuda.CUDAGraph()
     with torch.cuda.graph(graph):
         y = x + 1
@@ -233,6 +236,16 @@ def test_another_librarys_capture_survives(torch, rng, name):
         y = y * 2
     graph.replay()
     assert y.tolist() == [4.0] * 4
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("torch")
+@pytest.mark.parametrize("name", KINDS)
+def test_another_librarys_capture_survives(name):
+    """In a new process: in one that has used JAX, a capture that lasts several seconds fails."""
+    program = f"import test_op_streams; test_op_streams.capture_beside_operators({name!r})"
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", program], env=environment, check=True)
 
 
 @pytest.mark.gpu
