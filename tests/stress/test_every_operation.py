@@ -284,11 +284,11 @@ def test_unaligned_in_place_and_exact(device, cpu, operation, rng):
                 assert_array_equal(x, y)
 
 
-@pytest.mark.parametrize("target", ["emulated"])
-def test_an_exact_estimate_of_error_does_not_depend_on_the_team(device, cpu, rng):
-    """Only the whole batch has items whose huge terms make the order of kkt_recover's sums tell."""
-    inputs = batch_for(cpu.row("kkt_recover"), rng, np.float32, (5, 3, 2)).inputs
-    found, expected = (on.run("kkt_recover", *inputs, exact=True)[-1] for on in (device, cpu))
+@pytest.mark.parametrize("target, operation", [("emulated", "kkt_recover")])
+def test_an_exact_estimate_of_error_does_not_depend_on_the_team(device, cpu, operation, rng):
+    """The emulated GPU's usual batch is too small to hold an item for which a sum's order tells."""
+    inputs = batch_for(cpu.row(operation), rng, np.float32, (5, 3, 2), optional=True).inputs
+    found, expected = (on.run(operation, *inputs, exact=True)[-1] for on in (device, cpu))
     assert_array_equal(found, expected)
 
 
