@@ -73,6 +73,21 @@ FRIT_FN Real FN(amax)(frit_team t, View X)
     return greatest;
 }
 
+/* The greatest magnitude in row i. Each lane finds it for itself. */
+FRIT_FN Real PRIV(greatest_in_row)(View A, int i)
+{
+    Real greatest = PRIV(real)(0);
+    FRITI_ROLLED
+    for (int j = 0; j < A.cols; j++)
+        greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(A, i, j)));
+    return greatest;
+}
+
+FRIT_FN Real PRIV(greatest_in_column)(View A, int j)
+{
+    return PRIV(greatest_in_row)(FN(trans)(A), j);
+}
+
 /* The square root of the sum of x_ij^2. It overflows or underflows only if the result does. */
 FRIT_FN Real FN(nrm2)(frit_team t, View X)
 {

@@ -2,15 +2,6 @@
  * least norm. But a factorisation by columns sees a light row only as the rounding of the heavy
  * ones, so such a system is first tried with its rows at one size. */
 
-FRIT_FN Real PRIV(greatest_in_row)(View A, int i)
-{
-    Real greatest = PRIV(real)(0);
-    FRITI_ROLLED
-    for (int j = 0; j < A.cols; j++)
-        greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(A, i, j)));
-    return greatest;
-}
-
 /* Whether A's rows differ much in size, and none is zero. Told to all. */
 FRIT_FN Mask PRIV(has_uneven_rows)(frit_team t, View A)
 {
@@ -62,7 +53,7 @@ FRIT_FN Mask PRIV(misses_equations)(frit_team t, View A, View X, View B)
             }
             total += FN(fma)(t, PRIV(real)(EPSILON), terms, PRIV(abs)(residual));
         }
-        misses |= (2 * total <= PRIV(greatest_in_row)(FN(trans)(B), c)) == 0;
+        misses |= (2 * total <= PRIV(greatest_in_column)(B, c)) == 0;
     }
     return PRIV(any)(t, misses);
 }

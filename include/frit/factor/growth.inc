@@ -74,10 +74,7 @@ FRIT_FN Int PRIV(refuse_growth)(Int info, int n, Real size, Real original)
  * early, since the next column may do the same and their errors add up. */
 FRIT_FN Mask PRIV(has_grown)(View A, int k, Real size, Real original)
 {
-    Real greatest = PRIV(real)(0);
-    FRITI_ROLLED
-    for (int j = k; j < A.cols; j++)
-        greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(A, k, j)));
+    Real greatest = PRIV(greatest_in_row)(FN(sub)(A, k, k, 1, A.cols - k), 0);
     return (size > PRIV(usual_growth)(A.rows) * original) |
            (greatest > (Scalar)FRITI_ELEMENT_GROWTH * original);
 }
