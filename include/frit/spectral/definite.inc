@@ -57,7 +57,7 @@ FRIT_FN bool PRIV(factor_with_pivoting)(frit_team t, View W, Real least, Real *d
 
 /* Replaces s.W, as load_padded leaves it, by multiples of its eigenvectors, and leaves their values
  * in s.d. Returns false if it is not definite, or spans too much for Jacobi. Ends on a barrier. */
-FRIT_FN bool PRIV(diagonalize_definite)(frit_team t, PRIV(division) s)
+FRIT_FN bool PRIV(diagonalize_definite)(frit_team t, PRIV(merge_space) s)
 {
     /* So the squared lengths of the columns are in Jacobi's range. */
     const Scalar size = (Scalar)FRITI_JACOBI_SIZE * FRITI_JACOBI_SIZE;

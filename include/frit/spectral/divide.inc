@@ -22,7 +22,7 @@ typedef struct {
     /* By place in a block, where the poles ascend and the deflated columns come last. */
     Real *poles, *weights, *bases, *offsets;
     int *columns, *counts; /* where the pole came from, and how many its block has */
-} PRIV(division);
+} PRIV(merge_space);
 
 FRIT_FN bool PRIV(fits_scratch)(frit_team t, int n)
 {
@@ -30,13 +30,13 @@ FRIT_FN bool PRIV(fits_scratch)(frit_team t, int n)
 }
 
 /* `work` may be slow memory, so the scratch takes everything if it can, or else the vectors. */
-FRIT_FN PRIV(division) PRIV(lay_out_division)(frit_team t, int n, Real *work)
+FRIT_FN PRIV(merge_space) PRIV(lay_out_merges)(frit_team t, int n, Real *work)
 {
     int stride = PRIV(padded_stride)(n + 2);
     int length = PRIV(runs_in)(n + FRITI_SECULAR_RUN - 1) * FRITI_RUN_LENGTH;
     bool all_fit = PRIV(fits_scratch)(t, n);
     bool vectors_fit = t.scratch_bytes / (int)sizeof(Real) >= FRITI_DIVIDE_CONQUER_VECTORS(n);
-    PRIV(division) s;
+    PRIV(merge_space) s;
     s.W = FN(strided)(all_fit ? (Real *)t.scratch : PRIV(next_run)(work), n, n, 1, stride);
     s.d = vectors_fit && !all_fit ? (Real *)t.scratch : s.W.data + n * stride;
     s.e = s.d + length;
@@ -80,7 +80,7 @@ FRIT_FN bool friti_has_halves(friti_merge m)
 #endif
 
 /* The element of T that joins the halves. */
-FRIT_FN Real PRIV(coupling)(PRIV(division) s, friti_merge m)
+FRIT_FN Real PRIV(coupling)(PRIV(merge_space) s, friti_merge m)
 {
     return friti_has_halves(m) ? s.e[m.middle - 1] : 0;
 }
@@ -92,7 +92,7 @@ FRIT_FN Real PRIV(deflation_tolerance)(Real coupling)
 }
 
 /* A column whose z is negligible is an eigenvector already: it is deflated. */
-FRIT_FN void PRIV(gather_z)(frit_team t, PRIV(division) s, int level)
+FRIT_FN void PRIV(gather_z)(frit_team t, PRIV(merge_space) s, int level)
 {
     int n = s.W.cols;
     FRIT_FOR (t, j, n) {
@@ -105,7 +105,7 @@ FRIT_FN void PRIV(gather_z)(frit_team t, PRIV(division) s, int level)
     frit_sync(t);
 }
 
-FRIT_FN void PRIV(sort_poles)(frit_team t, PRIV(division) s, int level)
+FRIT_FN void PRIV(sort_poles)(frit_team t, PRIV(merge_space) s, int level)
 {
     FRIT_FOR (t, j, s.W.cols) {
         friti_merge m = friti_merge_of(s.W.cols, level, j);
@@ -128,7 +128,7 @@ FRIT_FN void PRIV(sort_poles)(frit_team t, PRIV(division) s, int level)
     frit_sync(t);
 }
 
-FRIT_FN bool PRIV(has_close_poles)(frit_team t, PRIV(division) s, int level)
+FRIT_FN bool PRIV(has_close_poles)(frit_team t, PRIV(merge_space) s, int level)
 {
     bool close = false;
     FRIT_FOR (t, i, s.W.cols) {
@@ -141,7 +141,7 @@ FRIT_FN bool PRIV(has_close_poles)(frit_team t, PRIV(division) s, int level)
 
 /* Of two poles that are all but equal, a rotation of their columns deflates the first. One lane of
  * each block finds the rotations, and then each lane applies them to a row. */
-FRIT_FN void PRIV(deflate_close_poles)(frit_team t, PRIV(division) s, int level)
+FRIT_FN void PRIV(deflate_close_poles)(frit_team t, PRIV(merge_space) s, int level)
 {
     int n = s.W.cols;
     Real *cosines = s.bases, *sines = s.offsets;
@@ -178,7 +178,7 @@ FRIT_FN void PRIV(deflate_close_poles)(frit_team t, PRIV(division) s, int level)
 
 /* The equation of place i in block m, which has no terms if that place has no root. */
 FRIT_FN PRIV(secular_equation)
-    PRIV(equation_of)(frit_team t, PRIV(division) s, friti_merge m, int i, int sharers)
+    PRIV(equation_of)(frit_team t, PRIV(merge_space) s, friti_merge m, int i, int sharers)
 {
     PRIV(secular_equation) f = {s.poles + m.start, s.weights + m.start, 0, 0, sharers};
     if (i < m.end && i - m.start < s.counts[i]) f.count = s.counts[i];
@@ -188,7 +188,7 @@ FRIT_FN PRIV(secular_equation)
 
 /* Leaves the roots in bases and offsets, the eigenvalues in d, and the z that fits them in weights.
  */
-FRIT_FN void PRIV(find_roots)(frit_team t, PRIV(division) s, int level, bool *ran_out)
+FRIT_FN void PRIV(find_roots)(frit_team t, PRIV(merge_space) s, int level, bool *ran_out)
 {
     enum { LEAST_TERMS = 16 }; /* to a lane, to pay for the shuffles */
     int n = s.W.cols, spare = friti_min(friti_floor_pow2(friti_max(1, t.lanes / n)), 8);
@@ -222,7 +222,7 @@ FRIT_FN void PRIV(find_roots)(frit_team t, PRIV(division) s, int level, bool *ra
 
 /* Multiplies the columns of each block by its eigenvectors, in place. A lane makes a few runs of
  * two columns, and the team makes whole rows before it stores them. */
-FRIT_FN void PRIV(multiply_by_vectors)(frit_team t, PRIV(division) s, int level)
+FRIT_FN void PRIV(multiply_by_vectors)(frit_team t, PRIV(merge_space) s, int level)
 {
     int n = s.W.cols, pairs = friti_ceil_div(n, 2), runs = PRIV(runs_in)(n + 2);
     int groups = friti_max(1, t.lanes / pairs);
@@ -277,7 +277,7 @@ FRIT_FN void PRIV(multiply_by_vectors)(frit_team t, PRIV(division) s, int level)
 
 /* Replaces the symmetric s.W, as load_padded leaves it, by its eigenvectors, and leaves their
  * values in s.d, in no order. Returns whether the steps for any ran out. Ends on a barrier. */
-FRIT_FN bool PRIV(divide_and_conquer)(frit_team t, PRIV(division) s)
+FRIT_FN bool PRIV(divide_and_conquer)(frit_team t, PRIV(merge_space) s)
 {
     int n = s.W.cols;
     PRIV(reduction_vectors) vectors = {s.z, s.poles, s.weights};

@@ -64,7 +64,7 @@ FRIT_FN Int PRIV(gesvd_large)(frit_team t, View A, View U, View s, View V, Real 
 {
     int m = A.rows, n = A.cols;
     View W = FN(strided)(PRIV(next_run)(work), m, n, 1, PRIV(padded_stride)(m));
-    PRIV(division) space = PRIV(lay_out_division)(t, n, W.data + n * W.col_stride);
+    PRIV(merge_space) space = PRIV(lay_out_merges)(t, n, W.data + n * W.col_stride);
     View Z = space.W;
     Real *values = space.d, *of_w = space.e, *of_z = space.z;
     int *order = space.columns;
@@ -109,7 +109,7 @@ FRIT_FN Int PRIV(gesvd_tall)(frit_team t, View A, View U, View s, View V, Real *
     Real *lengths = work + m * n + n * n, zero = PRIV(real)(0);
     PRIV(share)(t, W);
 #if FRITI_TEAMS
-    if (FRITI_WITH_DIVISION && (PRIV(is_large_gesvd)(t, A) || !FRITI_WITH_PLAIN_JACOBI))
+    if (FRITI_WITH_DIVIDE_CONQUER && (PRIV(is_large_gesvd)(t, A) || !FRITI_WITH_PLAIN_JACOBI))
         return PRIV(gesvd_large)(t, A, U, s, V, work);
 #endif
 

@@ -89,7 +89,7 @@ FRIT_FN void PRIV(multiply_in_place)(frit_team t, View W, View Z)
 
 /* Leaves an orthogonal Z in s.W, and replaces W, which is scaled for Jacobi, by W Z. Ends on a
  * barrier. */
-FRIT_FN void PRIV(start_from_gram)(frit_team t, View W, PRIV(division) s)
+FRIT_FN void PRIV(start_from_gram)(frit_team t, View W, PRIV(merge_space) s)
 {
     View Z = s.W;
     PRIV(gram_matrix)(t, W, 1 / ((Scalar)FRITI_JACOBI_SIZE * FRITI_JACOBI_SIZE), Z);

@@ -73,7 +73,7 @@ FRIT_FN bool PRIV(is_large_syev)(frit_team t, View A)
 FRIT_FN Int PRIV(syev_large)(frit_team t, View A, View w, View V, Real *work)
 {
     int n = A.rows;
-    PRIV(division) s = PRIV(lay_out_division)(t, n, work);
+    PRIV(merge_space) s = PRIV(lay_out_merges)(t, n, work);
     Real scale = PRIV(load_padded)(t, A, 1, s.W, s.d), *lengths = s.z;
     if (scale == 0) return PRIV(fail_not_finite)(t, w);
     bool ran_out = false;
@@ -121,7 +121,7 @@ FRIT_FN Int FN(syev)(frit_team t, View A, View w, View V, Real *work)
         if (PRIV(ever)(graded == 0))
             ran_out = PRIV(diagonalize_by_ql)(PRIV(as_lower)(A), W, values, w, V);
 #if FRITI_TEAMS
-    } else if (FRITI_WITH_DIVISION && PRIV(is_large_syev)(t, A)) {
+    } else if (FRITI_WITH_DIVIDE_CONQUER && PRIV(is_large_syev)(t, A)) {
         Int info = PRIV(syev_large)(t, A, w, V, work);
         graded = info == FRITI_HARD_CASE;
         if (!graded) return info;

@@ -60,7 +60,7 @@ static void write_spectral_switch(const friti_writer *w)
     if (order && friti_can_divide(order, lanes))
         FRITI_LINE(w, "#define FRITI_WITH_PLAIN_JACOBI 0");
     else if (friti_is_built_in(w->problem->operation) || lanes < FRIT_WARP_SIZE)
-        FRITI_LINE(w, "#define FRITI_WITH_DIVISION 0");
+        FRITI_LINE(w, "#define FRITI_WITH_DIVIDE_CONQUER 0");
 }
 
 static void write_tree_switches(const friti_writer *w)

@@ -101,8 +101,8 @@
 #endif
 
 /* The bodies of large eigenpairs and SVDs, which divide and conquer; and those of all others. */
-#ifndef FRITI_WITH_DIVISION
-#define FRITI_WITH_DIVISION 1
+#ifndef FRITI_WITH_DIVIDE_CONQUER
+#define FRITI_WITH_DIVIDE_CONQUER 1
 #endif
 #ifndef FRITI_WITH_PLAIN_JACOBI
 #define FRITI_WITH_PLAIN_JACOBI 1
