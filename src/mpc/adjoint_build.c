@@ -101,18 +101,6 @@ static double stride_for(const frit_mpc_settings *settings)
     return is_nested ? of_differences : 1;
 }
 
-/* Steps are chosen once, at the plan, so that all the probes have the same. Their calls go to a
- * list of their own. */
-static friti_mpc_steps add_steps(frit_mpc *model, friti_call_list *list, friti_mpc_purpose purpose)
-{
-    friti_call_list of_probe = model->iterate;
-    model->iterate = *list;
-    friti_mpc_steps steps = friti_mpc_add_steps(model, purpose);
-    *list = model->iterate;
-    model->iterate = of_probe;
-    return steps;
-}
-
 static friti_mpc_expansion add_probe(frit_mpc_adjoint *adjoint)
 {
     frit_mpc *model = &adjoint->model;
@@ -221,7 +209,7 @@ static void add_parameters(frit_mpc_adjoint *adjoint, const friti_mpc_expansion 
     adjoint->parameter_direction =
         friti_mpc_reals(model, FRITI_SHAPE(model->settings.parameter_size));
     frit_array steps =
-        add_steps(model, &adjoint->choose_parameter_steps, FRITI_FOR_PARAMETERS).chosen;
+        friti_mpc_add_steps(model, &adjoint->choose_parameter_steps, FRITI_FOR_PARAMETERS).chosen;
     if (!steps.data) return; /* no function reads them, and their gradient stays 0 */
     steps = friti_slice(friti_pick(steps, 1, 0), -1, model->tangents + model->controls,
                         model->settings.parameter_size);
@@ -253,7 +241,9 @@ static frit_status build(frit_mpc_adjoint *adjoint)
 
     adjoint->gradients.wide = add_gradients(model);
     if (adjoint->dtype == FRIT_F32) add_conversions(adjoint);
-    model->steps = add_steps(model, &adjoint->choose_steps, FRITI_FOR_HESSIANS);
+
+    /* Steps are chosen once, at the plan, so that all the probes have the same. */
+    model->steps = friti_mpc_add_steps(model, &adjoint->choose_steps, FRITI_FOR_HESSIANS);
     friti_mpc_expansion lq = add_probe(adjoint);
     solution w = add_solve(adjoint, &lq);
     add_terms(adjoint, &lq, &w);

@@ -27,7 +27,8 @@ void friti_mpc_add_costs(frit_mpc *mpc, frit_array x, frit_array u, frit_array c
 {
     frit_array residuals = friti_mpc_reals_like(mpc, x, FRITI_SHAPE(mpc->settings.residual_size));
     if (residuals.data)
-        friti_mpc_add_values(mpc, mpc->settings.residuals, (friti_mpc_knots){x, u}, residuals);
+        friti_mpc_add_values(mpc, &mpc->iterate, mpc->settings.residuals, (friti_mpc_knots){x, u},
+                             residuals);
     frit_array poses = add_poses(mpc, x);
     const friti_binding *bindings = FRITI_BIND({"x", x}, {"u", u}, {"residuals", residuals},
                                                {"poses", poses}, {"costs", costs});

@@ -58,7 +58,7 @@ frit_array friti_mpc_add_arrivals(frit_mpc *mpc, frit_array x, frit_array u)
                                          {"next_v", friti_mpc_v_of(mpc, next)}),
                               &options);
     else
-        friti_mpc_add_values(mpc, mpc->settings.dynamics, at, next);
+        friti_mpc_add_values(mpc, &mpc->iterate, mpc->settings.dynamics, at, next);
     return arrivals;
 }
 
@@ -66,7 +66,7 @@ void friti_mpc_add_rollout(frit_mpc *mpc, frit_array start, frit_array x, frit_a
 {
     if (!mpc->settings.robot) {
         for (int k = 0; k < mpc->settings.knots - 1; k++)
-            friti_mpc_add_values(mpc, mpc->settings.dynamics, knots_of(x, u, k, 1),
+            friti_mpc_add_values(mpc, &mpc->iterate, mpc->settings.dynamics, knots_of(x, u, k, 1),
                                  friti_slice(x, FRITI_KNOTS, k + 1, 1));
         return;
     }

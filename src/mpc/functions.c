@@ -21,8 +21,8 @@ bool friti_mpc_lacks_jacobians(frit_mpc_function function)
     return function.operation && !has_jacobians(function);
 }
 
-static void add_call(frit_mpc *mpc, frit_mpc_function function, friti_mpc_knots at,
-                     frit_array values, friti_mpc_jacobians J)
+static void add_call(frit_mpc *mpc, friti_call_list *list, frit_mpc_function function,
+                     friti_mpc_knots at, frit_array values, friti_mpc_jacobians J)
 {
     const frit_operation *row = function.operation;
     friti_binding bindings[6] = {{.array = at.x}, {.array = at.u}};
@@ -35,17 +35,17 @@ static void add_call(frit_mpc *mpc, frit_mpc_function function, friti_mpc_knots 
     bindings[next++].array = J.in_x;
     bindings[next].array = J.in_u;
     friti_mpc_add(
-        mpc, &mpc->iterate,
+        mpc, list,
         (friti_mpc_call){row, bindings, .is_by_position = true, .options = function.options});
 }
 
-void friti_mpc_add_values(frit_mpc *mpc, frit_mpc_function function, friti_mpc_knots at,
-                          frit_array values)
+void friti_mpc_add_values(frit_mpc *mpc, friti_call_list *list, frit_mpc_function function,
+                          friti_mpc_knots at, frit_array values)
 {
     const frit_operand *outputs = function.operation->outputs;
     bool needs_room =
         has_jacobians(function) && !(outputs[1].flags & outputs[2].flags & FRIT_OPERAND_OPTIONAL);
-    add_call(mpc, function, at, values,
+    add_call(mpc, list, function, at, values,
              needs_room ? new_jacobians(mpc, values) : (friti_mpc_jacobians){0});
 }
 
@@ -68,18 +68,18 @@ static frit_array every_other(frit_array values, int first)
     return friti_move_first_axis(values, -2);
 }
 
-friti_mpc_knots friti_mpc_add_points(frit_mpc *mpc, friti_mpc_knots at, frit_array directions,
-                                     frit_array steps)
+friti_mpc_knots friti_mpc_add_points(frit_mpc *mpc, friti_call_list *list, friti_mpc_knots at,
+                                     frit_array directions, frit_array steps)
 {
     frit_array points = friti_with_axis(at.x, 0);
     points.shape[0] = directions.shape[0];
     friti_mpc_knots moved = at;
     moved.x = friti_mpc_reals_like(mpc, points, FRITI_SHAPE(mpc->states));
     moved.u = friti_mpc_reals_like(mpc, points, FRITI_SHAPE(at.u.shape[at.u.axes - 1]));
-    friti_mpc_add_by_knot(mpc, &friti_mpc_perturb,
-                          FRITI_BIND({"x", at.x}, {"u", at.u}, {"direction", directions},
-                                     {"steps", steps}, {"moved_x", moved.x}, {"moved_u", moved.u}),
-                          NULL);
+    const friti_binding *bindings =
+        FRITI_BIND({"x", at.x}, {"u", at.u}, {"direction", directions}, {"steps", steps},
+                   {"moved_x", moved.x}, {"moved_u", moved.u});
+    friti_mpc_add(mpc, list, (friti_mpc_call){&friti_mpc_perturb, bindings, .is_by_knot = true});
     return moved;
 }
 
@@ -87,9 +87,10 @@ static void add_differences(frit_mpc *mpc, frit_mpc_function function, friti_mpc
                             int64_t size, friti_mpc_jacobians J)
 {
     frit_array directions = new_directions(mpc, mpc->tangents + mpc->controls);
-    friti_mpc_knots moved = friti_mpc_add_points(mpc, at, directions, mpc->steps.chosen);
+    friti_mpc_knots moved =
+        friti_mpc_add_points(mpc, &mpc->iterate, at, directions, mpc->steps.chosen);
     frit_array values = friti_mpc_reals_like(mpc, moved.x, FRITI_SHAPE(size));
-    friti_mpc_add_values(mpc, function, moved, values);
+    friti_mpc_add_values(mpc, &mpc->iterate, function, moved, values);
     friti_mpc_add_by_knot(mpc, &friti_mpc_slopes,
                           FRITI_BIND({"x", at.x}, {"u", at.u}, {"ahead", every_other(values, 0)},
                                      {"behind", every_other(values, 1)},
@@ -103,9 +104,9 @@ friti_mpc_jacobians friti_mpc_add_values_and_jacobians(frit_mpc *mpc, frit_mpc_f
 {
     friti_mpc_jacobians J = new_jacobians(mpc, values);
     if (has_jacobians(function)) {
-        add_call(mpc, function, at, values, J);
+        add_call(mpc, &mpc->iterate, function, at, values, J);
     } else {
-        friti_mpc_add_values(mpc, function, at, values);
+        friti_mpc_add_values(mpc, &mpc->iterate, function, at, values);
         add_differences(mpc, function, at, values.shape[values.axes - 1], J);
     }
     return J;

@@ -1,6 +1,6 @@
 /* The calls that evaluate a controller's dynamics and cost, and their derivatives, on whole batches
- * of knots. Each adds to `iterate`, for the states x (..., batch, knots, states) and the controls u
- * of some trajectories. */
+ * of knots. Each adds to the list that it is given, or else to `iterate`, for the states x (...,
+ * batch, knots, states) and the controls u of some trajectories. */
 #ifndef FRIT_MPC_MODEL_H
 #define FRIT_MPC_MODEL_H
 
@@ -21,16 +21,16 @@ typedef struct {
 
 /* ---- functions.c: a caller's function, which is called as the row that it is ---- */
 
-void friti_mpc_add_values(frit_mpc *mpc, frit_mpc_function function, friti_mpc_knots at,
-                          frit_array values);
+void friti_mpc_add_values(frit_mpc *mpc, friti_call_list *list, frit_mpc_function function,
+                          friti_mpc_knots at, frit_array values);
 friti_mpc_jacobians friti_mpc_add_values_and_jacobians(frit_mpc *mpc, frit_mpc_function function,
                                                        friti_mpc_knots at, frit_array values);
 
 bool friti_mpc_lacks_jacobians(frit_mpc_function function);
 
 /* The knots moved by each of the directions (points, 1, 1, n + m) times the steps. */
-friti_mpc_knots friti_mpc_add_points(frit_mpc *mpc, friti_mpc_knots at, frit_array directions,
-                                     frit_array steps);
+friti_mpc_knots friti_mpc_add_points(frit_mpc *mpc, friti_call_list *list, friti_mpc_knots at,
+                                     frit_array directions, frit_array steps);
 
 /* ---- steps.c ---- */
 
@@ -42,7 +42,8 @@ typedef enum {
 
 /* The steps that suit differences of the caller's functions at the plan.
  * Where there is no such function, it adds no call and returns no data. */
-friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_mpc_purpose purpose);
+friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_call_list *list,
+                                    friti_mpc_purpose purpose);
 
 /* ---- dynamics.c ---- */
 

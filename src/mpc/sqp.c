@@ -115,7 +115,7 @@ static friti_mpc_trials add_trials(frit_mpc *mpc, const steps *s)
 void friti_mpc_add_sqp(frit_mpc *mpc)
 {
     frit_array x = friti_mpc_get(mpc, "states"), u = friti_mpc_get(mpc, "controls");
-    mpc->steps = friti_mpc_add_steps(mpc, FRITI_FOR_JACOBIANS);
+    mpc->steps = friti_mpc_add_steps(mpc, &mpc->iterate, FRITI_FOR_JACOBIANS);
     friti_mpc_expansion lq = friti_mpc_add_expansion(mpc, x, u);
     steps s = {.infos = friti_mpc_integers(mpc, FRITI_SHAPE(mpc->settings.batch))};
     s.dx = friti_mpc_reals_like(mpc, x, FRITI_SHAPE(mpc->tangents));

@@ -13,15 +13,16 @@ typedef struct {
     int dynamics, residuals;
 } value_counts;
 
-static frit_array add_values(frit_mpc *mpc, friti_mpc_knots at, value_counts counts)
+static frit_array add_values(frit_mpc *mpc, friti_call_list *list, friti_mpc_knots at,
+                             value_counts counts)
 {
     frit_array values =
         friti_mpc_reals_like(mpc, at.x, FRITI_SHAPE(counts.dynamics + counts.residuals));
     if (counts.dynamics)
-        friti_mpc_add_values(mpc, mpc->settings.dynamics, at,
+        friti_mpc_add_values(mpc, list, mpc->settings.dynamics, at,
                              friti_slice(values, -1, 0, counts.dynamics));
     if (counts.residuals)
-        friti_mpc_add_values(mpc, mpc->settings.residuals, at,
+        friti_mpc_add_values(mpc, list, mpc->settings.residuals, at,
                              friti_slice(values, -1, counts.dynamics, counts.residuals));
     return values;
 }
@@ -83,12 +84,13 @@ static frit_array parameters_in(const frit_mpc *mpc, frit_array u_and_parameters
     return count ? friti_slice(u_and_parameters, -1, mpc->controls, count) : (frit_array){0};
 }
 
-static survey add_survey(frit_mpc *mpc, value_counts counts, frit_array rungs)
+static survey add_survey(frit_mpc *mpc, friti_call_list *list, value_counts counts,
+                         frit_array rungs)
 {
     const frit_mpc_settings *settings = &mpc->settings;
     int batch = settings->batch;
     friti_mpc_knots plan = {at_stages(mpc, "states"), at_stages(mpc, "controls")};
-    frit_array values = add_values(mpc, plan, counts);
+    frit_array values = add_values(mpc, list, plan, counts);
     survey s;
     s.x = friti_mpc_reals(mpc, FRITI_SHAPE(batch, LADDER_KNOTS, mpc->states));
     s.u_and_parameters =
@@ -107,12 +109,11 @@ static survey add_survey(frit_mpc *mpc, value_counts counts, frit_array rungs)
         {"their_parameters", parameters_in(mpc, s.u_and_parameters)}, {"sizes", s.sizes},
         {"coordinates", s.coordinates});
     frit_options options = friti_mpc_parameters(counts.residuals ? counts.dynamics : 0, 0, 0);
-    friti_mpc_add(mpc, &mpc->iterate,
-                  (friti_mpc_call){&friti_mpc_survey, bindings, .options = &options});
+    friti_mpc_add(mpc, list, (friti_mpc_call){&friti_mpc_survey, bindings, .options = &options});
     return s;
 }
 
-friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_mpc_purpose purpose)
+friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_call_list *list, friti_mpc_purpose purpose)
 {
     const frit_mpc_settings *settings = &mpc->settings;
     value_counts counts = {is_included(settings->dynamics, purpose) ? mpc->states : 0,
@@ -121,21 +122,21 @@ friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_mpc_purpose purpose)
     int varied = purpose == FRITI_FOR_PARAMETERS ? settings->parameter_size : 0;
     int columns = mpc->tangents + mpc->controls + varied;
     frit_array rungs = new_rungs(mpc, columns);
-    survey s = add_survey(mpc, counts, rungs);
+    survey s = add_survey(mpc, list, counts, rungs);
 
     frit_array tops = friti_with_axis(friti_pick(s.coordinates, -1, FRITI_COORDINATE_TOP_RUNG), 1);
     friti_mpc_knots at = {s.x, friti_slice(s.u_and_parameters, -1, 0, mpc->controls + varied)};
-    friti_mpc_knots moved = friti_mpc_add_points(mpc, at, rungs, tops);
+    friti_mpc_knots moved = friti_mpc_add_points(mpc, list, at, rungs, tops);
     moved.parameters = parameters_in(mpc, varied ? moved.u : s.u_and_parameters);
     moved.u = friti_slice(moved.u, -1, 0, mpc->controls);
-    frit_array ladders = add_values(mpc, moved, counts);
+    frit_array ladders = add_values(mpc, list, moved, counts);
 
     frit_array steps = friti_mpc_reals(mpc, FRITI_SHAPE(settings->batch, columns));
     const friti_binding *bindings =
         FRITI_BIND({"ahead", side_of(ladders, 0)}, {"behind", side_of(ladders, 1)},
                    {"sizes", s.sizes}, {"coordinate", friti_move_first_axis(s.coordinates, 1)},
                    {"step", friti_move_first_axis(steps, 1)});
-    friti_mpc_add(mpc, &mpc->iterate, (friti_mpc_call){&friti_mpc_choose_step, bindings});
+    friti_mpc_add(mpc, list, (friti_mpc_call){&friti_mpc_choose_step, bindings});
     frit_array hinted = friti_pick(s.coordinates, -1, FRITI_COORDINATE_HINTED_STEP);
     return (friti_mpc_steps){friti_with_axis(steps, 1), friti_with_axis(hinted, 1)};
 }

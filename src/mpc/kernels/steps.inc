@@ -12,15 +12,6 @@ FRIT_FN Real PRIV(mpc_power_of_two_near)(Real value)
 
 /* ---- Before the ladder ---- */
 
-/* The greatest size in column j. */
-FRIT_FN Real PRIV(mpc_column_size)(View trajectory, int j)
-{
-    Real size = 0;
-    for (int k = 0; k < trajectory.rows; k++)
-        size = PRIV(max)(size, PRIV(abs)(FRIT_AT(trajectory, k, j)));
-    return size;
-}
-
 /* The knot whose values, from column `first` on, differ most from those of the first knot. A term
  * that acts on only a part of the plan, as an obstacle's does, is seen at one of the two. */
 FRIT_FN int PRIV(mpc_most_different_knot)(View values, View sizes, int first)
@@ -62,7 +53,7 @@ FRIT_FN PRIV(mpc_extent) PRIV(mpc_extent_of)(const FN(item) * item, int group, i
     Real lower = FRIT_AT(FN(input)(item, input + 2), i, 0);
     Real upper = FRIT_AT(FN(input)(item, input + 3), i, 0);
     PRIV(mpc_extent) extent;
-    extent.size = PRIV(mpc_column_size)(FN(input)(item, input), i);
+    extent.size = PRIV(greatest_in_column)(FN(input)(item, input), i);
     extent.hint = weighted_units * PRIV(mpc_weighted_unit)(FN(input)(item, input + 1), i);
     extent.range = upper > lower ? upper - lower : PRIV(infinity)();
     return extent;
@@ -99,7 +90,7 @@ FRIT_FN void PRIV(mpc_enter_coordinates)(const FN(item) * item, Real greatest_va
     for (int j = 0; j < known.rows; j++) {
         PRIV(mpc_extent) extent = {1, 0, PRIV(infinity)()}; /* of a base's pose */
         if (j >= n + m) {
-            extent.size = PRIV(mpc_column_size)(parameters, j - n - m);
+            extent.size = PRIV(greatest_in_column)(parameters, j - n - m);
             extent.hint = extent.size; /* as a mass or an inertia acts over its own size */
         } else if (j >= n) {
             extent = PRIV(mpc_extent_of)(item, FRITI_SURVEY_U, j - n);
@@ -119,7 +110,7 @@ FRIT_FN int PRIV(mpc_survey)(frit_team t, const FN(item) * item)
     View sizes = FN(output)(item, FRITI_SURVEY_OUT_SIZES);
     Real greatest = 0;
     for (int i = 0; i < values.cols; i++) {
-        FRIT_AT(sizes, i, 0) = PRIV(mpc_column_size)(values, i);
+        FRIT_AT(sizes, i, 0) = PRIV(greatest_in_column)(values, i);
         greatest = PRIV(max)(greatest, FRIT_AT(sizes, i, 0));
     }
 
