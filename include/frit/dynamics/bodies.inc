@@ -51,20 +51,27 @@ typedef struct {
     const FN(multibody) * model;
     int count;
     bool in_lanes;
-    int first, turns; /* this lane's bodies */
-    int nearest, parent,
-        end; /* in lanes: this lane's body or else the last, and its place in the tree */
-    Real gravity_x, gravity_y,
-        gravity_z;    /* an array would hide the counts until too late to unroll */
+    int first; /* of this lane's bodies */
+
+    /* In lanes: this lane's body or else the last, and its place in the tree. */
+    int nearest, parent, end;
+
+    /* An array would hide the counts until too late to unroll. */
+    Real gravity_x, gravity_y, gravity_z;
+
     PRIV(body) * own; /* in registers */
     PRIV(body) * all; /* in the workspace */
     Real *rest;       /* of the workspace */
 } PRIV(bodies);
 
+/* Whether each body has a lane of its own. A macro, so that the switch is seen before inlining. */
+#define friti_in_lanes(b) (!FRITI_WITH_SERIAL_RECURSIONS || (b)->in_lanes)
+
 /* Unrolled, such a loop lets a lone lane keep its workspace in registers. */
 #define FRITI_FOR_BODIES_FROM(b, i, start)                                                         \
     FRIT_UNROLL                                                                                    \
-    for (int turn_##i = 0, i = (start); turn_##i < (b)->turns; turn_##i++, i++)                    \
+    for (int turn_##i = 0, i = (start); turn_##i < (friti_in_lanes(b) ? 1 : (b)->count);           \
+         turn_##i++, i++)                                                                          \
         if (i >= (b)->count) {                                                                     \
         } else
 
@@ -83,11 +90,10 @@ FRIT_FN PRIV(bodies)
     b.model = model;
     b.count = model->joints.cols;
     b.in_lanes = friti_allows_fast_path(t, t.lanes > 1) & (t.lanes >= b.count) & (b.count > 0);
-    b.first = b.in_lanes || frit_rank(t) == 0 ? frit_rank(t) : b.count;
-    b.turns = b.in_lanes ? 1 : b.count;
-    b.nearest = b.in_lanes ? friti_min(b.first, b.count - 1) : b.first;
-    b.parent = b.in_lanes ? PRIV(tree_list)(model, FRITI_TREE_PARENT, b.nearest) : -1;
-    b.end = b.in_lanes ? PRIV(tree_list)(model, FRITI_TREE_END, b.nearest) : 0;
+    b.first = friti_in_lanes(&b) || frit_rank(t) == 0 ? frit_rank(t) : b.count;
+    b.nearest = friti_in_lanes(&b) ? friti_min(b.first, b.count - 1) : b.first;
+    b.parent = friti_in_lanes(&b) ? PRIV(tree_list)(model, FRITI_TREE_PARENT, b.nearest) : -1;
+    b.end = friti_in_lanes(&b) ? PRIV(tree_list)(model, FRITI_TREE_END, b.nearest) : 0;
     b.gravity_x = FRIT_AT(model->gravity, 0, 0);
     b.gravity_y = FRIT_AT(model->gravity, 1, 0);
     b.gravity_z = FRIT_AT(model->gravity, 2, 0);
@@ -101,7 +107,7 @@ FRIT_FN PRIV(bodies)
 /* One of this lane's bodies. */
 FRIT_FN PRIV(body) * PRIV(body_at)(const PRIV(bodies) * b, int i)
 {
-    return b->in_lanes ? b->own : b->all + i;
+    return friti_in_lanes(b) ? b->own : b->all + i;
 }
 
 /* A load from global memory takes as long as a whole recursion, and the compiler moves none across
@@ -114,7 +120,7 @@ typedef struct {
 FRIT_FN PRIV(touched) PRIV(touch)(const PRIV(bodies) * b, View table)
 {
     PRIV(touched) x = {PRIV(real)(0), PRIV(real)(0)};
-    if (!b->in_lanes || table.rows == 0 || table.cols == 0) return x;
+    if (!friti_in_lanes(b) || table.rows == 0 || table.cols == 0) return x;
     int j = friti_min(b->first, table.cols - 1);
     x.first = FRIT_AT(table, 0, j);
     x.last = FRIT_AT(table, table.rows - 1, j);
@@ -162,9 +168,9 @@ FRIT_FN void PRIV(move_fields)(frit_team t, int source, unsigned set, const PRIV
  * base. Ends on a barrier. */
 FRIT_FN void PRIV(publish)(const PRIV(bodies) * b, unsigned set, unsigned of_base)
 {
-    if (b->in_lanes && b->first < b->count)
+    if (friti_in_lanes(b) && b->first < b->count)
         PRIV(move_fields)(b->team, -1, set, b->own, b->all + b->first);
-    if (b->in_lanes && friti_is_base(b->model, b->first))
+    if (friti_in_lanes(b) && friti_is_base(b->model, b->first))
         PRIV(move_fields)(b->team, -1, of_base, b->own, b->all);
     frit_sync(b->team);
 }
@@ -201,14 +207,14 @@ FRIT_FN void PRIV(inherit)(unsigned field, const PRIV(body) * above, PRIV(body) 
 FRIT_FN void PRIV(sum_ancestors)(const PRIV(bodies) * b, unsigned field)
 {
     FRITI_FOR_BODIES (b, i) {
-        if (b->in_lanes) continue;
+        if (friti_in_lanes(b)) continue;
         int parent = PRIV(tree_list)(b->model, FRITI_TREE_PARENT, i);
         if (parent >= 0) PRIV(inherit)(field, b->all + parent, b->all + i);
     }
 #if FRITI_TEAMS
     int link = b->parent;
     FRITI_ROLLED
-    for (int round = 0; b->in_lanes && round < b->model->tree[FRITI_TREE_ANCESTOR_ROUNDS];
+    for (int round = 0; friti_in_lanes(b) && round < b->model->tree[FRITI_TREE_ANCESTOR_ROUNDS];
          round++) {
         PRIV(body) above;
         b->own->link[0] = (Real)link;
@@ -273,7 +279,7 @@ FRIT_FN void PRIV(sum_subtrees_in_lanes)(const PRIV(bodies) * b, unsigned set)
 FRIT_FN void PRIV(sum_subtrees)(const PRIV(bodies) * b, unsigned set)
 {
 #if FRITI_TEAMS
-    if (b->in_lanes) {
+    if (friti_in_lanes(b)) {
         if (b->count > 1) PRIV(sum_subtrees_in_lanes)(b, set);
         return;
     }

@@ -81,7 +81,7 @@ FRIT_FN Mask PRIV(store_jacobian)(const PRIV(bodies) * b, FN(frames) frames, int
     FRITI_FOR_BODIES (b, i) {
         if (friti_is_base(model, i)) continue;
         const PRIV(body) *s = PRIV(body_at)(b, i);
-        int end = b->in_lanes ? b->end : PRIV(tree_list)(model, FRITI_TREE_END, i);
+        int end = friti_in_lanes(b) ? b->end : PRIV(tree_list)(model, FRITI_TREE_END, i);
         PRIV(joint_twist)(model, i, s->axis, twist);
         not_finite |= PRIV(jacobian_column)(twist, s->pose, i <= body && body < end, pose,
                                             reference, E, PRIV(slot_of)(model, i));

@@ -82,10 +82,10 @@ FRIT_FN void PRIV(place_bodies)(const PRIV(bodies) * b, View q, bool in_world)
 FRIT_FN void PRIV(turn_offsets)(const PRIV(bodies) * b)
 {
     PRIV(body) fetched;
-    if (b->in_lanes) PRIV(fetch)(b, friti_max(b->parent, 0), FRITI_BODY_ROTATION, &fetched);
+    if (friti_in_lanes(b)) PRIV(fetch)(b, friti_max(b->parent, 0), FRITI_BODY_ROTATION, &fetched);
     FRITI_FOR_STATES (b, i) {
         int parent = friti_max(PRIV(tree_list)(b->model, FRITI_TREE_PARENT, i), 0);
-        const PRIV(body) *above = b->in_lanes ? &fetched : b->all + parent;
+        const PRIV(body) *above = friti_in_lanes(b) ? &fetched : b->all + parent;
         Real R[9], *offset = PRIV(body_at)(b, i)->offset;
         FN(quat_to_rot)(above->pose + 3, R);
         FN(mat3_apply)(R, offset, offset);

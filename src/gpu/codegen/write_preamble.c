@@ -66,7 +66,11 @@ static void write_spectral_switch(const friti_writer *w)
 static void write_tree_switches(const friti_writer *w)
 {
     const int32_t *tree = &w->whole->words[friti_constants_at(w->whole, 0)];
-    int most_coordinates = w->problem->operand[1].shape.cols + 5 * tree[FRITI_TREE_FLOATS];
+    int bodies = w->problem->operand[1].shape.cols, lanes = w->placement->lanes;
+    int most_coordinates = bodies + 5 * tree[FRITI_TREE_FLOATS];
+    bool is_tile = lanes > 1 && lanes <= FRIT_WARP_SIZE;
+    bool in_lanes = !w->problem->exact && is_tile && bodies > 0 && bodies <= lanes;
+    FRITI_LINE(w, "#define FRITI_WITH_SERIAL_RECURSIONS %d", !in_lanes);
     FRITI_LINE(w, "#define FRITI_WITH_FLOATING_BASES %d", tree[FRITI_TREE_FLOATS] != 0);
     FRITI_LINE(w, "#define FRITI_WITH_MIMICS %d", tree[FRITI_TREE_MIMICS] > 0);
     FRITI_LINE(w, "#define FRITI_WITH_GENERAL_WIDE_SOLVES %d",

@@ -90,6 +90,11 @@
 #define FRITI_WITH_MIMICS 1
 #endif
 
+/* A robot's recursions by one lane. Without them, the team must be a tile with a lane to a body. */
+#ifndef FRITI_WITH_SERIAL_RECURSIONS
+#define FRITI_WITH_SERIAL_RECURSIONS 1
+#endif
+
 /* The general body of factor/cholesky_wide.inc. Without it, the unknowns must fit a lane. */
 #ifndef FRITI_WITH_GENERAL_WIDE_SOLVES
 #define FRITI_WITH_GENERAL_WIDE_SOLVES 1
