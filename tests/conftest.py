@@ -20,6 +20,9 @@ BUILD = Path(os.environ.get("FRIT_BUILD_DIR", ROOT / "build")).resolve()
 sys.path += [str(folder) for folder in sorted(TESTS.iterdir()) if folder.is_dir()]
 os.environ.setdefault("FRIT_CACHE_DIR", str(BUILD / "test-cache"))
 
+# The workers share the cores. They inherit this, and so have it before they import NumPy.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 @functools.cache
 def has_gpu():

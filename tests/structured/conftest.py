@@ -10,7 +10,6 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("FRIT_BUILD_DIR", ROOT / "build")).resolve()
 sys.path.insert(0, str(BUILD / "python"))
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests share the cores
 
 
 @functools.cache
