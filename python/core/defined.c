@@ -19,7 +19,6 @@ typedef struct defined_row {
     const char *choices[FRIT_MAX_PARAMETERS][MAX_CHOICES + 1];
     PyObject *arguments; /* of core_define, which own the row's strings */
     PyObject *compile;
-    frit_dtype only_dtype; /* 0 if it has both precisions */
     int index;
     struct defined_row *_Atomic older;
     struct defined_row *next_removed;
@@ -85,7 +84,7 @@ PyObject *core_row_address(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 bool has_precision(const frit_operation *operation, frit_dtype dtype)
 {
-    frit_dtype only = operation->definition ? ((const defined_row *)operation)->only_dtype : 0;
+    frit_dtype only = operation->definition ? operation->definition->only_dtype : 0;
     return !only || only == dtype;
 }
 
@@ -230,7 +229,8 @@ static bool read_row(PyObject *arguments, defined_row *row)
     for (int i = 0; i < PyTuple_Size(options); i++)
         if (!read_option(PyTuple_GetItem(options, i), i, row)) return false;
     if (PyTuple_Size(precisions) == 1)
-        row->only_dtype = PyLong_AsLong(PyTuple_GetItem(precisions, 0)) == 32 ? FRIT_F32 : FRIT_F64;
+        row->definition.only_dtype =
+            PyLong_AsLong(PyTuple_GetItem(precisions, 0)) == 32 ? FRIT_F32 : FRIT_F64;
     operation->size = sizeof *operation;
     operation->flags = one_thread ? FRIT_OPERATION_ONE_THREAD : 0;
     operation->sample = (void (*)(const frit_item_shape *, double *const *))(uintptr_t)sample;

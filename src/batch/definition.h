@@ -28,6 +28,8 @@ typedef struct friti_definition {
      * lay at the same address, which stay in the cache until they are trimmed. */
     uint64_t serial;
 
+    frit_dtype only_dtype; /* 0 if it has both precisions */
+
     /* Compiles the function, in place of the row's f32 and f64. Gives NULL, and no error, if it has
      * no packed form. May be called on any thread, and more than once for one target. */
     frit_status (*compile)(const frit_operation *operation, friti_cpu_target target,

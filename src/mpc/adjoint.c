@@ -118,6 +118,12 @@ static frit_status point(frit_mpc_adjoint *adjoint, frit_stream stream, frit_arr
                           side == AHEAD ? adjoint->stride : -adjoint->stride);
 }
 
+static frit_status expand(const frit_mpc *model, frit_stream stream)
+{
+    FRITI_TRY(friti_mpc_queue(model, &model->differentiate, stream));
+    return friti_mpc_queue(model, &model->iterate, stream);
+}
+
 /* Fills the probes, and leaves the expansion at the plan itself. */
 static frit_status probe(frit_mpc_adjoint *adjoint, frit_stream stream)
 {
@@ -127,11 +133,11 @@ static frit_status probe(frit_mpc_adjoint *adjoint, frit_stream stream)
         for (int side = AHEAD; side < SIDES; side++) {
             frit_array place = friti_pick(friti_pick(adjoint->probes, 0, side), 0, j);
             FRITI_TRY(point(adjoint, stream, adjoint->direction, j, side));
-            FRITI_TRY(friti_mpc_queue(model, &model->iterate, stream));
+            FRITI_TRY(expand(model, stream));
             FRITI_TRY(copy_into(model, stream, place, adjoint->lagrangian.data));
         }
     FRITI_TRY(friti_mpc_fill(model, stream, adjoint->direction, 0));
-    return friti_mpc_queue(model, &model->iterate, stream);
+    return expand(model, stream);
 }
 
 /* It takes two more expansions for each parameter, so it waits until it is asked for. */
@@ -145,7 +151,7 @@ static frit_status pull_parameters(frit_mpc_adjoint *adjoint, frit_stream stream
         for (int side = AHEAD; side < SIDES; side++) {
             FRITI_TRY(point(adjoint, stream, adjoint->parameter_direction, j, side));
             FRITI_TRY(friti_mpc_queue(model, &adjoint->vary_parameters, stream));
-            FRITI_TRY(friti_mpc_queue(model, &model->iterate, stream));
+            FRITI_TRY(expand(model, stream));
             FRITI_TRY(friti_mpc_queue(model, &adjoint->pull_parameters, stream));
         }
     return friti_mpc_queue(model, &adjoint->gradients.convert, stream);

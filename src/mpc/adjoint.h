@@ -21,7 +21,7 @@ typedef struct {
 
 struct frit_mpc_adjoint {
     /* A controller in f64 that never steps. Its fields hold the saved solution and the gradients,
-     * and its `iterate` makes the Lagrangian's gradient at the plan moved along `direction`. */
+     * and its iteration makes the Lagrangian's gradient at the plan moved along `direction`. */
     frit_mpc model;
     frit_dtype dtype; /* the caller's */
 

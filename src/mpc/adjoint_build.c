@@ -116,7 +116,7 @@ static friti_mpc_expansion add_probe(frit_mpc_adjoint *adjoint)
     const friti_binding *of_point =
         FRITI_BIND({"x", states}, {"u", controls}, {"direction", adjoint->direction},
                    {"steps", model->steps.chosen}, {"moved_x", x}, {"moved_u", u});
-    friti_mpc_add(model, &model->iterate, (friti_mpc_call){&friti_mpc_perturb, of_point});
+    friti_mpc_add(model, &model->differentiate, (friti_mpc_call){&friti_mpc_perturb, of_point});
     friti_mpc_expansion lq = friti_mpc_add_expansion(model, x, u);
     const friti_binding *of_gradient = FRITI_BIND({"A", lq.A}, {"B", lq.B}, {"q", lq.q},
                                                   {"r", lq.r}, {"lagrangian", adjoint->lagrangian});

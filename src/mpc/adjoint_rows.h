@@ -4,7 +4,7 @@
 
 #include <frit/operation.h>
 
-/* A team has one number. */
+/* A team has one number. A solve in f32 uses these too. */
 extern const frit_operation friti_mpc_widen, friti_mpc_narrow;
 
 /* A team has one item. */

@@ -118,7 +118,7 @@ static frit_status allocate(frit_mpc *mpc, frit_array *array)
     return repeat(mpc, mpc->stream, array->data, known, bytes);
 }
 
-static frit_array new_array(frit_mpc *mpc, frit_dtype dtype, int axes, const int64_t *shape)
+frit_array friti_mpc_array(frit_mpc *mpc, frit_dtype dtype, int axes, const int64_t *shape)
 {
     frit_array array = {.dtype = dtype, .axes = axes};
     memcpy(array.shape, shape, (size_t)axes * sizeof *shape);
@@ -128,16 +128,16 @@ static frit_array new_array(frit_mpc *mpc, frit_dtype dtype, int axes, const int
 
 frit_array friti_mpc_reals(frit_mpc *mpc, int axes, const int64_t *shape)
 {
-    return new_array(mpc, mpc->settings.dtype, axes, shape);
+    return friti_mpc_array(mpc, mpc->settings.dtype, axes, shape);
 }
 
 frit_array friti_mpc_integers(frit_mpc *mpc, int axes, const int64_t *shape)
 {
-    return new_array(mpc, FRIT_I32, axes, shape);
+    return friti_mpc_array(mpc, FRIT_I32, axes, shape);
 }
 
 frit_array friti_mpc_reals_like(frit_mpc *mpc, frit_array like, int axes, const int64_t *shape)
 {
     memcpy(like.shape + like.axes - 1, shape, (size_t)axes * sizeof *shape);
-    return friti_mpc_reals(mpc, like.axes - 1 + axes, like.shape);
+    return friti_mpc_array(mpc, like.dtype, like.axes - 1 + axes, like.shape);
 }

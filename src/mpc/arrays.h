@@ -12,12 +12,13 @@
         __VA_ARGS__                                                                                \
     }
 
-/* A packed array of zeros in the controller's precision, which lasts as long as it does. One with
- * no elements has no data. */
+/* A packed array of zeros, which lasts as long as the controller does. One with no elements has no
+ * data. Reals have the controller's precision. */
+frit_array friti_mpc_array(frit_mpc *mpc, frit_dtype dtype, int axes, const int64_t *shape);
 frit_array friti_mpc_reals(frit_mpc *mpc, int axes, const int64_t *shape);
 frit_array friti_mpc_integers(frit_mpc *mpc, int axes, const int64_t *shape);
 
-/* The same with the shape of `like`, whose last axis is replaced by these. */
+/* The same with the type and the shape of `like`, whose last axis is replaced by these. */
 frit_array friti_mpc_reals_like(frit_mpc *mpc, frit_array like, int axes, const int64_t *shape);
 
 /* An array's elements, and their bytes. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "batch/backend.h"
+#include "refinement.h"
 #include "rows.h"
 
 bool friti_mpc_is_recording(const frit_mpc *mpc, frit_stream stream)
@@ -15,8 +16,10 @@ bool friti_mpc_is_recording(const frit_mpc *mpc, frit_stream stream)
 /* All of a step but its start. */
 static frit_status queue_step(const frit_mpc *mpc, frit_stream stream, frit_stream side)
 {
-    for (int i = 0; i < mpc->settings.iterations; i++)
+    for (int i = 0; i < mpc->settings.iterations; i++) {
+        FRITI_TRY(friti_mpc_queue_branches(mpc, &mpc->differentiate, stream, side));
         FRITI_TRY(friti_mpc_queue_branches(mpc, &mpc->iterate, stream, side));
+    }
     return friti_mpc_queue_branches(mpc, &mpc->finish, stream, side);
 }
 
@@ -164,6 +167,8 @@ frit_status frit_mpc_step(frit_mpc *mpc, frit_stream stream, const void *state, 
 static frit_status iterate_until_finished(frit_mpc *mpc, frit_stream stream, int max_iterations)
 {
     for (int iteration = 0; iteration < max_iterations; iteration++) {
+        FRITI_TRY(friti_mpc_queue(mpc, &mpc->differentiate, stream));
+        FRITI_TRY(friti_mpc_run_refinement(mpc, stream));
         FRITI_TRY(friti_mpc_queue(mpc, &mpc->iterate, stream));
         FRITI_TRY(give(mpc, stream, "progress", mpc->host_progress));
         FRITI_TRY(frit_stream_wait(mpc->context, stream));

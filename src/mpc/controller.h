@@ -34,8 +34,21 @@ typedef struct friti_mpc_allocation {
 /* The steps of the differences of a caller's functions, (batch, 1, coordinates). */
 typedef struct {
     frit_array chosen;
-    frit_array hinted; /* by the cost's weights */
+    frit_array hinted;  /* by the cost's weights */
+    frit_array longest; /* that a solve tries */
 } friti_mpc_steps;
+
+/* What improves the differences for a solve. */
+typedef struct {
+    friti_call_list start, descend, end; /* the second is for each rung */
+    frit_dtype dtype;
+    frit_array x, u, parameters; /* the plan in that precision, */
+    friti_mpc_steps steps;       /* and its steps */
+    frit_array rung;             /* the present steps */
+    int functions;
+    frit_array goes_on; /* (functions, batch, knots): whether a knot needs another rung */
+    int32_t *on_host;   /* a copy of that */
+} friti_mpc_refinement;
 
 struct frit_mpc {
     frit_context *context;
@@ -47,9 +60,11 @@ struct frit_mpc {
     const frit_array *tables;
     friti_mpc_steps steps;
 
-    /* A step is `advance`, `iterate` several times, and `finish`. A solve is `restart`, and then
-     * `iterate` until it has converged. */
-    friti_call_list advance, restart, iterate, finish;
+    /* An iteration is `differentiate`, for the functions that have no Jacobians, and `iterate`. A
+     * step is `advance`, some iterations, and `finish`. A solve is `restart`, and then iterations
+     * until it has converged, each with the refinement between its two lists. */
+    friti_call_list advance, restart, differentiate, iterate, finish;
+    friti_mpc_refinement refinement;
     frit_recording *recorded_step; /* on a GPU: all after `advance` */
     int32_t *host_progress;        /* for a solve */
 

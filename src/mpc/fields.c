@@ -43,7 +43,9 @@ static frit_array add_vector(frit_mpc *mpc, const char *name, friti_field_kind k
 static frit_array add_for_knots(frit_mpc *mpc, friti_mpc_field field, int axes,
                                 const int64_t *shape)
 {
-    frit_array knots = {.axes = 3, .shape = {mpc->settings.batch, mpc->settings.knots, 1}};
+    frit_array knots = {.dtype = mpc->settings.dtype,
+                        .axes = 3,
+                        .shape = {mpc->settings.batch, mpc->settings.knots, 1}};
     field.array = friti_mpc_reals_like(mpc, knots, axes, shape);
     field.has_knots = true;
     return add(mpc, field);
@@ -165,7 +167,8 @@ static void add_plan(frit_mpc *mpc)
     add_for_item(mpc, "cost", FRITI_FIELD_RESULT, friti_mpc_reals(mpc, FRITI_SHAPE(batch)));
     add_for_item(mpc, "defect", FRITI_FIELD_RESULT, friti_mpc_reals(mpc, FRITI_SHAPE(batch)));
     add_for_item(mpc, "violation", FRITI_FIELD_RESULT, friti_mpc_reals(mpc, FRITI_SHAPE(batch)));
-    add_for_item(mpc, "damping", FRITI_FIELD_PRIVATE, friti_mpc_reals(mpc, FRITI_SHAPE(batch)));
+    frit_array search = add_vector(mpc, "search", FRITI_FIELD_PRIVATE, FRITI_MPC_SEARCH);
+    add_for_item(mpc, "damping", FRITI_FIELD_PRIVATE, friti_pick(search, 1, FRITI_MPC_DAMPING));
     add_for_item(mpc, "tolerance", FRITI_FIELD_PRIVATE, friti_mpc_reals(mpc, FRITI_SHAPE(1)));
 
     add_for_item(mpc, "status", FRITI_FIELD_RESULT, friti_mpc_integers(mpc, FRITI_SHAPE(batch)));

@@ -28,9 +28,39 @@ friti_mpc_jacobians friti_mpc_add_values_and_jacobians(frit_mpc *mpc, frit_mpc_f
 
 bool friti_mpc_lacks_jacobians(frit_mpc_function function);
 
-/* The knots moved by each of the directions (points, 1, 1, n + m) times the steps. */
-friti_mpc_knots friti_mpc_add_points(frit_mpc *mpc, friti_call_list *list, friti_mpc_knots at,
-                                     frit_array directions, frit_array steps);
+/* ---- differences.c ---- */
+
+/* Some knots, and room for them when they are moved in each direction. */
+typedef struct {
+    friti_mpc_knots at, moved;
+    frit_array directions; /* (points, 1, 1, n + m) */
+} friti_mpc_points;
+
+friti_mpc_points friti_mpc_new_points(frit_mpc *mpc, friti_mpc_knots at, frit_array directions);
+
+/* Moves the knots by the directions times the steps. */
+void friti_mpc_add_points(frit_mpc *mpc, friti_call_list *list, const friti_mpc_points *points,
+                          frit_array steps);
+
+/* A function at some knots, and at the points ahead of them and behind in each coordinate. */
+typedef struct {
+    frit_mpc_function function;
+    friti_mpc_points points;
+    frit_array values;        /* at the knots, (batch, knots, size) */
+    frit_array around;        /* at the points */
+    frit_array ahead, behind; /* its two halves, (batch, knots, n + m, size) */
+    friti_mpc_jacobians J;
+} friti_mpc_stencil;
+
+friti_mpc_stencil friti_mpc_new_stencil(frit_mpc *mpc, frit_mpc_function function,
+                                        friti_mpc_knots at, frit_array values,
+                                        friti_mpc_jacobians J);
+
+void friti_mpc_add_values_around(frit_mpc *mpc, friti_call_list *list, const friti_mpc_stencil *s,
+                                 frit_array steps);
+
+/* Adds to `differentiate` the calls that write a stencil's values and Jacobians. */
+void friti_mpc_add_differences(frit_mpc *mpc, const friti_mpc_stencil *s);
 
 /* ---- steps.c ---- */
 

@@ -91,14 +91,14 @@ const frit_operation friti_mpc_begin = {
                 [FRITI_ACCEPT_COST] = KEPT("cost", "", 0),                                         \
                 [FRITI_ACCEPT_DEFECT] = KEPT("defect", "", 0),                                     \
                 [FRITI_ACCEPT_VIOLATION] = KEPT("violation", "", 0),                               \
-                [FRITI_ACCEPT_DAMPING] = KEPT("damping", "", 0)
+                [FRITI_ACCEPT_SEARCH] = KEPT("search", "3", 0)
 
 const frit_operation friti_mpc_accept = {
     KERNEL(friti_mpc_accept),
     TEAMS(friti_mpc_lanes_for_a_trajectory, .stages_inputs = false),
     .inputs = {KEPT_BY_ACCEPT(KEPT_INPUT), [FRITI_ACCEPT_TRIAL_STATES] = {"trial_states", "L,K,p"},
                [FRITI_ACCEPT_TRIAL_CONTROLS] = {"trial_controls", "L,K,m"},
-               [FRITI_ACCEPT_TRIAL_MERITS] = {"trial_merits", "L,K,7"},
+               [FRITI_ACCEPT_TRIAL_MERITS] = {"trial_merits", "L,K,8"},
                [FRITI_ACCEPT_TRIAL_PREDICTIONS] = {"trial_predictions", "L,p"},
                [FRITI_ACCEPT_STEP_INFO] = {"step_info", "", INTEGER | OPTIONAL},
                [FRITI_ACCEPT_STATE_STEPS] = {"state_steps", "K,n", OPTIONAL},
@@ -109,8 +109,9 @@ const frit_operation friti_mpc_accept = {
                [FRITI_ACCEPT_CONTROL_LOWER] = {"control_lower", "m"},
                [FRITI_ACCEPT_CONTROL_UPPER] = {"control_upper", "m"}},
     .outputs = {KEPT_BY_ACCEPT(KEPT_OUTPUT)},
-    .options = {OPTION("floats", FRIT_OPTION_FLAG, 0)},
-    .workspace = "7*L",
+    .options = {OPTION("floats", FRIT_OPTION_FLAG, FRITI_ACCEPT_FLOATS),
+                OPTION("has_noisy_slopes", FRIT_OPTION_FLAG, FRITI_ACCEPT_HAS_NOISY_SLOPES)},
+    .workspace = "8*L",
 };
 
 static size_t cost_work(const frit_item_shape *inputs)
@@ -218,7 +219,34 @@ const frit_operation friti_mpc_choose_step = {
     KERNEL(friti_mpc_choose_step),
     .flags = FRIT_OPERATION_ONE_THREAD,
     .inputs = {{"ahead", "K,L,e"}, {"behind", "K,L,e"}, {"sizes", "e"}, {"coordinate", "4"}},
-    .outputs = {{"step", ""}},
+    .outputs = {{"step", ""}, {"longest", ""}},
+};
+
+const frit_operation friti_mpc_refine = {
+    KERNEL(friti_mpc_refine),
+    TEAMS(friti_mpc_lanes_for_matrices, .large_outputs = true),
+    .inputs = {[FRITI_REFINE_X] = {"x", "p"},
+               [FRITI_REFINE_U] = {"u", "m"},
+               [FRITI_REFINE_VALUES] = {"values", "e"},
+               [FRITI_REFINE_AHEAD] = {"ahead", "c,e"},
+               [FRITI_REFINE_BEHIND] = {"behind", "c,e"},
+               [FRITI_REFINE_RUNG] = {"rung", "c"},
+               [FRITI_REFINE_LONGEST] = {"longest", "c"},
+               [FRITI_REFINE_ANCHOR] = {"anchor", "c"},
+               [FRITI_REFINE_HINTED] = {"hinted", "c"},
+               [FRITI_REFINE_DESCENTS] = {"descents", "5*c,e"}},
+    .outputs = {[FRITI_REFINE_OUT_DESCENTS] = KEPT_OUTPUT("descents", "5*c,e", 0),
+                [FRITI_REFINE_OUT_IN_X] = {"in_x", "e,c-m"},
+                [FRITI_REFINE_OUT_IN_U] = {"in_u", "e,m"},
+                [FRITI_REFINE_OUT_GOES_ON] = {"goes_on", "", INTEGER}},
+    .options = {OPTION("good", FRIT_OPTION_REAL, 0)},
+};
+
+const frit_operation friti_mpc_next_rung = {
+    KERNEL(friti_mpc_next_rung),
+    .flags = FRIT_OPERATION_ONE_THREAD,
+    .inputs = {{"rung", ""}},
+    .outputs = {KEPT_OUTPUT("rung", "", 0)},
 };
 
 const frit_operation friti_mpc_bounds = {
@@ -308,8 +336,9 @@ const frit_operation friti_mpc_infeasibility = {
                [FRITI_INFEASIBILITY_CONTROL_LOWER] = {"control_lower", "m"},
                [FRITI_INFEASIBILITY_CONTROL_UPPER] = {"control_upper", "m"},
                [FRITI_INFEASIBILITY_STEPS] = {"steps", "n", OPTIONAL},
-               [FRITI_INFEASIBILITY_HINTED_STEPS] = {"hinted_steps", "n", OPTIONAL}},
-    .outputs = {{"infeasibilities", "5"}},
+               [FRITI_INFEASIBILITY_HINTED_STEPS] = {"hinted_steps", "n", OPTIONAL},
+               [FRITI_INFEASIBILITY_START] = {"state", "p"}},
+    .outputs = {{"infeasibilities", "6"}},
     .options = {OPTION("margin", FRIT_OPTION_REAL, 0)},
     .workspace = "n",
 };

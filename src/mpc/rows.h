@@ -12,9 +12,9 @@ extern const frit_operation friti_mpc_begin, friti_mpc_bounds, friti_mpc_accept,
 
 /* A team has one knot. */
 extern const frit_operation friti_mpc_cost, friti_mpc_expand, friti_mpc_euler, friti_mpc_defect,
-    friti_mpc_perturb, friti_mpc_slopes, friti_mpc_trial, friti_mpc_infeasibility;
+    friti_mpc_perturb, friti_mpc_slopes, friti_mpc_refine, friti_mpc_trial, friti_mpc_infeasibility;
 
 /* A thread has one item, and then one of its coordinates. */
-extern const frit_operation friti_mpc_survey, friti_mpc_choose_step;
+extern const frit_operation friti_mpc_survey, friti_mpc_choose_step, friti_mpc_next_rung;
 
 #endif

@@ -2,6 +2,7 @@
  * that a step takes (Diehl, Bock and Schloeder, 2005): expand the problem at every knot, solve for
  * the step by the Riccati recursion, try several of its lengths at once, and take one. */
 #include "model.h"
+#include "refinement.h"
 #include "rows.h"
 #include "trials.h"
 
@@ -115,8 +116,10 @@ static friti_mpc_trials add_trials(frit_mpc *mpc, const steps *s)
 void friti_mpc_add_sqp(frit_mpc *mpc)
 {
     frit_array x = friti_mpc_get(mpc, "states"), u = friti_mpc_get(mpc, "controls");
-    mpc->steps = friti_mpc_add_steps(mpc, &mpc->iterate, FRITI_FOR_JACOBIANS);
+    mpc->steps = friti_mpc_add_steps(mpc, &mpc->differentiate, FRITI_FOR_JACOBIANS);
+    friti_mpc_open_refinement(mpc);
     friti_mpc_expansion lq = friti_mpc_add_expansion(mpc, x, u);
+    friti_mpc_close_refinement(mpc);
     steps s = {.infos = friti_mpc_integers(mpc, FRITI_SHAPE(mpc->settings.batch))};
     s.dx = friti_mpc_reals_like(mpc, x, FRITI_SHAPE(mpc->tangents));
     s.du = friti_mpc_reals_like(mpc, x, FRITI_SHAPE(mpc->controls));

@@ -126,17 +126,21 @@ friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_call_list *list, friti_
 
     frit_array tops = friti_with_axis(friti_pick(s.coordinates, -1, FRITI_COORDINATE_TOP_RUNG), 1);
     friti_mpc_knots at = {s.x, friti_slice(s.u_and_parameters, -1, 0, mpc->controls + varied)};
-    friti_mpc_knots moved = friti_mpc_add_points(mpc, list, at, rungs, tops);
+    friti_mpc_points points = friti_mpc_new_points(mpc, at, rungs);
+    friti_mpc_add_points(mpc, list, &points, tops);
+    friti_mpc_knots moved = points.moved;
     moved.parameters = parameters_in(mpc, varied ? moved.u : s.u_and_parameters);
     moved.u = friti_slice(moved.u, -1, 0, mpc->controls);
     frit_array ladders = add_values(mpc, list, moved, counts);
 
     frit_array steps = friti_mpc_reals(mpc, FRITI_SHAPE(settings->batch, columns));
-    const friti_binding *bindings =
-        FRITI_BIND({"ahead", side_of(ladders, 0)}, {"behind", side_of(ladders, 1)},
-                   {"sizes", s.sizes}, {"coordinate", friti_move_first_axis(s.coordinates, 1)},
-                   {"step", friti_move_first_axis(steps, 1)});
+    frit_array longest = friti_mpc_reals(mpc, steps.axes, steps.shape);
+    const friti_binding *bindings = FRITI_BIND(
+        {"ahead", side_of(ladders, 0)}, {"behind", side_of(ladders, 1)}, {"sizes", s.sizes},
+        {"coordinate", friti_move_first_axis(s.coordinates, 1)},
+        {"step", friti_move_first_axis(steps, 1)}, {"longest", friti_move_first_axis(longest, 1)});
     friti_mpc_add(mpc, list, (friti_mpc_call){&friti_mpc_choose_step, bindings});
     frit_array hinted = friti_pick(s.coordinates, -1, FRITI_COORDINATE_HINTED_STEP);
-    return (friti_mpc_steps){friti_with_axis(steps, 1), friti_with_axis(hinted, 1)};
+    return (friti_mpc_steps){friti_with_axis(steps, 1), friti_with_axis(hinted, 1),
+                             friti_with_axis(longest, 1)};
 }

@@ -53,7 +53,8 @@ void friti_mpc_add_acceptance(frit_mpc *mpc, const friti_mpc_trials *trials,
                    {"step_info", step->infos}, {"state_steps", step->dx},
                    {"control_steps", step->du}, {"state_curvatures", friti_diagonals(step->Q)},
                    {"control_curvatures", friti_diagonals(step->R)});
-    frit_options options = friti_mpc_parameters(friti_mpc_floats(mpc), 0, 0);
+    bool has_noisy_slopes = mpc->refinement.functions > 0 && mpc->settings.dtype == FRIT_F64;
+    frit_options options = friti_mpc_parameters(friti_mpc_floats(mpc), has_noisy_slopes, 0);
     friti_mpc_add(mpc, &mpc->iterate,
                   (friti_mpc_call){&friti_mpc_accept, bindings, .options = &options});
 }

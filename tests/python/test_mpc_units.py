@@ -99,11 +99,10 @@ def test_a_step_stays_between_the_ends_of_a_saturation(dtype, angle, are_weights
 @pytest.mark.parametrize("dtype, tolerance", [(np.float32, 5e-3), (np.float64, 5e-5)])
 @pytest.mark.parametrize("wall", [False, pytest.param(True, marks=pytest.mark.full)])
 def test_a_plan_is_the_same_in_all_units(dtype, tolerance, wall):
-    units = UNITS[:-1]  # a solve's tolerance is relative to the state, offset and all
-    mpc, x, _ = problem(dtype, -0.3, units, wall=wall)
+    mpc, x, _ = problem(dtype, -0.3, wall=wall)
     _, controls, status = mpc.solve(x, info=True, tolerance=tolerance / 50)
     assert not status.any()
-    controls = controls[..., 0] / units[:, 1:2]
+    controls = controls[..., 0] / UNITS[:, 1:2]
     assert abs(controls - controls[0]).max() < tolerance * abs(controls[0]).max()
 
 

@@ -258,9 +258,9 @@ class MPC:
     ) -> Any:
         """The optimal states and controls from a state, by SQP until each item has converged.
 
-        It starts from the plans as they stand. The tolerance is relative, and by default 1e-9 in
-        float64 and 1e-4 in float32. An item that has not converged after max_iterations, by
-        default 200, has the status ITERATION_LIMIT.
+        It starts from the plans as they stand. The tolerance is relative to a plan's motion, and by
+        default 1e-9 in float64 and 1e-4 in float32. An item that has not converged after
+        max_iterations, by default 200, has the status ITERATION_LIMIT.
 
         Other keywords are first passed to `set`. In PyTorch and JAX the plan has first derivatives
         in those and in the state, in reverse mode. They are 0 for an item that failed, and NaN for

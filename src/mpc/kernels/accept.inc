@@ -71,33 +71,76 @@ FRIT_FN PRIV(mpc_verdict) PRIV(mpc_judge)(View totals)
     return verdict;
 }
 
-/* Adds this lane's part of the squared lengths of a trajectory's steps and of its values, both
- * weighted by the cost's curvatures, which makes them independent of units. */
+/* Squared lengths of a plan, weighted by the cost's curvatures, which makes them independent of
+ * units. */
+typedef struct {
+    Real step;
+    Real motion;   /* from the first knot */
+    Real rounding; /* of the values */
+} PRIV(mpc_lengths);
+
+/* Adds this lane's part for one trajectory. */
 FRIT_FN void PRIV(mpc_add_lengths)(frit_team t, View values, View steps, View curvatures,
-                                   Real *of_steps, Real *of_values)
+                                   PRIV(mpc_lengths) * sums)
 {
     int floats = values.cols - steps.cols;
     FRIT_FOR_2D (t, j, k, steps.cols, steps.rows) {
-        Real step = FRIT_AT(steps, k, j), value = FRIT_AT(values, k, j + floats);
-        *of_steps += FRIT_AT(curvatures, k, j) * step * step;
-        *of_values += FRIT_AT(curvatures, k, j) * value * value;
+        /* A base turns its steps, so any of them may feel the rounding of its whole position. */
+        bool is_of_position = floats && j < 3;
+        int column = is_of_position ? j : j + floats;
+        Real step = FRIT_AT(steps, k, j), value = FRIT_AT(values, k, column);
+        Real size = PRIV(abs)(value);
+        for (int axis = 0; is_of_position && axis < 3; axis++)
+            size = PRIV(max)(size, PRIV(abs)(FRIT_AT(values, k, axis)));
+        Real motion = value - FRIT_AT(values, 0, column), rounding = PRIV(mpc_rounding)(size);
+        Real curvature = FRIT_AT(curvatures, k, j);
+        sums->step += curvature * step * step;
+        sums->motion += curvature * motion * motion;
+        sums->rounding += curvature * rounding * rounding;
     }
 }
 
+/* Whether a solve's steps have ceased to shrink. Keeps the least of them, and when it came. */
+FRIT_FN bool PRIV(mpc_has_stalled)(frit_team t, const FN(item) * item, Real step)
+{
+    const Scalar patience = 4; /* iterations, since steps grow for a time while the damping rises */
+    View search = FN(output)(item, FRITI_ACCEPT_SEARCH);
+    Real now = (Real)FN(input_integers)(item, FRITI_MPC_ITERATIONS)[0];
+    bool is_least = step < FRIT_AT(search, FRITI_MPC_LEAST_STEP, 0);
+    Real waited = now - FRIT_AT(search, FRITI_MPC_WHEN_LEAST, 0);
+    frit_sync(t);
+    if (is_least && frit_rank(t) == 0) {
+        FRIT_AT(search, FRITI_MPC_LEAST_STEP, 0) = step;
+        FRIT_AT(search, FRITI_MPC_WHEN_LEAST, 0) = now;
+    }
+    return !is_least && waited >= patience;
+}
+
+/* Whether the step is within the tolerance of the plan's motion and its errors, or has stalled at
+ * the size of the noise. Only the noise depends on where the origin lies. */
 FRIT_FN bool PRIV(mpc_step_is_small)(frit_team t, const FN(item) * item, Real cost, Real tolerance)
 {
-    Real of_steps = 0, of_values = 0;
+    PRIV(mpc_lengths) sums = {0, 0, 0};
     View x = FN(output)(item, FRITI_MPC_STATES), dx = FN(input)(item, FRITI_ACCEPT_STATE_STEPS);
     View u = FN(output)(item, FRITI_MPC_CONTROLS), du = FN(input)(item, FRITI_ACCEPT_CONTROL_STEPS);
-    View x_curvatures = FN(input)(item, FRITI_ACCEPT_STATE_CURVATURES);
-    View u_curvatures = FN(input)(item, FRITI_ACCEPT_CONTROL_CURVATURES);
-    PRIV(mpc_add_lengths)(t, x, dx, x_curvatures, &of_steps, &of_values);
-    PRIV(mpc_add_lengths)(t, u, du, u_curvatures, &of_steps, &of_values);
-    of_steps = FN(team_sum)(t, of_steps);
-    of_values = FN(team_sum)(t, of_values) + 2 * cost;
+    PRIV(mpc_add_lengths)(t, x, dx, FN(input)(item, FRITI_ACCEPT_STATE_CURVATURES), &sums);
+    PRIV(mpc_add_lengths)(t, u, du, FN(input)(item, FRITI_ACCEPT_CONTROL_CURVATURES), &sums);
+    Real step = MATH(sqrt)(FN(team_sum)(t, sums.step));
+    Real scale = MATH(sqrt)(FN(team_sum)(t, sums.motion) + 2 * cost);
+    Real rounding = MATH(sqrt)(FN(team_sum)(t, sums.rounding));
+
+    /* Damping shortens a step. */
+    step *= 1 + FRIT_AT(FN(output)(item, FRITI_ACCEPT_SEARCH), FRITI_MPC_DAMPING, 0);
+
+    /* Differences in f64 keep two thirds of the digits that rounding leaves of the motion. */
+    const Scalar along_the_plan = 4; /* as the knots' roundings add up */
+    Real noise = along_the_plan * rounding;
+    if (FN(option_value)(item, FRITI_ACCEPT_HAS_NOISY_SLOPES) != 0)
+        noise += MATH(cbrt)(rounding) * MATH(cbrt)(rounding * scale);
+    bool is_noise = PRIV(mpc_has_stalled)(t, item, step) && step <= noise;
 
     /* A plan that shrinks to nothing has no relative accuracy. */
-    return of_steps <= tolerance * tolerance * of_values || of_steps < TINY;
+    return step <= tolerance * scale || is_noise || step * step < TINY;
 }
 
 FRIT_FN Real PRIV(mpc_next_damping)(Real damping, Real ratio)
@@ -113,7 +156,7 @@ FRIT_FN void PRIV(mpc_adopt_controls)(frit_team t, const FN(item) * item, int tr
     View tried = FN(stack_at)(FN(input_stack)(item, FRITI_ACCEPT_TRIAL_CONTROLS), trial);
     View lower = FN(input)(item, FRITI_ACCEPT_CONTROL_LOWER),
          upper = FN(input)(item, FRITI_ACCEPT_CONTROL_UPPER);
-    int undriven = FN(option_value)(item, 0) != 0 ? PRIV(BASE_COORDINATES) : 0;
+    int undriven = FN(option_value)(item, FRITI_ACCEPT_FLOATS) != 0 ? PRIV(BASE_COORDINATES) : 0;
     FRIT_FOR_2D (t, j, k, tried.cols, tried.rows - 1) {
         if (j < undriven) continue;
         Real u = PRIV(mpc_clip)(FRIT_AT(lower, j, 0), FRIT_AT(upper, j, 0), FRIT_AT(tried, k, j));
@@ -141,12 +184,10 @@ FRIT_FN int PRIV(mpc_adopt)(frit_team t, const FN(item) * item, View totals, int
     FN(copy)(frit_nosync(t), prediction, FN(output)(item, FRITI_ACCEPT_PREDICTION));
     PRIV(mpc_adopt_controls)(t, item, trial);
 
-    /* A step that only has to improve the plan has no tolerance. Damping shortens a step, and the
-     * tolerance with it. */
+    /* A step that only has to improve the plan has no tolerance. */
     Real tolerance = FRIT_AT(FN(input)(item, FRITI_ACCEPT_TOLERANCE), 0, 0);
-    Real damping = FRIT_AT(FN(output)(item, FRITI_ACCEPT_DAMPING), 0, 0);
-    *has_converged = tolerance > 0 && step_info == 0 && defect <= tolerance &&
-                     PRIV(mpc_step_is_small)(t, item, cost, tolerance / (1 + damping));
+    *has_converged = tolerance > 0 && PRIV(mpc_step_is_small)(t, item, cost, tolerance) &&
+                     step_info == 0 && FRIT_AT(totals, trial, FRITI_MPC_REAL_DEFECT) <= tolerance;
     if (tolerance > 0 && !*has_converged) return FRIT_ITERATION_LIMIT;
 
     /* A step may use a margin, which is what that is for. But a solution that has been forced into
@@ -165,7 +206,7 @@ FRIT_FN int PRIV(mpc_accept)(frit_team t, const FN(item) * item)
     t = frit_synced(t);
     PRIV(mpc_kept)(t, item, FRITI_MPC_STATES);
     PRIV(mpc_kept)(t, item, FRITI_MPC_CONTROLS);
-    FRITI_UNROLLED (i, FRITI_ACCEPT_CONTROL, FRITI_ACCEPT_DAMPING + 1)
+    FRITI_UNROLLED (i, FRITI_ACCEPT_CONTROL, FRITI_ACCEPT_SEARCH + 1)
         PRIV(mpc_kept)(t, item, i);
     const int *progress = FN(input_integers)(item, FRITI_MPC_ITEM_PROGRESS);
     bool is_finished = progress[FRITI_MPC_IS_FINISHED];
@@ -173,8 +214,8 @@ FRIT_FN int PRIV(mpc_accept)(frit_team t, const FN(item) * item)
     int status = FN(input_integers)(item, FRITI_MPC_STATUS)[0];
     int iterations = FN(input_integers)(item, FRITI_MPC_ITERATIONS)[0] + !is_finished;
     int known = FN(input_integers)(item, FRITI_ACCEPT_KNOWN)[0];
-    View kept_damping = FN(output)(item, FRITI_ACCEPT_DAMPING);
-    Real damping = FRIT_AT(kept_damping, 0, 0);
+    View search = FN(output)(item, FRITI_ACCEPT_SEARCH);
+    Real damping = FRIT_AT(search, FRITI_MPC_DAMPING, 0);
 
     Stack merits = FN(input_stack)(item, FRITI_ACCEPT_TRIAL_MERITS);
     bool is_sqp = merits.count > 1;
@@ -207,7 +248,8 @@ FRIT_FN int PRIV(mpc_accept)(frit_team t, const FN(item) * item)
     frit_sync(t);
 
     if (frit_rank(t) == 0) {
-        FRIT_AT(kept_damping, 0, 0) = damping;
+        FRIT_AT(search, FRITI_MPC_DAMPING, 0) = damping;
+        if (iterations <= 1) FRIT_AT(search, FRITI_MPC_LEAST_STEP, 0) = PRIV(infinity)();
         FN(output_integers)(item, FRITI_MPC_STATUS)[0] = status;
         FN(output_integers)(item, FRITI_MPC_ITERATIONS)[0] = iterations;
         FN(output_integers)(item, FRITI_MPC_ITEM_PROGRESS)[FRITI_MPC_IS_FINISHED] = is_finished;

@@ -1,4 +1,4 @@
-/* The adjoint's kernels, which are in f64. A controller never compiles them. */
+/* The adjoint's kernels, which are in f64. */
 
 #include "knot.inc"
 #include "cost.inc"

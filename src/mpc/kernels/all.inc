@@ -9,5 +9,6 @@
 #include "guard.inc"
 #include "limits.inc"
 #include "mppi.inc"
+#include "refine.inc"
 #include "search.inc"
 #include "steps.inc"

@@ -13,14 +13,19 @@ FRIT_FN Real PRIV(mpc_usual_step)(Real size)
     return relative_step * MATH(cbrt)(PRIV(max)(1, size));
 }
 
+/* Coordinate j of the state's tangent and the control. A base's pose is the origin of its own. */
+FRIT_FN Real PRIV(mpc_position)(View x, View u, int n, int j)
+{
+    int floats = x.rows - n;
+    if (floats && j < PRIV(BASE_COORDINATES)) return 0;
+    return j < n ? FRIT_AT(x, j + floats, 0) : FRIT_AT(u, j - n, 0);
+}
+
 /* The step in coordinate j. `steps` are those of steps.inc. A robot by itself has none. */
 FRIT_FN Real PRIV(mpc_difference_step)(View x, View u, View steps, int n, int j)
 {
     if (steps.rows) return FRIT_AT(steps, j, 0);
-    int floats = x.rows - n;
-    if (floats && j < PRIV(BASE_COORDINATES)) return PRIV(mpc_usual_step)(1);
-    Real value = j < n ? FRIT_AT(x, j + floats, 0) : FRIT_AT(u, j - n, 0);
-    return PRIV(mpc_usual_step)(PRIV(abs)(value));
+    return PRIV(mpc_usual_step)(PRIV(abs)(PRIV(mpc_position)(x, u, n, j)));
 }
 
 /* One point. `direction` is a multiple of a unit vector over the state's tangent and the control.
@@ -51,10 +56,9 @@ FRIT_FN int PRIV(mpc_slopes)(frit_team t, const FN(item) * item)
 {
     View x = FN(input)(item, 0), u = FN(input)(item, 1);
     View ahead = FN(input)(item, 2), behind = FN(input)(item, 3), steps = FN(input)(item, 4);
-    int n = ahead.rows - u.rows, floats = x.rows - n;
+    int n = ahead.rows - u.rows;
     FRIT_FOR (t, j, ahead.rows) {
-        bool is_of_base = floats && j < PRIV(BASE_COORDINATES);
-        Real value = is_of_base ? 0 : j < n ? FRIT_AT(x, j + floats, 0) : FRIT_AT(u, j - n, 0);
+        Real value = PRIV(mpc_position)(x, u, n, j);
         Real step = PRIV(mpc_difference_step)(x, u, steps, n, j);
         Real width = (value + step) - (value - step);
         for (int i = 0; i < ahead.cols; i++) {

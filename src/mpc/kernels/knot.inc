@@ -27,6 +27,13 @@ FRIT_FN Real PRIV(mpc_violation)(Real lower, Real upper, Real value)
     return PRIV(max)(0, PRIV(max)(lower - value, value - upper));
 }
 
+/* How much of a plan's step or defect may be due to the rounding of a number of this size. */
+FRIT_FN Real PRIV(mpc_rounding)(Real size)
+{
+    const Scalar roundings = 2;
+    return roundings * EPSILON * size;
+}
+
 /* A weight that is negative is no weight, and fails the item. */
 FRIT_FN Real PRIV(mpc_weight)(View weights, int i, int j)
 {

@@ -13,6 +13,14 @@ enum {
     FRITI_MPC_PROGRESS
 };
 
+/* What an item's `search` keeps from one iteration to the next. */
+enum {
+    FRITI_MPC_DAMPING,
+    FRITI_MPC_LEAST_STEP, /* the length of a solve's shortest step after its first */
+    FRITI_MPC_WHEN_LEAST, /* and its iteration */
+    FRITI_MPC_SEARCH
+};
+
 /* How much of an item's plan is `known`. The rest is made from the next measured state. */
 enum {
     FRITI_MPC_KNOWS_NOTHING,
@@ -33,9 +41,10 @@ enum {
     FRITI_MPC_COST_NUMBERS,
     FRITI_MPC_PENALTY = FRITI_MPC_COST_NUMBERS, /* of the defect and of broken limits */
     FRITI_MPC_PENALTY_SIZE,
-    FRITI_MPC_DEFECT,    /* the greatest, relative to 1 + |x| */
-    FRITI_MPC_VIOLATION, /* the greatest of the limits, relative to their ranges */
-    FRITI_MPC_INTRUSION, /* the greatest into their margins, likewise */
+    FRITI_MPC_DEFECT,      /* the greatest, relative to 1 + |x| */
+    FRITI_MPC_REAL_DEFECT, /* the greatest beyond rounding, relative to 1 + the motion */
+    FRITI_MPC_VIOLATION,   /* the greatest of the limits, relative to their ranges */
+    FRITI_MPC_INTRUSION,   /* the greatest into their margins beyond rounding, likewise */
     FRITI_MPC_MERIT_NUMBERS
 };
 
@@ -80,7 +89,7 @@ enum {
     FRITI_ACCEPT_COST,
     FRITI_ACCEPT_DEFECT,
     FRITI_ACCEPT_VIOLATION,
-    FRITI_ACCEPT_DAMPING,
+    FRITI_ACCEPT_SEARCH,
     FRITI_ACCEPT_TRIAL_STATES,
     FRITI_ACCEPT_TRIAL_CONTROLS,
     FRITI_ACCEPT_TRIAL_MERITS,
@@ -94,6 +103,7 @@ enum {
     FRITI_ACCEPT_CONTROL_LOWER,
     FRITI_ACCEPT_CONTROL_UPPER,
 };
+enum { FRITI_ACCEPT_FLOATS, FRITI_ACCEPT_HAS_NOISY_SLOPES };
 
 /* The first inputs of the kernels that need the cost of a knot. Each term's targets are followed by
  * its weights. */
@@ -182,6 +192,7 @@ enum {
     FRITI_INFEASIBILITY_CONTROL_UPPER,
     FRITI_INFEASIBILITY_STEPS,
     FRITI_INFEASIBILITY_HINTED_STEPS,
+    FRITI_INFEASIBILITY_START,
 };
 
 /* The survey's inputs come in groups: a trajectory, its weights and its two limits. The parameters
@@ -203,6 +214,26 @@ enum {
     FRITI_COORDINATE_NUMBERS
 };
 enum { FRITI_MPC_RUNG_RATIO = 4 }; /* of each step of a ladder to the one below */
+
+enum {
+    FRITI_REFINE_X,
+    FRITI_REFINE_U,
+    FRITI_REFINE_VALUES,
+    FRITI_REFINE_AHEAD,
+    FRITI_REFINE_BEHIND,
+    FRITI_REFINE_RUNG, /* these four are steps */
+    FRITI_REFINE_LONGEST,
+    FRITI_REFINE_ANCHOR,
+    FRITI_REFINE_HINTED,
+    FRITI_REFINE_DESCENTS,
+};
+enum {
+    FRITI_REFINE_OUT_DESCENTS,
+    FRITI_REFINE_OUT_IN_X,
+    FRITI_REFINE_OUT_IN_U,
+    FRITI_REFINE_OUT_GOES_ON
+};
+enum { FRITI_DESCENT_NUMBERS = 5 };
 
 enum {
     FRITI_SAMPLE_STATES,

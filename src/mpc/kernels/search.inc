@@ -102,16 +102,21 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     bool has_multipliers =
         multipliers.rows && FN(input_integers)(item, FRITI_INFEASIBILITY_STEP_INFO)[0] == 0;
     Real penalty = 0, size = 0, worst_defect = 0, worst_violation = 0, worst_intrusion = 0;
+    Real worst_real_defect = 0;
     FRIT_FOR (t, i, n) {
         bool is_of_base = floats && i < PRIV(BASE_COORDINATES);
         Real value = FRIT_AT(x, is_of_base ? i : i + floats, 0), magnitude = PRIV(abs)(value);
         if (is_first) continue;
+        Real start =
+            FRIT_AT(FN(input)(item, FRITI_INFEASIBILITY_START), is_of_base ? i : i + floats, 0);
+        Real motion = PRIV(abs)(value - start), rounding = PRIV(mpc_rounding)(magnitude);
         if (!is_rollout) {
             Real weight = weight_over_multiplier * PRIV(abs)(FRIT_AT(costate, i, 0));
             Real gap = PRIV(abs)(FRIT_AT(defect, i, 0));
             penalty += weight * gap;
             size += weight * (PRIV(mpc_inner_size)(item, i) + magnitude);
             worst_defect = PRIV(max)(worst_defect, gap / (1 + magnitude));
+            worst_real_defect = PRIV(max)(worst_real_defect, (gap - rounding) / (1 + motion));
         }
         if (is_of_base || !has_limits) continue;
 
@@ -127,7 +132,8 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
         }
         Real intrusion = PRIV(mpc_violation)(lower + margin, upper - margin, value);
         penalty += weight * intrusion;
-        worst_intrusion = PRIV(max)(worst_intrusion, intrusion / PRIV(max)(range, magnitude));
+        Real width = PRIV(mpc_range)(lower, upper, motion);
+        worst_intrusion = PRIV(max)(worst_intrusion, (intrusion - rounding) / width);
         if (has_multipliers || is_rollout) size += weight * magnitude;
     }
 
@@ -156,6 +162,7 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
     penalty = PRIV(mpc_reduce)(t, FRITI_SUM, penalty);
     size = PRIV(mpc_reduce)(t, FRITI_SUM, size);
     worst_defect = PRIV(mpc_reduce)(t, FRITI_MAX, worst_defect);
+    worst_real_defect = PRIV(mpc_reduce)(t, FRITI_MAX, worst_real_defect);
     worst_violation = PRIV(mpc_reduce)(t, FRITI_MAX, worst_violation);
     worst_intrusion = PRIV(mpc_reduce)(t, FRITI_MAX, worst_intrusion);
     if (frit_rank(t) == 0) {
@@ -163,6 +170,7 @@ FRIT_FN int PRIV(mpc_infeasibility)(frit_team t, const FN(item) * item)
         FRIT_AT(numbers, FRITI_MPC_PENALTY - FRITI_MPC_COST_NUMBERS, 0) = penalty;
         FRIT_AT(numbers, FRITI_MPC_PENALTY_SIZE - FRITI_MPC_COST_NUMBERS, 0) = size;
         FRIT_AT(numbers, FRITI_MPC_DEFECT - FRITI_MPC_COST_NUMBERS, 0) = worst_defect;
+        FRIT_AT(numbers, FRITI_MPC_REAL_DEFECT - FRITI_MPC_COST_NUMBERS, 0) = worst_real_defect;
         FRIT_AT(numbers, FRITI_MPC_VIOLATION - FRITI_MPC_COST_NUMBERS, 0) = worst_violation;
         FRIT_AT(numbers, FRITI_MPC_INTRUSION - FRITI_MPC_COST_NUMBERS, 0) = worst_intrusion;
     }

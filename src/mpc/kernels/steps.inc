@@ -246,6 +246,15 @@ FRIT_FN PRIV(mpc_evidence) PRIV(mpc_climb)(PRIV(mpc_ladder) ladder)
     return found;
 }
 
+/* The longest step of a solve, which is a whole number of rungs over the one that was chosen. */
+FRIT_FN Real PRIV(mpc_first_rung)(Real step, Real top)
+{
+    enum { MOST_RUNGS = 4 }; /* each costs as much as the differences of a step */
+    for (int rung = 0; rung < MOST_RUNGS && FRITI_MPC_RUNG_RATIO * step <= top; rung++)
+        step *= FRITI_MPC_RUNG_RATIO;
+    return step;
+}
+
 /* The step in one coordinate. It is long enough for the value that changes most clearly, and within
  * bounds for the others, whose slopes may be too small to matter. It is a power of two, so that it
  * stays the same while a plan converges. */
@@ -284,6 +293,8 @@ FRIT_FN int PRIV(mpc_choose_step)(frit_team t, const FN(item) * item)
     Real for_all = PRIV(mpc_clip)(for_one, slack * for_one, most_lost / (slack * accuracy));
     Real step = PRIV(min)(longest, PRIV(max)(usual, PRIV(min)(for_all, straight)));
     step = PRIV(max)(step, slack * EPSILON * size);
-    FRIT_AT(FN(output)(item, 0), 0, 0) = PRIV(mpc_power_of_two_near)(step);
+    step = PRIV(mpc_power_of_two_near)(step);
+    FRIT_AT(FN(output)(item, 0), 0, 0) = step;
+    FRIT_AT(FN(output)(item, 1), 0, 0) = PRIV(mpc_first_rung)(step, top);
     return 0;
 }
