@@ -104,12 +104,12 @@ FRIT_FN void pcg(frit_team t, S D, S C, S PD, S PC, V b, V x, T relative, T abso
     frit_team inner = frit_synced(t);
     if constexpr (sizeof(T) == 4)
         info = friti_pcg_within_f32(inner, D, C, PD, PC, b, x,
-                                    {sqrtf(relative), sqrtf(absolute), limit, true, false}, &taken,
-                                    work);
+                                    {sqrtf(relative), sqrtf(absolute), limit, true, false, false},
+                                    &taken, work);
     else
         info = friti_pcg_within_f64(inner, D, C, PD, PC, b, x,
-                                    {sqrt(relative), sqrt(absolute), limit, true, false}, &taken,
-                                    work);
+                                    {sqrt(relative), sqrt(absolute), limit, true, false, false},
+                                    &taken, work);
     if (iterations) put(t, info > 0 ? most : (unsigned)taken, iterations);
     if (!iterations || info == FRIT_NOT_FINITE) invalidate_on_failure(t, info, x);
 }

@@ -143,9 +143,10 @@ const frit_operation friti_operation_preconditioner = {
  * if that is NULL, from zero. The preconditioner P is built as the option says, unless
  * P_diagonal is given, with or without P_subdiagonal. Stops by frit_pcg's test of the true
  * residual. iterations (1, 1) is of int32, or NULL. Options: preconditioner, rtol, atol,
- * max_iterations. Warns with FRIT_ITERATION_LIMIT at a limit that the caller has set, and fails
- * with FRIT_NOT_CONVERGED at the default one. Fails with FRIT_BREAKDOWN if S or P proves not to be
- * definite. */
+ * max_iterations. If none of the last three is set, a solve that is still going after 32 iterations
+ * aims at an rtol of one epsilon. Warns with FRIT_ITERATION_LIMIT at a limit that the caller has
+ * set, and fails with FRIT_NOT_CONVERGED at the default one. Fails with FRIT_BREAKDOWN if S or P
+ * proves not to be definite. */
 const frit_operation friti_operation_pcg = {
     .size = sizeof(frit_operation),
     .name = "pcg",

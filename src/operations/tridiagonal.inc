@@ -71,10 +71,11 @@ FRIT_FN Int PRIV(item_pcg)(frit_team t, PRIV(pcg_item) item)
         PRIV(adopt)(all, FN(trans)(item.x0), x);
 
     PRIV(pcg_limits) limits;
-    limits.rtol = PRIV(real)(item.rtol > 0 ? item.rtol : 16 * EPSILON);
+    limits.rtol = PRIV(real)(item.rtol > 0 ? item.rtol : (Scalar)FRITI_PCG_DEFAULT_RTOL * EPSILON);
     limits.atol = PRIV(real)(item.atol);
     limits.unchecked = false;
     limits.must_converge = item.max_iterations == 0;
+    limits.are_defaults = limits.must_converge && item.rtol == 0 && item.atol == 0;
     limits.max_iterations = limits.must_converge ? 10 * D.count * d : item.max_iterations;
     Int iterations, info = PRIV(pcg_within)(all, D, C, PD, PC, b, x, limits, &iterations, work);
     if (frit_rank(t) == 0) *item.iterations = iterations;

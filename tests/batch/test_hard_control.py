@@ -273,17 +273,22 @@ def recover_unchecked(A, B, Q, R, q, r, multipliers):
     return [np.linalg.solve(W, b[..., None])[..., 0] for W, b in zip((Q, R), sides, strict=True)]
 
 
-@pytest.mark.parametrize("knots, n, m", [(8, 4, 2), (32, 6, 1)])
-def test_the_multipliers_route_refuses_what_is_wrong_and_little_else(cpu, rng, knots, n, m):
+@pytest.mark.parametrize(
+    "solver, knots, n, m",
+    [("solve_block_tridiagonal", 8, 4, 2), ("solve_block_tridiagonal", 32, 6, 1), ("pcg", 8, 4, 2)],
+)
+def test_the_multipliers_route_refuses_what_is_wrong_and_little_else(cpu, rng, solver, knots, n, m):
     """An error is forgiven if it is within what rounding the problem would make."""
     run, good, refused = cpu.run, 0, 0
     for family in kkt_problems.FAMILIES:
         operands = [X.astype(np.float32) for X in family(rng, 60, knots, n, m)]
         expected = run("lqr", *(X.astype(float) for X in operands))[:2]
         rounded = run("lqr", *(X * (1 + 2**-23 * rng.normal(size=X.shape)) for X in operands))[:2]
-        multipliers = run("solve_block_tridiagonal", *run("kkt_schur", *operands)[:-1])[0]
+        multipliers = run(solver, *run("kkt_schur", *operands)[:-1])[0]
         *found, info = run("kkt_recover", *operands[:-1], multipliers)
-        allowed = np.maximum(0.02, 500 * relative_errors(rounded, expected))
+        allowed = np.maximum(
+            0.01 if solver != "pcg" else 0.02, 500 * relative_errors(rounded, expected)
+        )
         assert (relative_errors(found, expected) < allowed)[:, info == 0].all(), family.__name__
         errors = relative_errors(recover_unchecked(*operands[:-1], multipliers), expected)
         is_good = (errors < 1e-3).all(0)
@@ -335,6 +340,65 @@ def test_the_multipliers_route_takes_a_step_of_zero(device, dtype, rng):
     dx, _, info = by_multipliers(device, stacked(steps, dtype))
     assert not info.any()
     assert_trustworthy(dx[-1], 0 * x, 1)
+
+
+def test_the_multipliers_route_is_right_or_fails_over_a_long_horizon(cpu, rng):
+    """The cart-pole is unstable, and its multipliers cancel in B'lambda though r is zero."""
+    operands = [X.astype(np.float32) for X in kkt_problems.cart_poles(rng, 600, 128, 4, 1)]
+    *found, info = by_multipliers(cpu, operands)
+    expected = cpu.run("lqr", *(X.astype(float) for X in operands))[:2]
+    assert (info == 0).mean() > 0.15
+    assert relative_errors(found, expected)[:, info == 0].max() < 0.01
+
+
+def test_controls_that_underflow_do_not_excuse_the_states(cpu, rng):
+    """They are zero, but not because the gradient has cancelled."""
+    A, B, Q, R, q, r, d = lq_problem(rng, float, 8, 4, 2)
+    problems = [(A, B, Q * weight, R * 1e30, q * 1e-20, r * 0, d) for weight in (1e-20, 1e-27)]
+    assert by_multipliers(cpu, stacked(problems, np.float32))[-1].tolist() == [0, BREAKDOWN]
+
+
+def test_a_light_control_is_judged_beside_a_large_state_that_it_does_not_move(cpu, rng):
+    """That state hides the control's loss from the dynamics, and from lambda'S lambda."""
+    problems = []
+    for weight in np.geomspace(1, 1e-7, 29):
+        A, B, Q, R, q, r, d = lq_problem(rng, float, 8, 3, 1)
+        A[:, 0, 1:] = A[:, 1:, 0] = B[:, 0] = Q[:, 0, 1:] = Q[:, 1:, 0] = 0
+        d[0, 0] = 1e4
+        problems.append((A, B, Q, R * weight, q, r * weight, d))
+    operands = stacked(problems, np.float32)
+    *found, info = by_multipliers(cpu, operands)
+    expected = cpu.run("lqr", *(X.astype(float) for X in operands))[:2]
+    assert not info[:12].any()
+    assert relative_errors(found, expected)[:, info == 0].max() < 0.01
+
+
+@pytest.mark.parametrize("iterations", [1, 2, 5])
+def test_the_multipliers_of_a_pcg_that_was_stopped_early_are_accepted(cpu, rng, iterations):
+    """After one iteration the controls of a mass at rest cancel to nothing."""
+    A, B, Q, R, q, r, d = kkt_problems.from_rest(rng, 40, 16, 2, 1)
+    *problem, d = (X.astype(np.float32) for X in (A, B, Q, R + 0.01, q, r, d))
+    system = cpu.run("kkt_schur", *problem, d)[:-1]
+    multipliers, stopped = cpu.run("pcg", *system, max_iterations=iterations)
+    x, u, info = cpu.run("kkt_recover", *problem, multipliers)
+    assert (stopped == ITERATION_LIMIT).all() and not info.any()
+    expected = recover_unchecked(*problem, multipliers.astype(float))
+    for got, wanted in zip((x, u), expected, strict=True):
+        np.testing.assert_allclose(got, wanted, rtol=1e-4, atol=1e-4)
+
+
+def test_a_long_pcg_is_about_as_accurate_as_a_direct_solve(cpu, rng):
+    problem = kkt_problems.generic(rng, 50, 64, 4, 2)
+    problem[2] = kkt_problems.weights(rng, 30, 50, 64, 4)
+    operands = [X.astype(np.float32) for X in problem]
+    *system, _ = cpu.run("kkt_schur", *operands)
+    D, C, b = (X.astype(float) for X in system)
+
+    def residual(solver):
+        x = cpu.run(solver, *system)[0].astype(float)
+        return np.median(abs(b - cpu.run("matvec_block_tridiagonal", D, C, x)[0]).max((1, 2)))
+
+    assert residual("pcg") < 6 * residual("solve_block_tridiagonal")
 
 
 def in_units(D, C, units):

@@ -229,7 +229,7 @@ FRIT_FN Int PRIV(pcg_within)(frit_team t, Stack D, Stack C, Stack PD, Stack PC, 
 FRIT_FN Int FN(pcg)(frit_team t, Stack D, Stack C, Stack PD, Stack PC, View b, View x, Real rtol,
                     Real atol, int max_iterations, Int *iterations, Real *work)
 {
-    PRIV(pcg_limits) limits = {rtol, atol, max_iterations, false, false};
+    PRIV(pcg_limits) limits = {rtol, atol, max_iterations, false, false, false};
     Int taken, info = PRIV(pcg_within)(t, D, C, PD, PC, b, x, limits, &taken, work);
     if (iterations) *iterations = taken;
     return info;

@@ -24,7 +24,15 @@ enum {
     FRITI_PCG_ROW_SLACK = 16,
 
     /* A later pass aims so many times below what the check demands. */
-    FRITI_PCG_MARGIN = 4
+    FRITI_PCG_MARGIN = 4,
+
+    /* A solve that takes more iterations is ill-conditioned, so its error is far above its
+     * residual. */
+    FRITI_PCG_LONG_SOLVE = 32,
+
+    /* The default rtol, in epsilons. The first pass of a long solve aims at one epsilon, which
+     * makes it about as accurate as a direct one. */
+    FRITI_PCG_DEFAULT_RTOL = 16
 };
 #endif
 
@@ -40,6 +48,7 @@ typedef struct {
     int max_iterations;
     bool unchecked;     /* GLASS's rule: one pass, whose first q takes the place of b'P b */
     bool must_converge; /* to reach max_iterations is a failure, and not a warning */
+    bool are_defaults;  /* the caller has set none of the limits */
 } PRIV(pcg_limits);
 
 typedef struct {
@@ -233,7 +242,13 @@ FRIT_FN void PRIV(pcg_stop_at_curvature)(PRIV(pcg_state) * s, Mask which, Real c
 FRIT_FN Mask PRIV(pcg_goes_on)(PRIV(pcg_state) s, PRIV(pcg_limits) limits, Real q)
 {
     Mask is_sound = PRIV(is_finite)(q) & (PRIV(signs_differ)(q, s.q) == 0);
-    return is_sound & (PRIV(abs)(q) > s.threshold) & (s.iterations < limits.max_iterations);
+    Real threshold = s.threshold;
+    if (limits.are_defaults) {
+        Mask is_long = (s.iterations > (int)FRITI_PCG_LONG_SOLVE) & (s.earlier == 0);
+        Real lower = threshold / (Scalar)(FRITI_PCG_DEFAULT_RTOL * FRITI_PCG_DEFAULT_RTOL);
+        threshold = PRIV(select)(is_long, lower, threshold);
+    }
+    return is_sound & (PRIV(abs)(q) > threshold) & (s.iterations < limits.max_iterations);
 }
 
 /* Ends the passes that do not go on, and with them the solves that have failed. */

@@ -86,7 +86,8 @@ FRIT_FN frit_team PRIV(with_work_to_reduce)(frit_team t, Real *work, int numbers
 /* The states and controls, given the multipliers: x_k = -Q^-1 (q + lambda_k - A'lambda_k+1) and
  * u_k = -R^-1 (r - B'lambda_k+1). Does not read p.d. Writes x and u, which may not overlap the
  * multipliers. work holds FRIT_KKT_RECOVER_WORK(K, n, m) numbers. Fails with FRIT_BREAKDOWN if the
- * weights are so far apart that the rounding of the multipliers swamps the trajectory. */
+ * weights are so far apart that the rounding of the multipliers swamps the trajectory. Does not
+ * judge whether the multipliers solve their system. */
 FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, View x, View u,
                             Real *work)
 {
@@ -98,10 +99,13 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
     PRIV(share)(t, multipliers);
     PRIV(share)(t, x);
     PRIV(share)(t, u);
-    FRIT_FOR_2D (t, i, k, n, x.cols)
+    Real greatest = PRIV(real)(0);
+    FRIT_FOR_2D (t, i, k, n, x.cols) {
+        greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(multipliers, i, k)));
         FRIT_AT(x, i, k) = -(FRIT_AT(p.q, i, k) + FRIT_AT(multipliers, i, k));
+    }
     frit_team reducers = PRIV(with_work_to_reduce)(t, work, FRIT_KKT_RECOVER_WORK(x.cols, n, m));
-    PRIV(kkt_errors) errors = PRIV(no_kkt_errors)(reducers, p.Q, multipliers);
+    PRIV(kkt_errors) errors = PRIV(no_kkt_errors)(FN(team_max)(reducers, greatest));
     FN(copy)(frit_synced(t), p.r, u);
 
     /* An exact team sums the errors knot by knot, as one thread does. */
@@ -130,5 +134,6 @@ FRIT_FN Int FN(kkt_recover)(frit_team t, FN(lq_problem) p, View multipliers, Vie
     }
     frit_sync(t);
     info = PRIV(team_info)(t, info);
-    return PRIV(first_failure)(info, PRIV(has_lost_trajectory)(reducers, errors), FRIT_BREAKDOWN);
+    Mask is_lost = PRIV(has_lost_trajectory)(reducers, errors, x.cols);
+    return PRIV(first_failure)(info, is_lost, FRIT_BREAKDOWN);
 }
