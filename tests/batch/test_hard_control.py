@@ -255,7 +255,7 @@ def test_the_multipliers_route_is_right_or_fails_under_a_heavy_last_cost(device)
     """So few knots can hardly reach the target, which makes the system ill-conditioned."""
     operands = stacked([cart_pole(weight, 1, 10) for weight in (0.01, 1, 1e4, 1e6)], np.float32)
     _, u, info = by_multipliers(device, operands)
-    assert list(info) == [0, 0, BREAKDOWN, BREAKDOWN]
+    assert list(info[:3]) == [0, 0, BREAKDOWN] and info[3] > 0  # its solve may fail first
     for i in 0, 1:
         assert_trustworthy(u[i], high_precision.lqr(*(operand[i] for operand in operands))[1])
 
