@@ -9,6 +9,7 @@ import precise_filters
 import pytest
 from control_cases import definite
 from differences import check_derivatives
+from filter_cases import REPORT
 from numpy.testing import assert_allclose, assert_array_equal
 
 
@@ -112,6 +113,98 @@ def test_the_tiny_gradient_in_a_wide_prior(autodiff, rng, name):
     expected = np.tril(both @ L if is_root else both - np.diag(np.diag(in_P)))
     gradient = autodiff.get(autodiff.grad(loss)(autodiff.put(L if is_root else P)))
     assert_allclose(gradient, expected, rtol=0, atol=1e-8 * abs(expected).max())
+
+
+def precise_gradients(reference, inputs, weights, symmetric=()):
+    """For each result, those of its weighted sum in each input, by differences in 120 digits."""
+
+    @high_precision.precisely
+    def slopes(*arrays):
+        h, given, along = decimal.Decimal("1e-40"), arrays[: len(inputs)], arrays[len(inputs) :]
+        moved = reference(*(x + h * d for x, d in zip(given, along, strict=True)))
+        return [(a - b) / h for a, b in zip(moved, reference(*given), strict=True)]
+
+    gradients = [[np.zeros(x.shape) for x in inputs] for _ in weights]
+    for i, x in enumerate(inputs):
+        for index in zip(*np.nonzero(np.tril(x) if i in symmetric else x), strict=True):
+            along = [np.zeros(x.shape) for x in inputs]
+            along[i][index] = along[i][index[::-1] if i in symmetric else index] = 1
+            for of_result, w, slope in zip(
+                gradients, weights, slopes(*inputs, *along), strict=True
+            ):
+                of_result[i][index] = (w * slope).sum()
+    return gradients
+
+
+def assert_gradients_in_f32(autodiff, rng, function, reference, problems, symmetric=()):
+    """Those of each result in each input, to 1e-3 of their greatest, beyond 100 times what the last
+    bits of the inputs decide. Elements of zero are not inputs."""
+    batch = [np.float32(arrays) for arrays in zip(*problems, strict=True)]
+    given = [autodiff.put(x) for x in batch]
+    weights = [np.float32(rng.normal(size=y.shape[1:])) for y in function(*given)]
+
+    def gradients(o):
+        def loss(*inputs):
+            return (function(*inputs)[o] * autodiff.put(weights[o])).sum()
+
+        return autodiff.grad(loss, tuple(range(len(given))))(*given)
+
+    found = [list(map(autodiff.get, gradients(o))) for o in range(len(weights))]
+    for k, problem in enumerate(zip(*(x.astype(float) for x in batch), strict=True)):
+        nudged = [x * (1 + 2.0**-23 * rng.normal(size=x.shape)) for x in problem]
+        nudged = [(x + x.T) / 2 if i in symmetric else x for i, x in enumerate(nudged)]
+        exact, near = (
+            precise_gradients(reference, p, weights, symmetric) for p in (problem, nudged)
+        )
+        for o, i in np.ndindex(len(weights), len(given)):
+            allowed = 1e-3 * abs(exact[o][i]).max() + 100 * abs(near[o][i] - exact[o][i]).max()
+            error = abs(found[o][i][k] * (problem[i] != 0) - exact[o][i]).max()
+            assert error <= allowed + 1e-35, f"result {o} in input {i} of problem {k}"
+
+
+def graded_factor(rng, n, decades):
+    units = rng.permutation(np.logspace(-decades, decades, n))
+    return units[:, None] * np.linalg.cholesky(definite(rng, float, n))
+
+
+@pytest.mark.parametrize("name", ["kalman_update", "kalman_update_sqrt"])
+@pytest.mark.parametrize("n, m", [(4, 2), (2, 3)])
+def test_wide_and_narrow_states_in_one_filter(autodiff, rng, name, n, m):
+    is_root = "sqrt" in name
+
+    def problem():
+        L, R_factor = graded_factor(rng, n, 2.5), graded_factor(rng, m, 0.5)
+        P, R = (A if is_root else A @ A.T for A in (L, R_factor))
+        return rng.normal(size=n), P, rng.normal(size=(m, n)), R, rng.normal(size=m)
+
+    def update(*inputs):
+        return getattr(frit, name)(*inputs, **REPORT)
+
+    reference = (precise_filters.update_sqrt if is_root else precise_filters.update).__wrapped__
+    problems = [problem() for _ in range(6)]
+    assert_gradients_in_f32(autodiff, rng, update, reference, problems, () if is_root else (1, 3))
+
+
+def test_a_prediction_whose_rows_one_wide_state_makes_parallel(autodiff, rng):
+    def problem(noise):
+        L, F = graded_factor(rng, 3, 2.25), rng.normal(size=(3, 3))
+        return rng.normal(size=3), L, F, noise * rng.normal(size=(3, 2))
+
+    problems = [problem(noise) for noise in (1e-2, 1e-2, 1e-2, 1e-2, 1e-25, 1e-25)]
+    reference = precise_filters.predict_sqrt.__wrapped__
+    assert_gradients_in_f32(autodiff, rng, frit.kalman_predict_sqrt, reference, problems)
+
+
+def test_a_factor_that_gains_a_short_column(autodiff, rng):
+    def update(L, G):
+        return [frit.cholesky_update(L, G)]
+
+    def reference(L, G):
+        return [precise_filters.cholesky(L @ L.T + G @ G.T)]
+
+    sizes = 1e-3, 1e-3, 1e-25, 1e-25
+    problems = [(graded_factor(rng, 3, 1), size * rng.normal(size=(3, 1))) for size in sizes]
+    assert_gradients_in_f32(autodiff, rng, update, reference, problems)
 
 
 @pytest.mark.parametrize("name", ["cholesky_update", "kalman_predict_sqrt"])

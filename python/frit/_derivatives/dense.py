@@ -1,12 +1,15 @@
 """Solves, inverses and factorisations."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import frit
 
 from .._table import Array as X
 from .algebra import Algebra, rule
+
+PIVOT_MISMATCH = 0.01  # two factorisations that differ by more have not found the same factor
 
 # ---- Solves: from A x = b, A dx = db - dA x ----
 
@@ -149,6 +152,16 @@ def unwhiten(m: Algebra, L: X, whitened: X) -> X:
     return L @ (whitened * m.where(m.half(L, "lower"), 1 - m.eye(L.shape[-1], L) / 2))
 
 
+def rotated_tangent(m: Algebra, L: X, B: X, divide: Callable[[X], X]) -> X:
+    """dL, given that d(L L') = B L' + L B', and a function that multiplies by L^-1.
+
+    B's lower triangle passes as it is. Whitening it would cancel, if L's rows differ in size.
+    """
+    lower = m.half(L, "lower")
+    one_side = divide(m.where(~lower, B))
+    return m.where(lower, B) + unwhiten(m, L, one_side + one_side.mT)
+
+
 def factor_tangent(m: Algebra, L: X, dA: X, triangle: str | None) -> X:
     """The tangent of A's Cholesky factor."""
     L = L.mT if triangle == "upper" else L
@@ -195,17 +208,24 @@ def _solve_spd_regularized(
     return _solve_spd(m, A, b, x, L, dA, db, **options)
 
 
-def rotation_to_factor(m: Algebra, A: X) -> X:
+def _rotation_to_factor(m: Algebra, A: X, L: X) -> X:
     """The Q with orthonormal columns for which A Q is the Cholesky factor L of A A'.
 
     It is (L^-1 A)', but that solve cancels where some columns of A are far longer than the rest.
-    Householder's QR keeps the small elements of Q if the long columns come first.
+    Householder's QR keeps the small elements of Q if the long columns come first. It drops a column
+    whose squares underflow beside them, so one that is negligible beside every pivot
+    is solved for. If it has dropped one that a pivot needs, the result is NaN.
     """
     lengths = m.constant(abs(A).sum(-2, keepdims=True))
     order = m.plain.argsort(-lengths, -1)
     Q, R = frit.qr(m.take(A, order, -1).mT)
-    signs = m.plain.sign(m.plain.diagonal(m.constant(R), 0, -2, -1))[..., None]
-    return (signs * m.take(Q.mT, m.plain.argsort(order, -1), -1)).mT
+    pivots = m.diagonal(m.constant(L), L)
+    ratios = m.diagonal(m.constant(R), L) / pivots
+    signs = m.where(abs(abs(ratios) - 1) < PIVOT_MISMATCH, m.plain.sign(ratios), m.plain.nan)
+    reflected = signs * m.take(Q.mT, m.plain.argsort(order, -1), -1)
+    is_short = (lengths < m.plain.finfo(L.dtype).eps * pivots).all(-2, keepdims=True)
+    solved = frit.solve_triangular(L, m.where(is_short, A), triangle="lower")
+    return m.where(is_short, solved, reflected).mT
 
 
 @rule("cholesky_update")
@@ -214,9 +234,9 @@ def _update(
 ) -> X:
     L, dL = _lower_factor(m, L, dL, triangle)
     new = new.mT if triangle == "upper" else new
-    rotation = rotation_to_factor(m, m.join([L, x], -1))
-    one_side = divide_lower(m, new, m.join([dL, dx], -1) @ rotation)
-    dnew = unwhiten(m, new, one_side + one_side.mT)
+    rotation = _rotation_to_factor(m, m.join([L, x], -1), new)
+    rotated = m.join([dL, dx], -1) @ rotation
+    dnew = rotated_tangent(m, new, rotated, functools.partial(divide_lower, m, new))
     return dnew.mT if triangle == "upper" else dnew
 
 
