@@ -123,6 +123,17 @@ def test_a_function_of_repeated_values_has_no_finite_derivative(autodiff, rng, n
         assert np.isnan(both_modes(autodiff, loss, A, np.ones((3, 3)))).all()
 
 
+def test_values_and_vectors_from_two_calls(autodiff):
+    """Only a zero of the function hides the repeated vectors, and only in reverse mode."""
+
+    def loss(A):
+        (_, w, _), (V, _, Vh) = factors("eigh", A), factors("eigh", A)
+        return (V * autodiff.xp.log(w) @ Vh).sum()
+
+    assert np.isnan(both_modes(autodiff, loss, np.diag([2.0, 2, 3]), np.ones((3, 3)))).all()
+    assert np.isnan(both_modes(autodiff, loss, np.diag([1.0, 1, 3]), np.ones((3, 3)))[0])
+
+
 @pytest.mark.parametrize("wide", [False, True])
 def test_the_free_vector_of_a_zero_singular_value(autodiff, wide):
     A = 2 * unit((2, 3) if wide else (3, 2), 0, 0)
