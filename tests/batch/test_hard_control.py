@@ -1,6 +1,8 @@
 """Linear-quadratic problems with barriers, and conjugate gradients whose recurrence misleads. Hard
 and easy items share a batch, and so a vector of the CPU or a warp."""
 
+import itertools
+
 import high_precision
 import kkt_problems
 import numpy as np
@@ -67,6 +69,51 @@ def test_controls_whose_rounding_a_huge_b_magnifies(device):
     for _, B, *_ in problems:
         B[:, 0] *= 1e6
     assert assert_optimal(device, np.float32, problems) == len(problems)
+
+
+def in_changing_units(rng):
+    problem = _, B, Q, *_ = lq_problem(rng, float, 12, 4, 2)
+    B *= 10 ** rng.uniform(-2, 2, (11, 4, 1)) * 10 ** rng.uniform(-2, 2, (11, 1, 2))
+    units = 10 ** rng.uniform(-1, 1, (12, 4, 1))
+    Q *= units * units.mT
+    return problem
+
+
+def test_a_cost_to_go_that_inherits_the_errors_of_the_pivots(device):
+    """With these seeds no one sum cancels very much, but the plain formulas are 1% or 2% off."""
+    seeds = 2518, 3447, 8258, 9837, 12140, 17073
+    problems = [in_changing_units(np.random.default_rng(seed)) for seed in seeds]
+    assert assert_optimal(device, np.float32, problems) == len(problems)
+
+
+def at_scales(rng, *powers):
+    """B, Q, R and d have these powers of ten, and the costs no linear terms."""
+    problem = _, B, Q, R, q, r, d = lq_problem(rng, float, 12, 4, 2)
+    for X, power in zip((B, Q, R, d), powers, strict=True):
+        X *= 10.0**power
+    q[:], r[:] = 0, 0
+    return problem
+
+
+def test_the_trajectory_survives_gains_that_underflow(device, rng):
+    """Or whose B'P does, over a small pivot."""
+    scales = (-16, -27, 8, 25), (-28, -20, -14, 26), (-20, -27, -30, 0)
+    operands = stacked([at_scales(rng, *powers) for powers in scales], np.float32)
+    x, u, *_, info = device.run("lqr", *operands, optional=True)
+    assert not info.any()
+    for i, problem in enumerate(zip(*operands, strict=True)):
+        expected = high_precision.lqr(*problem)
+        assert_trustworthy(x[i], expected[0])
+        assert_trustworthy(u[i], expected[1])
+
+
+def test_a_trajectory_that_is_lost_to_underflow_fails(device, dtype, rng):
+    """In f32 the controls underflow, and in f64 the gains. Controls that are truly zero pass."""
+    lost = at_scales(rng, *((27, 3, 0, -19) if dtype == np.float32 else (-130, -200, 0, 200)))
+    idle = at_scales(rng, -np.inf, 0, 0, 0)
+    _, u, *_, info = device.run("lqr", *stacked([lost, idle], dtype), optional=True)
+    assert info.tolist() == [BREAKDOWN, 0]
+    assert not u[1].any()
 
 
 def test_barriers_among_indefinite_costs(device, dtype, rng):
@@ -176,6 +223,23 @@ def test_gains_of_a_strong_control_beside_a_weak_one(device):
         A[0] *= 1e6
         B[0] = 1e6, weak, 0
         problems.append((np.eye(4), A, B, np.eye(3)))
+    operands = stacked(problems, np.float32)
+    gains, info = device.run("riccati_gain", *operands)
+    assert not info.any()
+    for gain, *problem in zip(gains, *operands, strict=True):
+        assert_trustworthy(gain, *high_precision.riccati_gain(*problem))
+
+
+def test_gains_of_graded_controls_in_any_order(device):
+    """With these seeds a weak control's gain is what is left of the terms of stronger ones."""
+    problems = []
+    for rng in map(np.random.default_rng, [4986, 9331, 11182, 28960]):
+        A, B = rng.normal(size=(4, 4)), rng.normal(size=(4, 3))
+        for X in A, B:
+            X *= 10 ** rng.uniform(-3, 3, (4, 1)) * 10 ** rng.uniform(-3, 3, X.shape[1])
+        P, R = definite(rng, float, 4), definite(rng, float, 3)
+        for order in map(list, itertools.permutations(range(3))):
+            problems.append((P, A, B[:, order], R[order][:, order]))
     operands = stacked(problems, np.float32)
     gains, info = device.run("riccati_gain", *operands)
     assert not info.any()

@@ -15,6 +15,7 @@
 #include "factored.inc"
 #include "lqr_factored.inc"
 #include "lqr_careful.inc"
+#include "riccati_careful.inc"
 #endif
 #include "riccati.inc"
 #include "kalman_step.inc"

@@ -5,7 +5,8 @@
  * Each routine fails with k m + j if pivot j of
  * R + rho I + B'P B at knot k is bad, for the last such knot, or with FRIT_NOT_FINITE. Costates
  * fail with FRIT_BREAKDOWN if they cannot be trusted, which takes weights about 1e10 apart in f32,
- * or 1e20 in f64. So does a stiff trajectory that refinement cannot settle. */
+ * or 1e20 in f64. So does a stiff trajectory that refinement cannot settle, and one that depends on
+ * controls that underflow, or in f64 on such gains. */
 
 /* The workspaces of lqr_backward.inc and lqr_factored.inc. Where 2 m > n^2 the plain pass needs
  * 2 m - n^2 more than this says, which the careful one's size always covers. */
@@ -78,21 +79,21 @@ FRIT_FN void PRIV(lqr_backward_again)(frit_team t, FN(lq_full_problem) p, FN(lqr
     PRIV(solve_at_each_knot)(t, f.cholesky, out.feedforward);
 }
 
-/* The rollout and the costates. Fails with FRIT_NOT_FINITE or, if `watches` is set and the costates
- * cancelled, with FRITI_HARD_CASE. */
+/* The rollout and the costates. Fails with FRIT_NOT_FINITE or, if `watches` is set and the gains
+ * underflowed or the costates cancelled, with FRITI_HARD_CASE. */
 FRIT_FN Int PRIV(lqr_forward)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f,
                               FN(lqr_solution) out, bool watches, Real *work)
 {
-    Mask overflowed;
+    PRIV(trajectory_sizes) own;
     (void)work;
 #if FRITI_TEAMS
     if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p)) {
         PRIV(lqr_lanes) lanes = PRIV(lqr_lanes_of)(t, p.B.first, work);
-        overflowed = PRIV(any_doubt)(t, PRIV(roll_out_streamed)(lanes, p, f.gains, out));
+        own = PRIV(roll_out_streamed)(lanes, p, f.gains, out);
     } else
 #endif
-        overflowed = PRIV(any)(t, PRIV(lqr_roll_out)(t, p, f.gains, out));
-    Int info = PRIV(first_failure)(PRIV(integer)(0), overflowed, FRIT_NOT_FINITE);
+        own = PRIV(lqr_roll_out)(t, p, f.gains, out);
+    Int info = PRIV(judge_trajectory)(t, own, out.u, watches);
     if (out.costates.cols) PRIV(multiply_at_each_knot)(t, f.P, out.x, true, out.costates);
     if (!out.costates.cols || !watches) return info;
     PRIV(costate_sizes) sizes = PRIV(size_costates)(t, p, f.P, out);
@@ -179,9 +180,9 @@ FRIT_FN Int FN(lqr)(frit_team t, FN(lq_problem) p, Real rho, Stack gains, View f
     PRIV(share_lqr)(t, full, factors, solution);
     frit_team all = frit_synced(t);
     Mask is_stiff = PRIV(lqr_back_plainly)(all, full, none, factors, solution, work);
-    Mask overflowed = PRIV(integer)(0);
-    if (x.cols) overflowed = PRIV(any)(all, PRIV(lqr_roll_out)(all, full, gains, solution));
-    Int info = PRIV(first_failure)(PRIV(integer)(0), overflowed, FRIT_NOT_FINITE);
+    Int info = PRIV(integer)(0);
+    if (x.cols)
+        info = PRIV(judge_trajectory)(all, PRIV(lqr_roll_out)(all, full, gains, solution), u, true);
     PRIV(lqr_task) task = {full, factors, solution, true, work, NULL};
     return PRIV(lqr_conclude)(t, &task, is_stiff, info);
 }

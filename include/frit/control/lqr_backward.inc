@@ -107,29 +107,48 @@ FRIT_FN void PRIV(size_controls)(frit_team t, View R, PRIV(lqr_space) s)
     }
 }
 
-/* Whether a pivot of m controls has cancelled. The terms bound its error from far above, so they
- * may be some times the tolerable loss: the mass matrix of an arm of seven joints makes them 4000
- * times the pivot. */
+/* Whether a pivot, or a diagonal element of P, has cancelled in the elimination of m controls. The
+ * terms bound its error from far above, so they may be some times the tolerable loss: the mass
+ * matrix of an arm of seven joints makes them 4000 times the pivot. */
 FRIT_FN Mask PRIV(has_pivot_cancelled)(Real pivot, Real terms, int m)
 {
-    const Scalar overstatement = (Scalar)(6 + 2 * m);
-    return PRIV(has_cancelled)(pivot * overstatement, terms);
+    const Scalar overstatement = (Scalar)(2 + m);
+    return PRIV(has_cancelled)(pivot * overstatement, terms) | (terms != terms);
 }
 
-/* Whether this lane sees a pivot of L, the factor of Huu, that has cancelled or underflowed. Pivot
+/* Whether this lane sees a pivot of L, the factor of Huu, that has cancelled or is tiny. Pivot
  * j carries the errors of its own terms, and those of each earlier control by the square of the
  * multiplier that eliminated it. */
 FRIT_FN Mask PRIV(watch_pivots)(frit_team t, View L, View control_terms)
 {
     Mask poor = PRIV(integer)(0);
-    FRIT_FOR_2D (t, j, i, L.rows, L.rows) {
-        if (i > j) continue;
-        Real pivot = FRIT_AT(L, j, j) * FRIT_AT(L, j, j);
-        Real multiplier = FRIT_AT(L, j, i) / FRIT_AT(L, i, i);
-        Real terms = multiplier * FRIT_AT(control_terms, i, 0) * multiplier;
-        poor |= PRIV(has_pivot_cancelled)(pivot, terms, L.rows) | PRIV(is_near_underflow)(pivot);
+    FRIT_FOR (t, j, L.rows) {
+        Real pivot = FRIT_AT(L, j, j) * FRIT_AT(L, j, j), terms = FRIT_AT(control_terms, j, 0);
+        for (int i = 0; i < L.cols; i++) {
+            if (i >= j) continue;
+            Real multiplier = FRIT_AT(L, j, i) / FRIT_AT(L, i, i);
+            terms = FN(fma)(t, multiplier * FRIT_AT(control_terms, i, 0), multiplier, terms);
+        }
+        poor |= PRIV(has_pivot_cancelled)(pivot, terms, L.rows) | (pivot < PRIV(underflow_bound)());
     }
     return poor;
+}
+
+/* A diagonal element of P is the pivot that would come next, and so carries each control's errors
+ * by the square of its gain. That is where the losses of one knot and the next multiply. Raises
+ * this lane's *lost if it has cancelled. */
+FRIT_FN void PRIV(watch_states)(frit_team t, PRIV(lqr_space) s, Real *lost)
+{
+    int m = s.law.rows;
+    FRIT_FOR (t, i, s.value.rows) {
+        Real terms = PRIV(real)(0);
+        for (int j = 0; j < m; j++) {
+            Real gain = FRIT_AT(s.law, j, i);
+            terms = FN(fma)(t, gain * FRIT_AT(s.control_terms, j, 0), gain, terms);
+        }
+        Mask cancelled = PRIV(has_pivot_cancelled)(FRIT_AT(s.value, i, i), terms, m);
+        *lost = PRIV(select)(cancelled, PRIV(max)(*lost, terms), *lost);
+    }
 }
 
 /* The team with its ranks reversed, for FRIT_FOR alone. The last lanes of a wide team are idle
@@ -219,6 +238,7 @@ FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, View dia
         PRIV(lqr_value)(t, p, diagonals, k, s);
         frit_sync(t);
         PRIV(keep_knot_value)(t, s.value, k, f.P, out);
+        if (k < p.R.count) PRIV(watch_states)(t, s, &lost);
         if (k == 0) break;
         doubt |= PRIV(lqr_step_back)(t, p, diagonals, k - 1, s, &lost);
         PRIV(keep_knot_law)(t, s, k - 1, f, out.feedforward);

@@ -111,21 +111,12 @@ FRIT_FN double PRIV(apply_row)(View row, const Real *vector, double start, doubl
 /* What a rollout has found of its own errors, which come from its rounded laws. */
 typedef struct {
     bool controls_cancelled;
-    bool is_magnified;  /* the errors of the controls, by B */
-    Real control_terms; /* the greatest */
+    bool gains_underflowed, controls_underflowed; /* by enough to matter to u, and to x */
+    bool is_magnified;                            /* the errors of the controls, by B */
+    Real control_terms;                           /* the greatest */
     bool has_moved;     /* so far from the origin that another round would gain */
     Real costate_terms; /* the greatest that the terms of a state were, times P */
 } PRIV(rollout_losses);
-
-/* The greatest magnitude in a column. */
-FRIT_FN Real PRIV(greatest_in)(View column)
-{
-    Real greatest = 0;
-    FRITI_ROLLED
-    for (int i = 0; i < column.rows; i++)
-        greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(column, i, 0)));
-    return greatest;
-}
 
 /* The rollout of the deviations from the origin. Writes x and u, and completes the costates. A
  * control that changes by no more than control_noise has not moved. */
@@ -137,7 +128,7 @@ FRIT_FN PRIV(rollout_losses)
     int n = p.B.first.rows, m = p.B.first.cols;
     Real *control = s.work, *state = control + 2 * m, *next = state + 2 * n;
     Real control_terms = 0, control_change = 0, greatest_control = 0, costate_terms = 0;
-    Real state_terms = 0, state_change = 0, greatest_state = 0, loop_gain = 0;
+    Real state_terms = 0, state_change = 0, greatest_state = 0, loop_gain = 0, greatest_reach = 0;
     FRITI_ROLLED
     for (int k = -1; k < p.Q.count; k++) {
         bool has_control = k >= 0 && k < p.R.count;
@@ -149,9 +140,10 @@ FRIT_FN PRIV(rollout_losses)
             PRIV(set_wide)(control, j, found);
             control_terms = PRIV(max)(control_terms, (Real)terms);
             control_change = PRIV(max)(control_change, (Real)fabs(found));
-            Real reach = PRIV(greatest_in)(FN(col)(FN(stack_at)(p.B, k), j));
-            state_terms = PRIV(max)(state_terms, reach * (Real)terms);
-            loop_gain = PRIV(max)(loop_gain, reach * PRIV(greatest_in)(gain));
+            Real reach = PRIV(greatest_in_column)(FN(stack_at)(p.B, k), j);
+            greatest_reach = PRIV(max)(greatest_reach, reach);
+            state_terms = PRIV(max)(state_terms, reach * (Real)(terms + fabs(offset)));
+            loop_gain = PRIV(max)(loop_gain, reach * PRIV(greatest_in_column)(gain, 0));
         }
         frit_sync(t);
         FRITI_ROLLED
@@ -193,9 +185,20 @@ FRIT_FN PRIV(rollout_losses)
     losses.control_terms = FN(team_max)(t, control_terms);
     greatest_control = FN(team_max)(t, greatest_control);
     greatest_state = FN(team_max)(t, greatest_state);
-    losses.controls_cancelled = PRIV(has_cancelled)(greatest_control, losses.control_terms);
-    losses.is_magnified = frit_any(t, PRIV(has_cancelled)(greatest_state, state_terms) |
-                                          PRIV(has_cancelled)(1, loop_gain));
+    loop_gain = FN(team_max)(t, loop_gain);
+    Real magnification = PRIV(max)(loop_gain, FN(team_max)(t, state_terms) / greatest_state);
+    losses.is_magnified = PRIV(has_cancelled)(1, magnification);
+
+    /* The gains act on the errors of the states too, so the two losses multiply. */
+    Real inherited = losses.control_terms * PRIV(max)(1, magnification);
+    losses.controls_cancelled = PRIV(has_cancelled)(greatest_control, inherited);
+
+    /* What has underflowed is rounded as TINY is. A result that nearly has may lose digits. */
+    Real control_size = PRIV(max)(greatest_control, TINY / EPSILON);
+    Real state_size = PRIV(max)(greatest_state, TINY / EPSILON);
+    losses.gains_underflowed = PRIV(has_cancelled)(control_size, TINY * greatest_state);
+    losses.controls_underflowed =
+        frit_any(t, PRIV(has_cancelled)(state_size, TINY * greatest_reach));
 
     /* A round leaves an error of about the square of its relative change. */
     const Real settled = (Real)1 / 64;
@@ -214,14 +217,16 @@ FRIT_FN bool PRIV(are_costates_sound)(frit_team t, PRIV(lqr_task) s, PRIV(rollou
 }
 
 /* frit_lqr_full, but for the check that the solution is finite. A barrier makes the gains and P so
- * large that their products with a rounded state can ruin the controls and the costates. Then a
- * second round solves for the deviations from the first's trajectory, which are small, and a third
- * puts back the feedforward and the slopes. Where B magnifies the rounding of the laws, the second
- * round is repeated until the trajectory settles, or fails with FRIT_BREAKDOWN. */
+ * large that their products with a rounded state can ruin the controls and the costates. So can
+ * gains that underflow. Then a second round solves for the deviations from the first's trajectory,
+ * which are small, and a third puts back the feedforward and the slopes. Where B magnifies the
+ * rounding of the laws, the second round is repeated until the trajectory settles. Fails with
+ * FRIT_BREAKDOWN if it does not, or if what has underflowed is beyond any round. */
 FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(lqr_task) s)
 {
     enum { first, relative, restoring };
     enum { MOST_REPEATS = 4 }; /* a trajectory that needs more gains under a digit in each */
+    const bool has_wider_sums = FRITI_BITS == 32;
     int repeats = 0;
     bool is_magnified = false;
     Real control_noise = 0;
@@ -236,11 +241,13 @@ FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(lqr_task) s)
         int info = PRIV(lqr_back_carefully)(t, s, origin);
         if (info || s.out.x.cols == 0 || round == restoring) return info;
         PRIV(rollout_losses) losses = PRIV(lqr_roll_out_carefully)(t, s, origin, control_noise);
+        if (losses.controls_underflowed) return FRIT_BREAKDOWN;
+        if (losses.gains_underflowed && !has_wider_sums) return FRIT_BREAKDOWN;
         if (round == first) {
-            bool has_wider_sums = FRITI_BITS == 32;
             is_magnified = has_wider_sums && losses.is_magnified;
             control_noise = EPSILON * losses.control_terms;
-            if (costates || is_magnified || (has_wider_sums && losses.controls_cancelled)) continue;
+            if (costates || is_magnified || losses.gains_underflowed) continue;
+            if (has_wider_sums && losses.controls_cancelled) continue;
             return 0;
         }
         if (is_magnified && losses.has_moved) {

@@ -12,7 +12,8 @@ typedef struct {
     int hessian;
 
     /* Those rows over their pivots, with the pivots on the diagonal, and then a row for the
-     * control_terms of lqr_space: for even knots, and again for odd ones. */
+     * control_terms of lqr_space and the diagonal of the P that they led to: for even knots, and
+     * again for odd ones. */
     int multipliers;
 
     /* One row each. */
@@ -163,9 +164,9 @@ FRIT_FN void PRIV(store_own_value)(PRIV(lqr_lanes) s, int k, Stack P, FN(lqr_sol
 
 /* ---- Cancellation, in the order of a knot ---- */
 
-/* Given a new value, writes what each of its diagonal elements carries, and raises this lane's
- * *lost. The last knot's is its own cost, and so no peak. */
-FRIT_FN void PRIV(watch_own_value)(PRIV(lqr_lanes) s, bool is_last, Real *lost)
+/* Given the value at knot k, writes its diagonal and what each element of that carries, and raises
+ * this lane's *lost. The last knot's is its own cost, and so no peak. */
+FRIT_FN void PRIV(watch_own_value)(PRIV(lqr_lanes) s, int k, bool is_last, Real *lost)
 {
     PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
     FRITI_FOR_ROLE (s.columns, j, s.n) {
@@ -175,6 +176,7 @@ FRIT_FN void PRIV(watch_own_value)(PRIV(lqr_lanes) s, bool is_last, Real *lost)
         *peak = MATH(fmax)(*peak, PRIV(abs)(added));
         PRIV(work_row)(s, at.carried)[j] = PRIV(carried_size)(diagonal, *peak, &own_lost);
         *lost = MATH(fmax)(*lost, own_lost);
+        PRIV(multipliers_of)(s, k)[s.m * s.pitch + s.state + j] = diagonal;
     }
 }
 
@@ -206,22 +208,26 @@ FRIT_FN void PRIV(raise_own_peak)(PRIV(lqr_lanes) s)
     }
 }
 
-/* After it, whether this lane sees a pivot that is bad or has cancelled. */
-FRIT_FN bool PRIV(watch_own_pivots)(PRIV(lqr_lanes) s, const Real *multipliers)
+/* After it, whether this lane sees a pivot that is bad or has cancelled. The states take their turn
+ * as in watch_states, and raise *lost. */
+FRIT_FN bool PRIV(watch_own_pivots)(PRIV(lqr_lanes) s, const Real *multipliers, Real *lost)
 {
     bool is_good = true;
-    FRITI_FOR_ROLE (s.watchers, c, s.m) {
+    PRIV(lqr_role) role = s.affine <= s.watchers.lanes ? s.watchers : s.others;
+    FRITI_FOR_ROLE (role, c, s.affine) {
         Real terms[FRITI_LQR_MOST_ORDER];
-        PRIV(load_from_row)(s, multipliers + s.m * s.pitch, 0, s.m - 1, terms);
+        PRIV(load_from_row)(s, multipliers + s.m * s.pitch, 0, s.m, terms);
         const Real *column = multipliers + c;
-        Real carried = column[s.m * s.pitch], pivot = column[c * s.pitch];
-        FRITI_UNROLLED (j, 0, s.m - 1) {
-            Real multiplier = column[j * s.pitch];
-            multiplier *= (Real)(j < c); /* a choice would put off the loads; fmax drops a NaN */
-            carried = MATH(fmax)(carried, multiplier * terms[j] * multiplier);
+        Real carried = column[s.m * s.pitch], pivot = column[friti_min(c, s.m) * s.pitch];
+        FRITI_UNROLLED (j, 0, s.m) {
+            /* Later rows hold anything. A choice would put off the loads; fmin drops a NaN. */
+            Real multiplier = MATH(fmin)(PRIV(abs)(column[j * s.pitch]), (Real)(j < c) * VAST);
+            carried = FN(fma)(s.team, multiplier * terms[j], multiplier, carried);
         }
-        bool is_in_range = !PRIV(is_near_underflow)(pivot) & (pivot < VAST * EPSILON);
-        is_good &= is_in_range & !PRIV(has_pivot_cancelled)(pivot, carried, s.m);
+        bool has_cancelled = PRIV(has_pivot_cancelled)(pivot, carried, s.m);
+        bool is_in_range = (pivot >= PRIV(underflow_bound)()) & (pivot < VAST * EPSILON);
+        is_good &= (c >= s.m) | (is_in_range & !has_cancelled);
+        *lost = MATH(fmax)(*lost, has_cancelled ? carried : 0);
     }
     return !is_good;
 }

@@ -79,8 +79,8 @@ FRIT_FN Real PRIV(dot_with_row)(frit_team t, const Real *a, const Real *b, int f
 }
 
 /* lqr_roll_out, with a lane to each row of the dynamics and of the law. */
-FRIT_FN bool PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, Stack gains,
-                                     FN(lqr_solution) out)
+FRIT_FN PRIV(trajectory_sizes) PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p,
+                                                       Stack gains, FN(lqr_solution) out)
 {
     int n = s.n, m = s.m, slots = friti_ceil_div(n + m, s.columns.lanes);
     Real *state = PRIV(row_after_ring)(s, 0), *control = PRIV(row_after_ring)(s, 1);
@@ -89,10 +89,12 @@ FRIT_FN bool PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, S
     gain = PRIV(feed_of_stack)(s, gains, 0, 1, PRIV(work_block)(s, n, s.state, m, n));
     PRIV(knot_feed) feedforward = PRIV(feed_of_affine)(s, out.feedforward, 0, 1, n, m);
     Real zero = 0; /* or NaN, once it has been multiplied by what is not finite */
+    PRIV(trajectory_sizes) sizes = {0, 0};
     PRIV(clear_lqr_work)(s, FRITI_LQR_RING_WORK(n, m));
     FRIT_FOR (s.team, i, n) {
         FRIT_AT(out.x, i, 0) = state[s.state + i] = PRIV(element_or_zero)(p.d, i, 0);
         zero *= state[s.state + i];
+        sizes.state = MATH(fmax)(sizes.state, PRIV(abs)(state[s.state + i]));
     }
     FRITI_ROLLED
     for (int k = -FRITI_LQR_AHEAD; k < gains.count; k++) {
@@ -119,8 +121,9 @@ FRIT_FN bool PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, S
             (s, PRIV(work_row)(s, i) + PRIV(ring_place)(s, k), 0, s.affine + 1, row);
             sums[slot] = PRIV(dot_with_row)(s.team, row, state, s.state, s.affine, row[s.affine]);
             zero *= sums[slot];
-            if (PRIV(owns_index)(s, slot, n, n + m))
-                FRIT_AT(out.u, i - n, k) = control[i - n] = -sums[slot];
+            if (!PRIV(owns_index)(s, slot, n, n + m)) continue;
+            FRIT_AT(out.u, i - n, k) = control[i - n] = -sums[slot];
+            sizes.control = MATH(fmax)(sizes.control, PRIV(abs)(sums[slot]));
         }
         PRIV(sync_columns)(s);
         FRITI_UNROLLED (slot, 0, slots) {
@@ -128,11 +131,13 @@ FRIT_FN bool PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, S
             int i = PRIV(own_index)(s, slot, n + m);
             Real next = PRIV(dot_with_row)(s.team, rows[slot], control, 0, m, sums[slot]);
             zero *= next;
-            if (PRIV(owns_index)(s, slot, 0, n))
-                FRIT_AT(out.x, i, k + 1) = state[s.state + i] = next;
+            if (!PRIV(owns_index)(s, slot, 0, n)) continue;
+            FRIT_AT(out.x, i, k + 1) = state[s.state + i] = next;
+            sizes.state = MATH(fmax)(sizes.state, PRIV(abs)(next));
         }
     }
-    return zero != 0;
+    sizes.state += zero;
+    return sizes;
 }
 
 /* lqr_sweep_back, with a lane to each column. */

@@ -238,14 +238,15 @@ FRIT_FN void PRIV(take_last_value)(PRIV(lqr_lanes) s)
     }
 }
 
-/* Stores the law and the factor of knot k. Returns whether this lane doubts a pivot. */
+/* Stores the law and the factor of knot k. Returns whether this lane doubts a pivot, and raises its
+ * *lost. */
 FRIT_FN bool PRIV(finish_knot)(PRIV(lqr_lanes) s, int k, FN(lqr_factors) f, View feedforward,
-                               bool watches)
+                               bool watches, Real *lost)
 {
     const Real *multipliers = PRIV(multipliers_of)(s, k);
     PRIV(store_own_law)(s, multipliers, k, f.gains, feedforward);
     if (f.cholesky.count) PRIV(store_own_factor)(s, multipliers, FN(stack_at)(f.cholesky, k));
-    return watches && PRIV(watch_own_pivots)(s, multipliers);
+    return watches && PRIV(watch_own_pivots)(s, multipliers, lost);
 }
 
 /* lqr_back_plainly, but it returns only whether this lane has a doubt. */
@@ -274,7 +275,7 @@ FRIT_FN bool PRIV(lqr_back_in_tiles)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, V
         Real *multipliers = PRIV(multipliers_of)(s, k);
         if (k >= 0) PRIV(multiply_value)(s, Z);
         if (PRIV(has_role)(s.columns)) {
-            if (watches) PRIV(watch_own_value)(s, k + 1 == steps, &lost);
+            if (watches) PRIV(watch_own_value)(s, k + 1, k + 1 == steps, &lost);
             PRIV(store_own_value)(s, k + 1, f.P, out);
         }
         friti_await_moves();
@@ -286,7 +287,8 @@ FRIT_FN bool PRIV(lqr_back_in_tiles)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, V
 
         if (PRIV(has_role)(s.others)) {
             PRIV(request_earlier)(s, &cost, &ahead, k - 1, false);
-            if (k + 1 < steps) doubt |= PRIV(finish_knot)(s, k + 1, f, out.feedforward, watches);
+            if (k + 1 < steps)
+                doubt |= PRIV(finish_knot)(s, k + 1, f, out.feedforward, watches, &lost);
             if (k >= 0 && watches) PRIV(raise_own_peak)(s);
         }
         if (k < 0) break;

@@ -82,9 +82,33 @@ FRIT_FN void PRIV(lqr_sweep_back)(frit_team t, FN(lq_full_problem) p, Stack gain
     }
 }
 
-/* Writes x and u. Returns whether this lane sees that they are not finite. */
-FRIT_FN Mask PRIV(lqr_roll_out)(frit_team t, FN(lq_full_problem) p, Stack gains,
-                                FN(lqr_solution) out)
+/* The greatest magnitudes in a lane's share of a trajectory. If it is not finite, nor is one. */
+typedef struct {
+    Real state, control;
+} PRIV(trajectory_sizes);
+
+/* The least pivot, and the least ratio of the controls to the states, for the plain formulas. Each
+ * magnifies what underflow takes from the gains, so this is the root of TINY / tolerable_loss. */
+FRIT_FN Scalar PRIV(underflow_bound)(void)
+{
+    return (Scalar)(FRITI_BITS == 32 ? 5e-21 : 6e-157);
+}
+
+/* The info of a rollout: FRIT_NOT_FINITE, or FRITI_HARD_CASE if `watches` is set and the gains may
+ * have underflowed. */
+FRIT_FN Int PRIV(judge_trajectory)(frit_team t, PRIV(trajectory_sizes) own, View u, bool watches)
+{
+    Mask is_finite = PRIV(is_finite)(own.state) & PRIV(is_finite)(own.control);
+    Int info =
+        PRIV(first_failure)(PRIV(integer)(0), PRIV(any_lane)(t, is_finite == 0), FRIT_NOT_FINITE);
+    if (!watches || u.rows == 0 || u.cols == 0) return info;
+    Real state = FN(team_max)(t, own.state), control = FN(team_max)(t, own.control);
+    return PRIV(first_failure)(info, control < state * PRIV(underflow_bound)(), FRITI_HARD_CASE);
+}
+
+/* Writes x and u. */
+FRIT_FN PRIV(trajectory_sizes)
+    PRIV(lqr_roll_out)(frit_team t, FN(lq_full_problem) p, Stack gains, FN(lqr_solution) out)
 {
     View like = p.B.first, x = out.x, u = out.u;
     frit_team unsynced = frit_nosync(t);
@@ -98,7 +122,8 @@ FRIT_FN Mask PRIV(lqr_roll_out)(frit_team t, FN(lq_full_problem) p, Stack gains,
         PRIV(knot_gemv)(t, 1, FN(stack_at)(p.A, k), here, 1, next);
         PRIV(knot_gemv)(t, 1, FN(stack_at)(p.B, k), PRIV(knot)(u, k, like), 1, next);
     }
-    return PRIV(sees_not_finite)(t, x) | PRIV(sees_not_finite)(t, u);
+    PRIV(trajectory_sizes) sizes = {FN(amax)(unsynced, x), FN(amax)(unsynced, u)};
+    return sizes;
 }
 
 /* The size of the terms that were added up to give element i of x_k. */

@@ -1,171 +1,5 @@
 /* The gain of one step of the Riccati recursion. */
 
-#ifndef FRITI_PACKED
-
-/* The careful route changes the basis of the controls, to one that is orthogonal under
- * H = R + rho I + B'P B, and never forms H. A heavy weight in P then falls on one direction, and
- * leaves the others alone. It needs no factor of P or R, and so no more workspace. */
-typedef struct {
-    View P, B, R;
-    Real rho;
-    View U;  /* above the diagonal, the unit triangle of directions; from it down, G */
-    View W;  /* B times the directions */
-    View Pw; /* P times the column of W that is being worked on */
-} PRIV(control_basis);
-
-FRIT_FN Real PRIV(direction_at)(View U, int i, int j)
-{
-    return i == j ? 1 : FRIT_AT(U, i, j);
-}
-
-/* Row i of A times column j of B, summed in f64. In f32 the sums with an ill-conditioned P cancel.
- */
-FRIT_FN Real PRIV(wide_product)(View A, int i, View B, int j)
-{
-    double sum = 0;
-    FRITI_ROLLED
-    for (int k = 0; k < A.cols; k++)
-        sum = fma((double)FN(get)(A, i, k), (double)FRIT_AT(B, k, j), sum);
-    return (Real)sum;
-}
-
-FRIT_FN void PRIV(weigh_direction)(frit_team t, PRIV(control_basis) basis, int j)
-{
-    FRITI_ROLLED
-    FRIT_FOR (t, i, basis.W.rows)
-        FRIT_AT(basis.Pw, i, 0) = PRIV(wide_product)(basis.P, i, basis.W, j);
-    frit_sync(t);
-}
-
-/* The inner product under H of directions i and j, after weigh_direction of j. */
-FRIT_FN Real PRIV(inner_product)(frit_team t, PRIV(control_basis) basis, int i, int j)
-{
-    Real sum = PRIV(wide_product)(FN(trans)(basis.W), i, basis.Pw, 0);
-    FRITI_ROLLED
-    for (int k = 0; k <= i; k++) {
-        Real Rt = k <= j ? FN(mul)(t, basis.rho, PRIV(direction_at)(basis.U, k, j)) : 0;
-        FRITI_ROLLED
-        for (int l = 0; l <= j; l++)
-            Rt = FN(fma)(t, FN(get)(basis.R, k, l), PRIV(direction_at)(basis.U, l, j), Rt);
-        sum = FN(fma)(t, PRIV(direction_at)(basis.U, k, i), Rt, sum);
-    }
-    return sum;
-}
-
-/* Gram-Schmidt for direction j, repeated for as long as it helps: a pass takes a factor of epsilon
- * off what a heavy weight sees of the direction. Row j of U holds the inner products. */
-FRIT_FN void PRIV(orthogonalize_direction)(frit_team t, PRIV(control_basis) basis, int j)
-{
-    const Real least_progress = 16; /* of a pass that is worth another */
-    View U = basis.U, W = basis.W;
-    Real last_overlap = PRIV(infinity)();
-    FRITI_ROLLED
-    for (;;) {
-        PRIV(weigh_direction)(t, basis, j);
-        FRITI_ROLLED
-        FRIT_FOR (t, i, j + 1)
-            FRIT_AT(U, j, i) = PRIV(inner_product)(t, basis, i, j);
-        frit_sync(t);
-        Real overlap = 0;
-        FRITI_ROLLED
-        for (int i = 0; i < j; i++)
-            overlap += PRIV(abs)(FRIT_AT(U, j, i));
-        if (!(overlap > 0 && overlap < last_overlap / least_progress)) return;
-        last_overlap = overlap;
-
-        FRITI_ROLLED
-        FRIT_FOR (t, e, W.rows + j) { /* the elements of W's column, and then of U's */
-            int k = e - W.rows;
-            Real *element = k < 0 ? &FRIT_AT(W, e, j) : &FRIT_AT(U, k, j);
-            FRITI_ROLLED
-            for (int i = friti_max(0, k); i < j; i++) {
-                Real earlier = k < 0 ? FRIT_AT(W, e, i) : PRIV(direction_at)(U, k, i);
-                *element = FN(fma)(t, -FRIT_AT(U, j, i) / FRIT_AT(U, i, i), earlier, *element);
-            }
-        }
-        frit_sync(t);
-    }
-}
-
-/* The squared length that direction j could owe to rounding alone. */
-FRIT_FN Real PRIV(length_of_rounding)(frit_team t, PRIV(control_basis) basis, int j)
-{
-    const Real rounding = 4 * EPSILON;
-    Real terms = 0, of_residue = 0;
-    FRITI_ROLLED
-    for (int k = 0; k <= j; k++) {
-        Real element = PRIV(direction_at)(basis.U, k, j);
-        terms = FN(fma)(t, PRIV(abs)(FRIT_AT(basis.R, k, k) * element), PRIV(abs)(element), terms);
-    }
-    FRITI_ROLLED
-    for (int i = 0; i < basis.W.rows; i++) {
-        Real weight = PRIV(abs)(FRIT_AT(basis.P, i, i)), w = PRIV(abs)(FRIT_AT(basis.W, i, j));
-        Real reach = 0;
-        FRITI_ROLLED
-        for (int k = 0; k <= j; k++) {
-            Real element = PRIV(abs)(PRIV(direction_at)(basis.U, k, j));
-            reach = FN(fma)(t, PRIV(abs)(FRIT_AT(basis.B, i, k)), element, reach);
-        }
-        Real residue = PRIV(min)(w, rounding * reach);
-        terms = FN(fma)(t, weight * w, w, terms);
-        of_residue = FN(fma)(t, weight * residue, residue, of_residue);
-    }
-    return FN(fma)(t, rounding, terms, FN(mul)(t, (Real)(2 * basis.W.rows), of_residue));
-}
-
-/* gain = U G^-1 W'P A, where G holds the directions' inner products. Rounding leaves them not quite
- * orthogonal, but G is well-conditioned once its diagonal is scaled to 1. */
-FRIT_FN int PRIV(riccati_gain_carefully)(frit_team t, View P, View A, View B, View R, Real rho,
-                                         View gain, Real *work)
-{
-    int n = B.rows, m = B.cols;
-    View U = FN(mat)(work + n * m, m, m), W = FN(mat)(work, n, m);
-    PRIV(control_basis) basis = {P, B, R, rho, U, W, FN(row)(gain, 0)};
-    FRITI_ROLLED
-    for (int j = 0; j < m; j++) {
-        FRITI_ROLLED
-        FRIT_FOR (t, e, n + j)
-            *(e < n ? &FRIT_AT(W, e, j) : &FRIT_AT(U, e - n, j)) = e < n ? FRIT_AT(B, e, j) : 0;
-        frit_sync(t);
-        PRIV(orthogonalize_direction)(t, basis, j);
-        Real length = FRIT_AT(U, j, j), least = PRIV(length_of_rounding)(t, basis, j);
-        if (!PRIV(is_finite)(length) || !(length > least && length >= TINY)) return j + 1;
-    }
-    FRITI_ROLLED
-    for (int j = 0; j < m; j++) {
-        PRIV(weigh_direction)(t, basis, j);
-        FRITI_ROLLED
-        FRIT_FOR (t, i, n)
-            FRIT_AT(W, i, j) = FRIT_AT(basis.Pw, i, 0);
-        frit_sync(t);
-    }
-    View G = FN(lower)(U);
-    int info = PRIV(potrf_general)(t, G);
-    if (info) return info;
-    frit_sync(t);
-    bool overflowed = false;
-    FRITI_ROLLED
-    FRIT_FOR (t, c, gain.cols) {
-        FRITI_ROLLED
-        for (int j = 0; j < m; j++)
-            FRIT_AT(gain, j, c) = PRIV(wide_product)(FN(trans)(W), j, A, c);
-        PRIV(trsm_general)(frit_lane(t), G, FN(col)(gain, c));
-        PRIV(trsm_general)(frit_lane(t), FN(trans)(G), FN(col)(gain, c));
-        FRITI_ROLLED
-        for (int i = 0; i < m; i++) {
-            Real sum = FRIT_AT(gain, i, c);
-            FRITI_ROLLED
-            for (int j = i + 1; j < m; j++)
-                sum = FN(fma)(t, FRIT_AT(U, i, j), FRIT_AT(gain, j, c), sum);
-            FRIT_AT(gain, i, c) = sum;
-            overflowed |= !PRIV(is_finite)(sum);
-        }
-    }
-    return frit_any(t, overflowed) ? FRIT_NOT_FINITE : 0;
-}
-
-#endif
-
 /* Whether this lane sees a diagonal element of L that is far from the first. */
 FRIT_FN Mask PRIV(sees_grading)(frit_team t, View L)
 {
@@ -183,7 +17,6 @@ FRIT_FN Mask PRIV(sees_grading)(frit_team t, View L)
  * temporary of as many numbers. */
 FRIT_FN Mask PRIV(is_gain_swamped)(frit_team t, View L, View gain, View diagonal, View sizes)
 {
-    const Scalar overstatement = 8; /* which lets a gain be off by about a part in 2000 in f32 */
     FRIT_FOR (t, j, gain.rows) {
         Real size = PRIV(real)(0);
         for (int c = 0; c < gain.cols; c++)
@@ -205,7 +38,7 @@ FRIT_FN Mask PRIV(is_gain_swamped)(frit_team t, View L, View gain, View diagonal
             terms = PRIV(max)(terms, PRIV(max)(from_earlier, to_earlier));
         }
     }
-    return PRIV(any)(t, PRIV(has_cancelled)(greatest * overstatement, terms));
+    return PRIV(any)(t, PRIV(has_cancelled)(greatest, terms));
 }
 
 /* Whether the gain from the factor L of R + B'P B is too inaccurate. `spare` has a row for each
@@ -239,21 +72,13 @@ FRIT_FN Mask PRIV(sees_gain_underflow)(frit_team t, View P, View A, View B)
 
 #ifndef FRITI_PACKED
 
-FRIT_FN double PRIV(greatest_element)(frit_team t, View A)
-{
-    Real greatest = 0;
-    FRIT_FOR_2D (t, i, j, A.rows, A.cols)
-        greatest = PRIV(max)(greatest, PRIV(abs)(FN(get)(A, i, j)));
-    return FN(team_max)(t, greatest);
-}
-
 /* Whether all of B'P or B'P A has lost its digits to underflow, although the gain may be in range.
  * L is the factor of R + B'P B. */
 FRIT_FN bool PRIV(has_gain_underflowed)(frit_team t, View P, View A, View B, View L)
 {
     const double least = (double)TINY / PRIV(tolerable_loss)();
-    double p = PRIV(greatest_element)(t, P), a = PRIV(greatest_element)(t, A);
-    double b = PRIV(greatest_element)(t, B), root = FRIT_AT(L, 0, 0);
+    double p = FN(amax)(t, P), a = FN(amax)(t, A);
+    double b = FN(amax)(t, B), root = FRIT_AT(L, 0, 0);
     bool is_in_range = p / root * (b / root) * a >= TINY;
     return is_in_range && (p * b < least || p * b * a < least);
 }
@@ -298,7 +123,7 @@ FRIT_FN Int PRIV(riccati_gain_of)(frit_team t, View P, View A, View B, View R, R
         frit_sync(diverted);
         if (is_lost) return FRIT_BREAKDOWN;
     }
-    if (m < 2 || !frit_any(diverted, suspect)) return info;
+    if (m < 2 || n == 0 || !frit_any(diverted, suspect)) return info;
     if (info == 0 && !PRIV(gain_is_doubtful)(diverted, H, gain, spare)) return 0;
     Real array[FRITI_CAREFUL_SPARE];
     PRIV(spares) spares = PRIV(spares_for)(t, B, 2 * n * n + 3 * n * m + 2 * m * m, array);
@@ -307,11 +132,11 @@ FRIT_FN Int PRIV(riccati_gain_of)(frit_team t, View P, View A, View B, View R, R
     B = PRIV(careful_input)(&spares, B);
     R = PRIV(careful_input)(&spares, FN(symmetric)(R));
     View result = PRIV(careful_output)(&spares, gain);
-    info = PRIV(riccati_gain_carefully)(diverted, P, A, B, R, rho, result,
-                                        PRIV(careful_work)(spares, work));
+    int failure = PRIV(riccati_gain_carefully)(diverted, P, A, B, R, rho, result,
+                                               PRIV(careful_work)(spares, work));
     PRIV(copy_spare)(spares, result, gain, gain);
     frit_finish(t);
-    return info;
+    return failure && info ? info : failure; /* which names the first bad pivot */
 #endif
 }
 
