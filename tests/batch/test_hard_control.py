@@ -109,11 +109,11 @@ def test_the_trajectory_survives_gains_that_underflow(device, rng):
 
 def test_a_trajectory_that_is_lost_to_underflow_fails(device, dtype, rng):
     """In f32 the controls underflow, and in f64 the gains. Controls that are truly zero pass."""
-    lost = at_scales(rng, *((27, 3, 0, -19) if dtype == np.float32 else (-130, -200, 0, 200)))
-    idle = at_scales(rng, -np.inf, 0, 0, 0)
-    _, u, *_, info = device.run("lqr", *stacked([lost, idle], dtype), optional=True)
-    assert info.tolist() == [BREAKDOWN, 0]
-    assert not u[1].any()
+    lost = [(27, 3, 0, -19), (17, -10, 24, -27)] if dtype == np.float32 else [(-130, -200, 0, 200)]
+    problems = [at_scales(rng, *powers) for powers in [(-np.inf, 0, 0, 0), *lost]]
+    _, u, *_, info = device.run("lqr", *stacked(problems, dtype), optional=True)
+    assert info.tolist() == [0] + [BREAKDOWN] * len(lost)
+    assert not u[0].any()
 
 
 def test_barriers_among_indefinite_costs(device, dtype, rng):

@@ -79,7 +79,7 @@ FRIT_FN void PRIV(lqr_backward_again)(frit_team t, FN(lq_full_problem) p, FN(lqr
     PRIV(solve_at_each_knot)(t, f.cholesky, out.feedforward);
 }
 
-/* The rollout and the costates. Fails with FRIT_NOT_FINITE or, if `watches` is set and the gains
+/* The rollout and the costates. Fails with FRIT_NOT_FINITE or, if `watches` is set and the law
  * underflowed or the costates cancelled, with FRITI_HARD_CASE. */
 FRIT_FN Int PRIV(lqr_forward)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f,
                               FN(lqr_solution) out, bool watches, Real *work)

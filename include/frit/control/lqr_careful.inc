@@ -185,12 +185,12 @@ FRIT_FN PRIV(rollout_losses)
     losses.control_terms = FN(team_max)(t, control_terms);
     greatest_control = FN(team_max)(t, greatest_control);
     greatest_state = FN(team_max)(t, greatest_state);
-    loop_gain = FN(team_max)(t, loop_gain);
-    Real magnification = PRIV(max)(loop_gain, FN(team_max)(t, state_terms) / greatest_state);
-    losses.is_magnified = PRIV(has_cancelled)(1, magnification);
 
-    /* The gains act on the errors of the states too, so the two losses multiply. */
-    Real inherited = losses.control_terms * PRIV(max)(1, magnification);
+    /* The closed loop and the gains act on the errors of the states too, so the losses multiply. */
+    Real state_loss = FN(team_max)(t, state_terms) / PRIV(max)(greatest_state, TINY);
+    Real magnification = PRIV(max)(1, state_loss) * PRIV(max)(1, FN(team_max)(t, loop_gain));
+    losses.is_magnified = PRIV(has_cancelled)(1, magnification);
+    Real inherited = losses.control_terms * magnification;
     losses.controls_cancelled = PRIV(has_cancelled)(greatest_control, inherited);
 
     /* What has underflowed is rounded as TINY is. A result that nearly has may lose digits. */

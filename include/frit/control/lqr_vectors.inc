@@ -94,8 +94,8 @@ FRIT_FN Scalar PRIV(underflow_bound)(void)
     return (Scalar)(FRITI_BITS == 32 ? 5e-21 : 6e-157);
 }
 
-/* The info of a rollout: FRIT_NOT_FINITE, or FRITI_HARD_CASE if `watches` is set and the gains may
- * have underflowed. */
+/* The info of a rollout: FRIT_NOT_FINITE, or FRITI_HARD_CASE if `watches` is set and the gains or
+ * the controls may have underflowed. */
 FRIT_FN Int PRIV(judge_trajectory)(frit_team t, PRIV(trajectory_sizes) own, View u, bool watches)
 {
     Mask is_finite = PRIV(is_finite)(own.state) & PRIV(is_finite)(own.control);
@@ -103,7 +103,9 @@ FRIT_FN Int PRIV(judge_trajectory)(frit_team t, PRIV(trajectory_sizes) own, View
         PRIV(first_failure)(PRIV(integer)(0), PRIV(any_lane)(t, is_finite == 0), FRIT_NOT_FINITE);
     if (!watches || u.rows == 0 || u.cols == 0) return info;
     Real state = FN(team_max)(t, own.state), control = FN(team_max)(t, own.control);
-    return PRIV(first_failure)(info, control < state * PRIV(underflow_bound)(), FRITI_HARD_CASE);
+    Mask is_hard = control < state * PRIV(underflow_bound)();
+    is_hard |= (control < TINY) & (PRIV(is_near_underflow)(state) == 0);
+    return PRIV(first_failure)(info, is_hard, FRITI_HARD_CASE);
 }
 
 /* Writes x and u. */
