@@ -1,6 +1,7 @@
 """Linear-quadratic problems with barriers, and conjugate gradients whose recurrence misleads. Hard
 and easy items share a batch, and so a vector of the CPU or a warp."""
 
+import functools
 import itertools
 
 import high_precision
@@ -289,10 +290,10 @@ def test_the_multipliers_route_under_barriers(device, dtype, rng):
             assert_trustworthy(u[i], expected[1])
 
 
-def by_multipliers(device, operands):
-    *system, _ = device.run("kkt_schur", *operands)
-    multipliers = device.run("solve_block_tridiagonal", *system)[0]
-    return device.run("kkt_recover", *operands[:-1], multipliers)
+def by_multipliers(device, operands, **options):
+    *system, _ = device.run("kkt_schur", *operands, **options)
+    multipliers = device.run("solve_block_tridiagonal", *system, **options)[0]
+    return device.run("kkt_recover", *operands[:-1], multipliers, **options)
 
 
 @pytest.mark.emulate
@@ -342,17 +343,17 @@ def recover_unchecked(A, B, Q, R, q, r, multipliers):
     [("solve_block_tridiagonal", 8, 4, 2), ("solve_block_tridiagonal", 32, 6, 1), ("pcg", 8, 4, 2)],
 )
 def test_the_multipliers_route_refuses_what_is_wrong_and_little_else(cpu, rng, solver, knots, n, m):
-    """An error is forgiven if it is within what rounding the problem would make."""
-    run, good, refused = cpu.run, 0, 0
+    """An error is forgiven if it is within what rounding the problem would make. The calls are
+    exact, so that every CPU draws the same rounding errors."""
+    run, good, refused = functools.partial(cpu.run, exact=True), 0, 0
     for family in kkt_problems.FAMILIES:
         operands = [X.astype(np.float32) for X in family(rng, 60, knots, n, m)]
         expected = run("lqr", *(X.astype(float) for X in operands))[:2]
         rounded = run("lqr", *(X * (1 + 2**-23 * rng.normal(size=X.shape)) for X in operands))[:2]
         multipliers = run(solver, *run("kkt_schur", *operands)[:-1])[0]
         *found, info = run("kkt_recover", *operands[:-1], multipliers)
-        allowed = np.maximum(
-            0.01 if solver != "pcg" else 0.02, 500 * relative_errors(rounded, expected)
-        )
+        least = 0.02 if solver == "pcg" else 0.01  # its residual is a few times greater
+        allowed = np.maximum(least, 500 * relative_errors(rounded, expected))
         assert (relative_errors(found, expected) < allowed)[:, info == 0].all(), family.__name__
         errors = relative_errors(recover_unchecked(*operands[:-1], multipliers), expected)
         is_good = (errors < 1e-3).all(0)
@@ -409,7 +410,7 @@ def test_the_multipliers_route_takes_a_step_of_zero(device, dtype, rng):
 def test_the_multipliers_route_is_right_or_fails_over_a_long_horizon(cpu, rng):
     """The cart-pole is unstable, and its multipliers cancel in B'lambda though r is zero."""
     operands = [X.astype(np.float32) for X in kkt_problems.cart_poles(rng, 600, 128, 4, 1)]
-    *found, info = by_multipliers(cpu, operands)
+    *found, info = by_multipliers(cpu, operands, exact=True)
     expected = cpu.run("lqr", *(X.astype(float) for X in operands))[:2]
     assert (info == 0).mean() > 0.15
     assert relative_errors(found, expected)[:, info == 0].max() < 0.01
