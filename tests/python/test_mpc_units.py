@@ -119,6 +119,19 @@ def test_great_weights_at_an_equilibrium_are_not_taken_for_small_units(dtype):
     assert abs(x).max() < 1e-5
 
 
+@pytest.mark.full
+def test_a_solve_converges_at_an_equilibrium_near_the_origin(dtype, rng):
+    """Its motion is less than the rounding of the numbers that the dynamics adds."""
+    angles = rng.uniform(0.01, 0.03, (16, 1))
+    upright = function("upright", UPRIGHT, "2")
+    mpc = frit.MPC(upright, knots=KNOTS, batch=16, dtype=dtype, device="cpu")
+    mpc.set(parameters=[1, 1, 1, 0, 1], state_weights=WEIGHTS[:2], control_weights=WEIGHTS[2:])
+    mpc.set(state_targets=angles * [1, 0], control_targets=-9.81 * np.sin(angles))
+    nudges = rng.normal(0, 10 * np.finfo(dtype).eps, (16, 2))
+    states, _ = mpc.solve(angles * [1, 0] + nudges, check=True)
+    assert_allclose(states[:, -1], angles * [1, 0], atol=100 * np.finfo(dtype).eps)
+
+
 def test_an_items_steps_are_its_own():
     together, x, _ = problem(np.float32, -0.3)
     alone, its_x, _ = problem(np.float32, -0.3, UNITS[3:4])

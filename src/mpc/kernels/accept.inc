@@ -77,11 +77,24 @@ typedef struct {
     Real step;
     Real motion;   /* from the first knot */
     Real rounding; /* of the values */
+    Real noise;    /* that rounding may cause in a step */
 } PRIV(mpc_lengths);
+
+/* The noise in the step of a value of this size. The roundings of the knots add up. The model may
+ * also add numbers of about 1 to a small value, as kinematics does. That counts only within the
+ * tolerance of the value, and unless the curvature shows a small unit. */
+FRIT_FN Real PRIV(mpc_noise)(Real size, Real curvature, Real tolerance)
+{
+    const Scalar along_the_plan = 4;
+    const Scalar usual_curvature = 1e3; /* the greatest in units such as metres and radians */
+    Real unit = MATH(sqrt)(usual_curvature / PRIV(max)(usual_curvature, curvature));
+    Real hidden = PRIV(min)(along_the_plan * PRIV(mpc_rounding)(unit), tolerance * size);
+    return PRIV(max)(along_the_plan * PRIV(mpc_rounding)(size), hidden);
+}
 
 /* Adds this lane's part for one trajectory. */
 FRIT_FN void PRIV(mpc_add_lengths)(frit_team t, View values, View steps, View curvatures,
-                                   PRIV(mpc_lengths) * sums)
+                                   Real tolerance, PRIV(mpc_lengths) * sums)
 {
     int floats = values.cols - steps.cols;
     FRIT_FOR_2D (t, j, k, steps.cols, steps.rows) {
@@ -97,6 +110,8 @@ FRIT_FN void PRIV(mpc_add_lengths)(frit_team t, View values, View steps, View cu
         sums->step += curvature * step * step;
         sums->motion += curvature * motion * motion;
         sums->rounding += curvature * rounding * rounding;
+        Real noise = PRIV(mpc_noise)(size, curvature, tolerance);
+        sums->noise += curvature * noise * noise;
     }
 }
 
@@ -120,11 +135,13 @@ FRIT_FN bool PRIV(mpc_has_stalled)(frit_team t, const FN(item) * item, Real step
  * the size of the noise. Only the noise depends on where the origin lies. */
 FRIT_FN bool PRIV(mpc_step_is_small)(frit_team t, const FN(item) * item, Real cost, Real tolerance)
 {
-    PRIV(mpc_lengths) sums = {0, 0, 0};
+    PRIV(mpc_lengths) sums = {0, 0, 0, 0};
     View x = FN(output)(item, FRITI_MPC_STATES), dx = FN(input)(item, FRITI_ACCEPT_STATE_STEPS);
     View u = FN(output)(item, FRITI_MPC_CONTROLS), du = FN(input)(item, FRITI_ACCEPT_CONTROL_STEPS);
-    PRIV(mpc_add_lengths)(t, x, dx, FN(input)(item, FRITI_ACCEPT_STATE_CURVATURES), &sums);
-    PRIV(mpc_add_lengths)(t, u, du, FN(input)(item, FRITI_ACCEPT_CONTROL_CURVATURES), &sums);
+    PRIV(mpc_add_lengths)
+    (t, x, dx, FN(input)(item, FRITI_ACCEPT_STATE_CURVATURES), tolerance, &sums);
+    PRIV(mpc_add_lengths)
+    (t, u, du, FN(input)(item, FRITI_ACCEPT_CONTROL_CURVATURES), tolerance, &sums);
     Real step = MATH(sqrt)(FN(team_sum)(t, sums.step));
     Real scale = MATH(sqrt)(FN(team_sum)(t, sums.motion) + 2 * cost);
     Real rounding = MATH(sqrt)(FN(team_sum)(t, sums.rounding));
@@ -133,14 +150,14 @@ FRIT_FN bool PRIV(mpc_step_is_small)(frit_team t, const FN(item) * item, Real co
     step *= 1 + FRIT_AT(FN(output)(item, FRITI_ACCEPT_SEARCH), FRITI_MPC_DAMPING, 0);
 
     /* Differences in f64 keep two thirds of the digits that rounding leaves of the motion. */
-    const Scalar along_the_plan = 4; /* as the knots' roundings add up */
-    Real noise = along_the_plan * rounding;
+    Real noise = MATH(sqrt)(FN(team_sum)(t, sums.noise));
     if (FN(option_value)(item, FRITI_ACCEPT_HAS_NOISY_SLOPES) != 0)
         noise += MATH(cbrt)(rounding) * MATH(cbrt)(rounding * scale);
     bool is_noise = PRIV(mpc_has_stalled)(t, item, step) && step <= noise;
 
-    /* A plan that shrinks to nothing has no relative accuracy. */
-    return step <= tolerance * scale || is_noise || step * step < TINY;
+    /* A plan at rest at its target, or one that shrinks to nothing, has no relative accuracy. */
+    bool is_lost = step <= rounding / 2 || step * step < TINY;
+    return step <= tolerance * scale || is_noise || is_lost;
 }
 
 FRIT_FN Real PRIV(mpc_next_damping)(Real damping, Real ratio)
