@@ -237,6 +237,46 @@ def test_a_gain_with_a_heavy_weight(autodiff, rng):
     )
 
 
+def test_a_tiny_gain_of_strong_controls(autodiff, rng):
+    P, R = (np.float32(definite(rng, float, n)) for n in (3, 2))
+    A, B = np.float32(1e-11 * rng.normal(size=(3, 3))), np.float32(1e12 * rng.normal(size=(3, 2)))
+    weights = np.float32(rng.normal(size=(2, 3)))
+
+    def gradient(A, B, R):
+        def loss(P):
+            return (
+                frit.riccati_gain(P, *map(autodiff.put, (A, B, R))) * autodiff.put(weights)
+            ).sum()
+
+        return autodiff.get(autodiff.grad(loss)(autodiff.put(P)))
+
+    # The same problem in other units, which are exact.
+    expected = gradient(A * 2.0**36, B / 2.0**40, R / 2.0**80) / 2.0**76
+    assert_allclose(gradient(A, B, R), expected, atol=1e-3 * abs(expected).max())
+
+
+@pytest.mark.parametrize(
+    "rows, of_J, of_r, mu", [(6, 1e12, 1e-11, 0.1), (3, 1e12, 1e-11, 0.1), (3, 1, 1, 1e-13)]
+)
+def test_the_gradient_in_the_damping_in_f32(autodiff, rng, rows, of_J, of_r, mu):
+    J, r = np.float32(of_J * rng.normal(size=(rows, 5))), np.float32(of_r * rng.normal(size=rows))
+
+    def step(mu):
+        return frit.gauss_newton_step(autodiff.put(J), autodiff.put(r), mu)
+
+    @high_precision.precisely
+    def slope(J, r, mu):
+        h, solve = decimal.Decimal("1e-40"), high_precision.gauss_newton_step.__wrapped__
+        moved, here = (solve(J, r, x * (J * J).sum(0))[0] for x in (mu + h, mu))
+        return [(moved - here) / h]
+
+    (expected,) = slope(J.astype(float), r.astype(float), np.full(1, mu))
+    got = [
+        autodiff.grad(lambda mu, i=i: step(mu)[i])(autodiff.put(np.float32(mu))) for i in range(5)
+    ]
+    assert_allclose(list(map(autodiff.get, got)), expected, atol=1e-3 * abs(expected).max())
+
+
 def test_a_step_does_not_square_the_condition_number(autodiff, rng):
     U, V = (np.linalg.qr(rng.normal(size=(m, 3)))[0] for m in (6, 3))
     inputs = U * [1, 1e-4, 1e-8] @ V, rng.normal(size=6)

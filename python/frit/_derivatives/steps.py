@@ -35,15 +35,21 @@ def _riccati_gain(
     M, inverse = _gain_and_inverse(m, P, B, R, rho)
     P, dP, lower = P.mT, dP.mT, m.half(R, "lower")
     skew = P - P.mT
-    dskew = dB.mT @ (skew @ B) + B.mT @ (dP - dP.mT) @ B + (B.mT @ skew) @ dB
     R = m.symmetric(lower, R) + rho * m.eye(R.shape[-1], R) - m.where(~lower, B.mT @ skew @ B)
-    dR = m.symmetric(lower, dR) - m.where(~lower, dskew)
+
+    # That part's tangent is in units that give B columns of size 1, lest its cotangent underflow.
+    sizes = abs(m.constant(B)).sum(-2, keepdims=True)
+    sizes = m.where(sizes > 0, sizes, 1)
+    U, dU = B / sizes, dB / sizes
+    dskew = dU.mT @ (skew @ U) + U.mT @ (dP - dP.mT) @ U + (U.mT @ skew) @ dU
+    of_skew = (inverse * sizes) @ m.where(~lower, dskew) @ (sizes.mT * K)
 
     # A heavy weight magnifies the rounding of A - B K. One refinement takes that out again.
     closed = A - B @ K
     slope = P @ closed
     slope = slope + M.mT @ (R @ K - B.mT @ slope)
-    return M @ (dA - dB @ K) + inverse @ (dB.mT @ slope + B.mT @ dP @ closed - dR @ K)
+    dslope = dB.mT @ slope - m.symmetric(lower, dR) @ K
+    return M @ (dA - dB @ K) + inverse @ dslope + (inverse @ B.mT) @ dP @ closed + of_skew
 
 
 @rule("gauss_newton_step")
@@ -68,14 +74,20 @@ def _gauss_newton_step(
 
     # A wide J leaves a residual of the order of mu, whose rounding would be divided by mu.
     residual, pull = r - J @ step, weights * step
-    residual = residual - m.constant(JT @ (JT.mT @ residual - T.mT @ pull))
+    for _ in range(2):  # each refinement gains a factor of epsilon
+        residual = residual - m.constant(JT @ (JT.mT @ residual - T.mT @ pull))
     dresidual = dr - dJ @ step
     if J.shape[-2] < J.shape[-1]:  # so would the step's, unless D step is taken as J'residual / mu
         is_fitted = m.dot(residual, residual) < m.dot(step, pull)
         rate = m.where(is_fitted, dmu) / m.where(is_fitted, mu, m.plain.ones_like(mu))
         dresidual, dmu = dresidual - rate * residual, m.where(~is_fitted, dmu)
 
-    dweights = dmu if damping == "identity" else dmu * diagonal + mu * ddiagonal
-    others = m.where(~is_free, dJ.mT @ residual - dweights * step)
-    dstep = back @ (JT.mT @ dresidual + T.mT @ others)
+    # The other terms are divided by the sizes of the columns, lest their cotangents underflow.
+    sizes = abs(stacked).sum(-2, keepdims=True)
+    if damping == "identity":
+        dpull = dmu * (step / sizes.mT)
+    else:
+        dpull = dmu * (diagonal / sizes.mT * step) + m.dot(J / sizes, dJ).mT * (2 * mu * step)
+    others = m.where(~is_free, (dJ / sizes).mT @ residual - dpull)
+    dstep = back @ (JT.mT @ dresidual + (T.mT * sizes) @ others)
     return dstep, dJ.mT @ r + J.mT @ dr, ddiagonal
