@@ -60,15 +60,21 @@ FRIT_FN Real FN(asum_diff)(frit_team t, View X, View Y)
     return total;
 }
 
+/* The greatest magnitude in this lane's share of X, or NaN. */
+FRIT_FN Real PRIV(greatest_in_share)(frit_team t, View X)
+{
+    Real greatest = PRIV(real)(0);
+    FRIT_FOR_2D (t, i, j, X.rows, X.cols)
+        greatest = PRIV(combine)(FRITI_MAX, greatest, PRIV(abs)(FN(get)(X, i, j)));
+    return greatest;
+}
+
 /* The greatest |x_ij|: 0 if X is empty, NaN if any element is. */
 FRIT_FN Real FN(amax)(frit_team t, View X)
 {
     PRIV(share)(t, X);
     frit_team r = PRIV(reducers)(t);
-    Real greatest = PRIV(real)(0);
-    FRIT_FOR_2D (r, i, j, X.rows, X.cols)
-        greatest = PRIV(combine)(FRITI_MAX, greatest, PRIV(abs)(FN(get)(X, i, j)));
-    greatest = FN(team_max)(r, greatest);
+    Real greatest = FN(team_max)(r, PRIV(greatest_in_share)(r, X));
     frit_finish(t);
     return greatest;
 }

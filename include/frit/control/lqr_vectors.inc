@@ -82,7 +82,8 @@ FRIT_FN void PRIV(lqr_sweep_back)(frit_team t, FN(lq_full_problem) p, Stack gain
     }
 }
 
-/* The greatest magnitudes in a lane's share of a trajectory. If it is not finite, nor is one. */
+/* The greatest magnitudes in a lane's share of a trajectory. One of them is not finite if that
+ * share is not. */
 typedef struct {
     Real state, control;
 } PRIV(trajectory_sizes);
@@ -102,6 +103,13 @@ FRIT_FN Int PRIV(judge_trajectory)(frit_team t, PRIV(trajectory_sizes) own, View
     Int info =
         PRIV(first_failure)(PRIV(integer)(0), PRIV(any_lane)(t, is_finite == 0), FRIT_NOT_FINITE);
     if (!watches || u.rows == 0 || u.cols == 0) return info;
+
+    /* Two votes clear most problems, and cost a block far less than two reductions. */
+    const Scalar ordinary = (Scalar)1e10; /* whose square the bound allows */
+    Mask has_control = PRIV(any)(t, ordinary * own.control >= 1);
+    Mask has_vast_state = PRIV(any)(t, own.state > ordinary);
+    if (!PRIV(ever)((has_control == 0) | has_vast_state)) return info;
+
     Real state = FN(team_max)(t, own.state), control = FN(team_max)(t, own.control);
     Mask is_hard = control < state * PRIV(underflow_bound)();
     is_hard |= (control < TINY) & (PRIV(is_near_underflow)(state) == 0);
@@ -124,7 +132,7 @@ FRIT_FN PRIV(trajectory_sizes)
         PRIV(knot_gemv)(t, 1, FN(stack_at)(p.A, k), here, 1, next);
         PRIV(knot_gemv)(t, 1, FN(stack_at)(p.B, k), PRIV(knot)(u, k, like), 1, next);
     }
-    PRIV(trajectory_sizes) sizes = {FN(amax)(unsynced, x), FN(amax)(unsynced, u)};
+    PRIV(trajectory_sizes) sizes = {PRIV(greatest_in_share)(t, x), PRIV(greatest_in_share)(t, u)};
     return sizes;
 }
 
