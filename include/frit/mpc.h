@@ -144,10 +144,9 @@ FRIT_API frit_status frit_mpc_step(frit_mpc *mpc, frit_stream stream, const void
 
 /* As frit_mpc_step, but the plans are not moved on, and SQP iterates until each has converged: its
  * step and its defects are within the tolerance, relative to the plan's motion, or are down to
- * rounding. An item that has not after max_iterations
- * has the warning FRIT_ITERATION_LIMIT, and one that was forced into a limit's margin has
- * FRIT_LIMITS_YIELDED. 0 stands for 200 iterations, and for 1e-9 in f64 and 1e-4
- * in f32. It waits for the stream, so it cannot be recorded. */
+ * rounding. An item that has not after max_iterations has the warning FRIT_ITERATION_LIMIT, and one
+ * that was forced into a limit's margin has FRIT_LIMITS_YIELDED. 0 stands for 200 iterations, and
+ * for 1e-9 in f64 and 1e-4 in f32. It waits for the stream, so it cannot be recorded. */
 FRIT_API frit_status frit_mpc_solve(frit_mpc *mpc, frit_stream stream, const void *state,
                                     double tolerance, int max_iterations, void *control,
                                     int32_t *status);

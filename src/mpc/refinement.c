@@ -10,6 +10,7 @@
 
 /* ---- Between the precisions ---- */
 
+/* A source that names only f32 types or routines might not compile in f64. */
 static bool has_f64(const frit_operation *row)
 {
     if (row->definition) return row->definition->only_dtype != FRIT_F32;

@@ -138,7 +138,7 @@ def test_a_function_without_float64_is_refined_in_float32():
     check([("none", 1, 10), ("obstacle", 1e-3, 0)], np.float32, 5e-4, only_f32=True)
 
 
-def test_the_emulated_gpu_refines_its_differences_too(emulated, python):
+def test_a_gpu_refines_its_differences_too(any_gpu, python):
     python(Path(__file__))
 
 

@@ -136,7 +136,7 @@ FRIT_FN Int PRIV(riccati_gain_of)(frit_team t, View P, View A, View B, View R, R
                                                PRIV(careful_work)(spares, work));
     PRIV(copy_spare)(spares, result, gain, gain);
     frit_finish(t);
-    return failure && info ? info : failure; /* which names the first bad pivot */
+    return failure && info ? info : failure; /* a pivot keeps its place in the first order */
 #endif
 }
 

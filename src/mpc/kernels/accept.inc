@@ -203,8 +203,9 @@ FRIT_FN int PRIV(mpc_adopt)(frit_team t, const FN(item) * item, View totals, int
 
     /* A step that only has to improve the plan has no tolerance. */
     Real tolerance = FRIT_AT(FN(input)(item, FRITI_ACCEPT_TOLERANCE), 0, 0);
-    *has_converged = tolerance > 0 && PRIV(mpc_step_is_small)(t, item, cost, tolerance) &&
-                     step_info == 0 && FRIT_AT(totals, trial, FRITI_MPC_REAL_DEFECT) <= tolerance;
+    *has_converged = tolerance > 0 && step_info == 0 &&
+                     PRIV(mpc_step_is_small)(t, item, cost, tolerance) &&
+                     FRIT_AT(totals, trial, FRITI_MPC_REAL_DEFECT) <= tolerance;
     if (tolerance > 0 && !*has_converged) return FRIT_ITERATION_LIMIT;
 
     /* A step may use a margin, which is what that is for. But a solution that has been forced into

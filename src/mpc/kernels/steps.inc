@@ -249,8 +249,8 @@ FRIT_FN PRIV(mpc_evidence) PRIV(mpc_climb)(PRIV(mpc_ladder) ladder)
 /* The longest step of a solve, which is a whole number of rungs over the one that was chosen. */
 FRIT_FN Real PRIV(mpc_first_rung)(Real step, Real top)
 {
-    enum { MOST_RUNGS = 4 }; /* each costs as much as the differences of a step */
-    for (int rung = 0; rung < MOST_RUNGS && FRITI_MPC_RUNG_RATIO * step <= top; rung++)
+    enum { MOST_RUNGS_ABOVE = 4 }; /* each costs as much as the differences of a step */
+    for (int rung = 0; rung < MOST_RUNGS_ABOVE && FRITI_MPC_RUNG_RATIO * step <= top; rung++)
         step *= FRITI_MPC_RUNG_RATIO;
     return step;
 }
