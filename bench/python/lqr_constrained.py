@@ -102,7 +102,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", choices=["cpu", "cuda"])
     device = parser.parse_args().device
-    os.environ["FRIT_NUM_THREADS"] = "1"
+    if device == "cpu":
+        os.environ["FRIT_NUM_THREADS"] = "1"
     rng = np.random.default_rng(0)
     print("batch,share,start,active_controls,active_states,iterations,lqr_us,constrained_us,ratio")
     for batch in 1, 1024 if device == "cuda" else 32:
