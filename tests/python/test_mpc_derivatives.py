@@ -6,11 +6,18 @@ from pathlib import Path
 import frit
 import numpy as np
 import pytest
+from frameworks import open_framework
 from mpc_cases import HAND, cart_pole, power, slider, three_joints
 from numpy.testing import assert_allclose, assert_array_equal
 
 TIGHT = dict(tolerance=1e-10)  # about the least that Jacobians by differences allow
 FAR = 100.0  # a limit that is never reached
+
+
+@pytest.fixture(params=[pytest.param(f"{x}-cpu", marks=pytest.mark.full) for x in ("torch", "jax")])
+def autodiff(request):
+    """The controllers here are on the CPU, but for those of test_on_a_gpu."""
+    return open_framework(request.param)
 
 
 def solve(mpc, values, **options):
