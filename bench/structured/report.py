@@ -61,17 +61,18 @@ def applies(rows: list[Row]) -> str:
     )
 
 
-def device_kind(device: str) -> str:
-    return "CPU" if device.startswith("cpu") else "GPU"
+def device_name(device: str) -> str:
+    """CPU, or the model in a device such as "cuda:0: NVIDIA H200, sm_90"."""
+    return "CPU" if device.startswith("cpu") else device.split()[2].rstrip(",")
 
 
 def solves(rows: list[Row]) -> str:
     lines = [
         f"{case} | {device} | {against_baseline(row, 1000, 2)}"
-        for device in ("GPU", "CPU")
+        for device in sorted({device_name(row["device"]) for row in rows}, reverse=True)
         for suite, n, case in SOLVES
         for row in rows
-        if (row["method"], int(row["n"]), device_kind(row["device"])) == (suite, n, device)
+        if (row["method"], int(row["n"]), device_name(row["device"])) == (suite, n, device)
         and row["ratio"]
     ]
     return table(
@@ -91,7 +92,7 @@ def losses(rows: list[Row]) -> str:
     for (device, suite, method), row in sorted(worst.items()):
         name = suite if method == suite else f"{suite}: {method}"
         lines.append(
-            f"{device_kind(device)} | {name} | {row['baseline']} | "
+            f"{device_name(device)} | {name} | {row['baseline']} | "
             f"{float(row['ratio']):.2f}x at {row['n']} | {row['crossover_n']}"
         )
     return table("Device | Method | Against | Worst | Wins from n", lines)
