@@ -128,7 +128,7 @@ static frit_status expand(const frit_mpc *model, frit_stream stream)
 static frit_status probe(frit_mpc_adjoint *adjoint, frit_stream stream)
 {
     frit_mpc *model = &adjoint->model;
-    FRITI_TRY(friti_mpc_queue(model, &adjoint->choose_steps, stream));
+    FRITI_TRY(friti_mpc_queue_fitting(model, &adjoint->fit_steps, stream));
     for (int j = 0; j < model->tangents + model->controls; j++)
         for (int side = AHEAD; side < SIDES; side++) {
             frit_array place = friti_pick(friti_pick(adjoint->probes, 0, side), 0, j);
@@ -146,7 +146,7 @@ static frit_status pull_parameters(frit_mpc_adjoint *adjoint, frit_stream stream
     frit_mpc *model = &adjoint->model;
     FRITI_TRY(copy_into(model, stream, friti_mpc_get(model, "parameters"),
                         adjoint->saved_parameters.data));
-    FRITI_TRY(friti_mpc_queue(model, &adjoint->choose_parameter_steps, stream));
+    FRITI_TRY(friti_mpc_queue_fitting(model, &adjoint->fit_parameter_steps, stream));
     for (int j = 0; j < model->settings.parameter_size; j++)
         for (int side = AHEAD; side < SIDES; side++) {
             FRITI_TRY(point(adjoint, stream, adjoint->parameter_direction, j, side));

@@ -10,7 +10,7 @@
 #ifndef FRIT_MPC_ADJOINT_H
 #define FRIT_MPC_ADJOINT_H
 
-#include "controller.h"
+#include "model.h"
 
 /* Numbers that pass between a caller's precision and f64, end to end. */
 typedef struct {
@@ -26,14 +26,15 @@ struct frit_mpc_adjoint {
     frit_dtype dtype; /* the caller's */
 
     double stride; /* of the differences, in the steps of kernels/differences.inc */
-    friti_call_list choose_steps;
+    friti_mpc_fitting fit_steps;
     frit_array direction, lagrangian;
     frit_array probes; /* (2, n + m, batch, knots, n + m): that gradient ahead and behind */
     friti_call_list solve;
     bool is_solved;
 
     frit_array parameter_direction, saved_parameters;
-    friti_call_list choose_parameter_steps, vary_parameters, pull_parameters;
+    friti_mpc_fitting fit_parameter_steps;
+    friti_call_list vary_parameters, pull_parameters;
 
     friti_mpc_staging inputs, gradients;
 };

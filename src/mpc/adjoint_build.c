@@ -209,7 +209,7 @@ static void add_parameters(frit_mpc_adjoint *adjoint, const friti_mpc_expansion 
     adjoint->parameter_direction =
         friti_mpc_reals(model, FRITI_SHAPE(model->settings.parameter_size));
     frit_array steps =
-        friti_mpc_add_steps(model, &adjoint->choose_parameter_steps, FRITI_FOR_PARAMETERS).chosen;
+        friti_mpc_add_fitting(model, &adjoint->fit_parameter_steps, adjoint->stride, true).chosen;
     if (!steps.data) return; /* no function reads them, and their gradient stays 0 */
     steps = friti_slice(friti_pick(steps, 1, 0), -1, model->tangents + model->controls,
                         model->settings.parameter_size);
@@ -243,7 +243,7 @@ static frit_status build(frit_mpc_adjoint *adjoint)
     if (adjoint->dtype == FRIT_F32) add_conversions(adjoint);
 
     /* Steps are chosen once, at the plan, so that all the probes have the same. */
-    model->steps = friti_mpc_add_steps(model, &adjoint->choose_steps, FRITI_FOR_HESSIANS);
+    model->steps = friti_mpc_add_fitting(model, &adjoint->fit_steps, adjoint->stride, false);
     friti_mpc_expansion lq = add_probe(adjoint);
     solution w = add_solve(adjoint, &lq);
     add_terms(adjoint, &lq, &w);

@@ -64,16 +64,25 @@ void friti_mpc_add_differences(frit_mpc *mpc, const friti_mpc_stencil *s);
 
 /* ---- steps.c ---- */
 
-typedef enum {
-    FRITI_FOR_JACOBIANS, /* of the functions that have none */
-    FRITI_FOR_HESSIANS,  /* of all of the caller's functions */
-    FRITI_FOR_PARAMETERS /* the same, and the parameters follow as further coordinates */
-} friti_mpc_purpose;
+/* The calls that fit steps to every knot, in the memory that two knots need. */
+typedef struct {
+    friti_call_list survey;
+    friti_call_list climb; /* for each two knots */
+    frit_array knots;      /* their indices, (batch, 2) */
+} friti_mpc_fitting;
 
-/* The steps that suit differences of the caller's functions at the plan.
- * Where there is no such function, it adds no call and returns no data. */
-friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_call_list *list,
-                                    friti_mpc_purpose purpose);
+/* The steps that suit differences of the caller's functions at the plan, as two of its knots show
+ * them. Where there is no such function, it adds no call and returns no data. */
+friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_call_list *list);
+
+/* The same for second differences, which are `stride` steps long, as all the knots show them. With
+ * `has_parameters`, the parameters follow as further coordinates. */
+friti_mpc_steps friti_mpc_add_fitting(frit_mpc *mpc, friti_mpc_fitting *fitting, double stride,
+                                      bool has_parameters);
+
+/* Queues the calls that write those steps. */
+frit_status friti_mpc_queue_fitting(frit_mpc *mpc, const friti_mpc_fitting *fitting,
+                                    frit_stream stream);
 
 /* ---- dynamics.c ---- */
 

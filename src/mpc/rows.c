@@ -207,19 +207,28 @@ const frit_operation friti_mpc_survey = {
                [FRITI_SURVEY_VALUES] = {"values", "K,e"},
                [FRITI_SURVEY_TANGENT] = {"disturbance", "n"},
                {"direction", "c"} /* these two only tell sizes */},
-    .outputs = {{"x", "2,p"},
-                {"u", "2,m"},
-                {"their_parameters", "2,P", OPTIONAL},
+    .outputs = {[FRITI_SURVEY_OUT_KNOTS] = {"knots", "2", INTEGER},
                 [FRITI_SURVEY_OUT_SIZES] = {"sizes", "e"},
-                [FRITI_SURVEY_OUT_COORDINATES] = {"coordinates", "c,4"}},
+                [FRITI_SURVEY_OUT_COORDINATES] = {"coordinates", "c,9"}},
     .options = {OPTION("first", FRIT_OPTION_REAL, 0)},
+};
+
+const frit_operation friti_mpc_pick_knots = {
+    KERNEL(friti_mpc_pick_knots),
+    .flags = FRIT_OPERATION_ONE_THREAD,
+    .inputs = {{"states", "K,p"},
+               {"controls", "K,m"},
+               {"parameters", "K,P", OPTIONAL},
+               {"knots", "2", INTEGER}},
+    .outputs = {{"x", "2,p"}, {"u", "2,m"}, {"their_parameters", "2,P", OPTIONAL}},
 };
 
 const frit_operation friti_mpc_choose_step = {
     KERNEL(friti_mpc_choose_step),
     .flags = FRIT_OPERATION_ONE_THREAD,
-    .inputs = {{"ahead", "K,L,e"}, {"behind", "K,L,e"}, {"sizes", "e"}, {"coordinate", "4"}},
-    .outputs = {{"step", ""}, {"longest", ""}},
+    .inputs = {{"ahead", "K,L,e"}, {"behind", "K,L,e"}, {"sizes", "e"}, {"coordinate", "9"}},
+    .outputs = {{"step", ""}, {"longest", ""}, KEPT_OUTPUT("coordinate", "9", 0)},
+    .options = {OPTION("stride", FRIT_OPTION_REAL, 0)},
 };
 
 const frit_operation friti_mpc_refine = {

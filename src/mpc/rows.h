@@ -15,6 +15,7 @@ extern const frit_operation friti_mpc_cost, friti_mpc_expand, friti_mpc_euler, f
     friti_mpc_perturb, friti_mpc_slopes, friti_mpc_refine, friti_mpc_trial, friti_mpc_infeasibility;
 
 /* A thread has one item, and then one of its coordinates. */
-extern const frit_operation friti_mpc_survey, friti_mpc_choose_step, friti_mpc_next_rung;
+extern const frit_operation friti_mpc_survey, friti_mpc_pick_knots, friti_mpc_choose_step,
+    friti_mpc_next_rung;
 
 #endif

@@ -116,7 +116,7 @@ static friti_mpc_trials add_trials(frit_mpc *mpc, const steps *s)
 void friti_mpc_add_sqp(frit_mpc *mpc)
 {
     frit_array x = friti_mpc_get(mpc, "states"), u = friti_mpc_get(mpc, "controls");
-    mpc->steps = friti_mpc_add_steps(mpc, &mpc->differentiate, FRITI_FOR_JACOBIANS);
+    mpc->steps = friti_mpc_add_steps(mpc, &mpc->differentiate);
     friti_mpc_open_refinement(mpc);
     friti_mpc_expansion lq = friti_mpc_add_expansion(mpc, x, u);
     friti_mpc_close_refinement(mpc);

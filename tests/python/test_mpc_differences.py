@@ -74,12 +74,14 @@ def optimum(guess, *feature):
 @functools.cache
 def features():
     """The narrow ones have a knot of the plain plan on their flank."""
-    place = roll_out(optimum(np.zeros(KNOTS - 1)))[0][8] + 0.002
+    place, last = roll_out(optimum(np.zeros(KNOTS - 1)))[0][[8, -1]] + 0.002
     return {
         "none": (0, 1, 0, 0, 0),
         "bump": (place, 0.004, 0.02, 0, 0),
         "obstacle": (place, 0.004, 0, 0.02, 0),
+        "last obstacle": (last, 0.004, 0, 0.02, 0),
         "wall": (0.7, 1, 0, 0, 10),
+        "stiff wall": (0.7, 1, 0, 0, 60),  # which a knot passes by 1e-4
     }
 
 
@@ -116,6 +118,26 @@ NARROW = [(name, unit, 0) for name in ("bump", "obstacle", "wall") for unit in (
 
 def test_a_narrow_feature_is_seen_at_any_knot_and_in_any_units(dtype):
     check(NARROW, dtype, 5e-4 if dtype == np.float32 else 1e-7)
+
+
+def test_a_gradient_sees_a_narrow_feature_at_any_knot(with_torch):
+    """Against differences of whole solves."""
+    torch, device = with_torch.xp, with_torch.device
+    names = "bump", "obstacle", "last obstacle", "stiff wall"
+    cases = [(name, unit, 0) for name in names for unit in (1, 1e-3, 1e-6)]
+    mpc, start, parameters = controller(cases, np.float64, device)
+    weights = np.random.default_rng(0).normal(size=KNOTS - 1)
+    state = torch.tensor(start, device=device, requires_grad=True)
+    controls = mpc.solve(state, max_iterations=300, check=True)[1]
+    (controls[..., 0] @ state.new_tensor(weights)).sum().backward()
+
+    def loss(x):
+        return mpc.solve(x, tolerance=1e-11, info=True)[1][..., 0] @ weights
+
+    step = 2e-6 * parameters[:, :1]
+    changes = [loss(start + step * e) - loss(start - step * e) for e in np.eye(2)]
+    expected = np.stack(changes, axis=1) / (2 * step)
+    np.testing.assert_allclose(state.grad.cpu().numpy(), expected, rtol=2e-4)
 
 
 def test_a_far_plan_is_as_good_as_its_states_or_says_so():

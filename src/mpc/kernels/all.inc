@@ -11,4 +11,5 @@
 #include "mppi.inc"
 #include "refine.inc"
 #include "search.inc"
+#include "survey.inc"
 #include "steps.inc"

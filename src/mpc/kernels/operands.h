@@ -196,21 +196,26 @@ enum {
 };
 
 /* The survey's inputs come in groups: a trajectory, its weights and its two limits. The parameters
- * have only the first. Its first outputs are two knots of each. */
+ * have only the first. */
 enum { FRITI_SURVEY_X, FRITI_SURVEY_U, FRITI_SURVEY_PARAMETERS };
 enum {
     FRITI_SURVEY_GROUP = 4,
     FRITI_SURVEY_VALUES = FRITI_SURVEY_PARAMETERS * FRITI_SURVEY_GROUP + 1,
     FRITI_SURVEY_TANGENT
 };
-enum { FRITI_SURVEY_OUT_SIZES = FRITI_SURVEY_PARAMETERS + 1, FRITI_SURVEY_OUT_COORDINATES };
+enum { FRITI_SURVEY_OUT_KNOTS, FRITI_SURVEY_OUT_SIZES, FRITI_SURVEY_OUT_COORDINATES };
 
-/* What it finds for each coordinate. */
+/* What it finds for each coordinate, and then what the ladders have shown so far. */
 enum {
     FRITI_COORDINATE_SIZE,
     FRITI_COORDINATE_USUAL_STEP,
     FRITI_COORDINATE_HINTED_STEP,
     FRITI_COORDINATE_TOP_RUNG,
+    FRITI_COORDINATE_LEAST_LOST,
+    FRITI_COORDINATE_MOST_LOST,
+    FRITI_COORDINATE_STRAIGHT,
+    FRITI_COORDINATE_LONGEST,
+    FRITI_COORDINATE_KINK,
     FRITI_COORDINATE_NUMBERS
 };
 enum { FRITI_MPC_RUNG_RATIO = 4 }; /* of each step of a ladder to the one below */

@@ -102,7 +102,6 @@ FRIT_FN void PRIV(mpc_write_descent)(PRIV(mpc_descent) descent, View descents, i
 FRIT_FN PRIV(mpc_trial_rung)
     PRIV(mpc_trial_rung_of)(const FN(item) * item, int j, int i, Real position)
 {
-    const Scalar roundings = 2; /* the three values' halves, and one more half on the way */
     Real value = FRIT_AT(FN(input)(item, FRITI_REFINE_VALUES), i, 0);
     Real ahead = FRIT_AT(FN(input)(item, FRITI_REFINE_AHEAD), j, i) - value;
     Real behind = FRIT_AT(FN(input)(item, FRITI_REFINE_BEHIND), j, i) - value;
@@ -111,7 +110,7 @@ FRIT_FN PRIV(mpc_trial_rung)
     rung.found.slope = (ahead - behind) / ((position + rung.step) - (position - rung.step));
     rung.found.even = (ahead + behind) / 2;
     Real size = PRIV(abs)(value) + PRIV(abs)(rung.found.slope) * (PRIV(abs)(position) + rung.step);
-    rung.rounding = roundings * EPSILON * size;
+    rung.rounding = PRIV(mpc_rounding)(size);
     return rung;
 }
 

@@ -3,131 +3,7 @@
  * At two knots of the plan, the functions are differenced over a ladder of steps in each
  * coordinate. The slopes show how short a step rounding allows, and how long a one the third
  * derivative does. A step of the usual length is changed only on such evidence. Nothing is kept
- * from one iteration to the next. */
-
-FRIT_FN Real PRIV(mpc_power_of_two_near)(Real value)
-{
-    return MATH(exp2)(MATH(floor)(MATH(log2)(value) + (Scalar)0.5));
-}
-
-/* ---- Before the ladder ---- */
-
-/* The knot whose values, from column `first` on, differ most from those of the first knot. A term
- * that acts on only a part of the plan, as an obstacle's does, is seen at one of the two. */
-FRIT_FN int PRIV(mpc_most_different_knot)(View values, View sizes, int first)
-{
-    int found = 0;
-    Real greatest = 0;
-    for (int k = 1; k < values.rows; k++) {
-        Real sum = 0;
-        for (int i = first; i < values.cols; i++)
-            sum += PRIV(abs)(FRIT_AT(values, k, i) - FRIT_AT(values, 0, i)) /
-                   PRIV(max)(FRIT_AT(sizes, i, 0), TINY);
-        if (sum > greatest) found = k;
-        greatest = PRIV(max)(greatest, sum);
-    }
-    return found;
-}
-
-/* The error that costs 1/2 where column j has its least weight, or 0 if it has none. */
-FRIT_FN Real PRIV(mpc_weighted_unit)(View weights, int j)
-{
-    Real least = PRIV(infinity)();
-    for (int k = 0; k < weights.rows; k++)
-        if (FRIT_AT(weights, k, j) > 0) least = PRIV(min)(least, FRIT_AT(weights, k, j));
-    return 1 / MATH(sqrt)(least);
-}
-
-/* What the problem itself says of a coordinate. */
-typedef struct {
-    Real size;  /* its greatest in the plan */
-    Real hint;  /* of its unit, or 0 */
-    Real range; /* between its limits */
-} PRIV(mpc_extent);
-
-/* Of column i of a group's trajectory. */
-FRIT_FN PRIV(mpc_extent) PRIV(mpc_extent_of)(const FN(item) * item, int group, int i)
-{
-    const Scalar weighted_units = 3; /* so that weights of up to 10 say nothing */
-    int input = group * FRITI_SURVEY_GROUP;
-    Real lower = FRIT_AT(FN(input)(item, input + 2), i, 0);
-    Real upper = FRIT_AT(FN(input)(item, input + 3), i, 0);
-    PRIV(mpc_extent) extent;
-    extent.size = PRIV(greatest_in_column)(FN(input)(item, input), i);
-    extent.hint = weighted_units * PRIV(mpc_weighted_unit)(FN(input)(item, input + 1), i);
-    extent.range = upper > lower ? upper - lower : PRIV(infinity)();
-    return extent;
-}
-
-/* Writes row j of what is `known`. A narrow range shows a small unit, and great weights only hint
- * at one. The ladder reaches a small part of the greatest unit that the coordinate may have, since
- * a function may be safe only near the plan. */
-FRIT_FN void PRIV(mpc_enter_coordinate)(PRIV(mpc_extent) extent, Real greatest_value, View known,
-                                        int j)
-{
-    const Scalar part_of_range = (Scalar)0.03;  /* by which the ladder may pass a limit */
-    const Scalar part_of_unit = (Scalar)0.0625; /* two rungs over the usual step in f32 */
-    const Scalar most_units = 1e8;              /* which keeps its foot under the usual step */
-    Real length = PRIV(max)(extent.hint, extent.size);
-    Real unit = PRIV(min)(1, extent.range);
-    Real hinted_unit = extent.hint > 0 ? PRIV(min)(unit, length) : unit;
-    Real greatest_unit = PRIV(max)(PRIV(max)(1, length), greatest_value);
-    greatest_unit = PRIV(min)(greatest_unit, most_units * hinted_unit);
-    Real reach = PRIV(min)(part_of_unit * greatest_unit, part_of_range * extent.range);
-    FRIT_AT(known, j, FRITI_COORDINATE_SIZE) = extent.size;
-    FRIT_AT(known, j, FRITI_COORDINATE_USUAL_STEP) = unit * PRIV(mpc_usual_step)(extent.size);
-    FRIT_AT(known, j, FRITI_COORDINATE_HINTED_STEP) =
-        hinted_unit * PRIV(mpc_usual_step)(extent.size);
-    FRIT_AT(known, j, FRITI_COORDINATE_TOP_RUNG) = PRIV(mpc_power_of_two_near)(reach);
-}
-
-/* The coordinates are the state's tangent, the control and, if there are more, the parameters. */
-FRIT_FN void PRIV(mpc_enter_coordinates)(const FN(item) * item, Real greatest_value, View known)
-{
-    View parameters = FN(input)(item, FRITI_SURVEY_PARAMETERS * FRITI_SURVEY_GROUP);
-    int n = FN(input)(item, FRITI_SURVEY_TANGENT).rows, m = FN(output)(item, FRITI_SURVEY_U).cols;
-    int floats = FN(output)(item, FRITI_SURVEY_X).cols - n;
-    for (int j = 0; j < known.rows; j++) {
-        PRIV(mpc_extent) extent = {1, 0, PRIV(infinity)()}; /* of a base's pose */
-        if (j >= n + m) {
-            extent.size = PRIV(greatest_in_column)(parameters, j - n - m);
-            extent.hint = extent.size; /* as a mass or an inertia acts over its own size */
-        } else if (j >= n) {
-            extent = PRIV(mpc_extent_of)(item, FRITI_SURVEY_U, j - n);
-        } else if (!floats || j >= PRIV(BASE_COORDINATES)) {
-            extent = PRIV(mpc_extent_of)(item, FRITI_SURVEY_X, j + floats);
-        }
-        PRIV(mpc_enter_coordinate)(extent, greatest_value, known, j);
-    }
-}
-
-/* Writes the two knots for the ladder, the sizes of the values, and what is known of each
- * coordinate. The option is the column of the values at which the last function's begin. */
-FRIT_FN int PRIV(mpc_survey)(frit_team t, const FN(item) * item)
-{
-    (void)t;
-    View values = FN(input)(item, FRITI_SURVEY_VALUES);
-    View sizes = FN(output)(item, FRITI_SURVEY_OUT_SIZES);
-    Real greatest = 0;
-    for (int i = 0; i < values.cols; i++) {
-        FRIT_AT(sizes, i, 0) = PRIV(greatest_in_column)(values, i);
-        greatest = PRIV(max)(greatest, FRIT_AT(sizes, i, 0));
-    }
-
-    int other = PRIV(mpc_most_different_knot)(values, sizes, (int)FN(option_value)(item, 0));
-    FRITI_UNROLLED (which, FRITI_SURVEY_X, FRITI_SURVEY_PARAMETERS + 1) {
-        View all = FN(input)(item, which * FRITI_SURVEY_GROUP), two = FN(output)(item, which);
-        for (int i = 0; i < all.cols && all.rows > 0; i++) {
-            FRIT_AT(two, 0, i) = FRIT_AT(all, 0, i);
-            FRIT_AT(two, 1, i) = FRIT_AT(all, other, i);
-        }
-    }
-
-    PRIV(mpc_enter_coordinates)(item, greatest, FN(output)(item, FRITI_SURVEY_OUT_COORDINATES));
-    return 0;
-}
-
-/* ---- After it ---- */
+ * from one iteration to the next. The adjoint gathers the evidence of every knot, two at a time. */
 
 /* One value at one knot, along the ladder of one coordinate. The rungs go upwards. */
 typedef struct {
@@ -255,46 +131,83 @@ FRIT_FN Real PRIV(mpc_first_rung)(Real step, Real top)
     return step;
 }
 
-/* The step in one coordinate. It is long enough for the value that changes most clearly, and within
- * bounds for the others, whose slopes may be too small to matter. It is a power of two, so that it
- * stays the same while a plan converges. */
-FRIT_FN int PRIV(mpc_choose_step)(frit_team t, const FN(item) * item)
+FRIT_FN void PRIV(mpc_lower)(Real *least, Real value)
 {
-    (void)t;
-    const Scalar slack = 16; /* each allowance for rounding, over the least that can be had */
+    *least = PRIV(min)(*least, value);
+}
+
+/* Adds what the ladders of two knots show to what is `known` of their coordinate. */
+FRIT_FN void PRIV(mpc_gather_evidence)(const FN(item) * item, Real known[FRITI_COORDINATE_NUMBERS])
+{
     Stack ahead = FN(input_stack)(item, 0), behind = FN(input_stack)(item, 1);
-    View sizes = FN(input)(item, 2), known = FN(input)(item, 3);
-    Real size = FRIT_AT(known, FRITI_COORDINATE_SIZE, 0);
-    Real top = FRIT_AT(known, FRITI_COORDINATE_TOP_RUNG, 0), foot = top;
+    View sizes = FN(input)(item, 2);
+    Real foot = known[FRITI_COORDINATE_TOP_RUNG];
     for (int index = 1; index < ahead.first.rows; index++)
         foot /= FRITI_MPC_RUNG_RATIO;
 
-    Real least_lost = PRIV(infinity)(), most_lost = 0, straight = top, longest = PRIV(infinity)();
-    Real kink = PRIV(infinity)();
     for (int knot = 0; knot < ahead.count; knot++)
         for (int i = 0; i < sizes.rows; i++) {
             PRIV(mpc_ladder)
             ladder = {FN(col)(FN(stack_at)(ahead, knot), i), FN(col)(FN(stack_at)(behind, knot), i),
-                      foot, FRIT_AT(sizes, i, 0), size};
+                      foot, FRIT_AT(sizes, i, 0), known[FRITI_COORDINATE_SIZE]};
             PRIV(mpc_evidence) found = PRIV(mpc_climb)(ladder);
-            if (found.lost > 0) least_lost = PRIV(min)(least_lost, found.lost);
-            most_lost = PRIV(max)(most_lost, found.lost);
-            straight = PRIV(min)(straight, found.straight);
-            longest = PRIV(min)(longest, found.longest);
-            kink = PRIV(min)(kink, found.kink);
+            if (found.lost > 0) PRIV(mpc_lower)(&known[FRITI_COORDINATE_LEAST_LOST], found.lost);
+            known[FRITI_COORDINATE_MOST_LOST] =
+                PRIV(max)(known[FRITI_COORDINATE_MOST_LOST], found.lost);
+            PRIV(mpc_lower)(&known[FRITI_COORDINATE_STRAIGHT], found.straight);
+            PRIV(mpc_lower)(&known[FRITI_COORDINATE_LONGEST], found.longest);
+            PRIV(mpc_lower)(&known[FRITI_COORDINATE_KINK], found.kink);
         }
+}
+
+/* A step that is long enough for the value that changes most clearly, and within bounds for the
+ * others, whose slopes may be too small to matter. */
+FRIT_FN Real PRIV(mpc_fitted_step)(const Real known[FRITI_COORDINATE_NUMBERS])
+{
+    const Scalar slack = 16; /* each allowance for rounding, over the least that can be had */
 
     /* A hinge has no length of its own. So where one is near, the hint is taken. */
-    Real usual = FRIT_AT(known, FRITI_COORDINATE_USUAL_STEP, 0);
-    if (kink <= usual) usual = FRIT_AT(known, FRITI_COORDINATE_HINTED_STEP, 0);
+    Real usual = known[FRITI_COORDINATE_USUAL_STEP];
+    if (known[FRITI_COORDINATE_KINK] <= usual) usual = known[FRITI_COORDINATE_HINTED_STEP];
 
+    Real least_lost = known[FRITI_COORDINATE_LEAST_LOST];
+    Real most_lost = known[FRITI_COORDINATE_MOST_LOST];
     Real accuracy = slack * PRIV(mpc_usual_step)(1) * PRIV(mpc_usual_step)(1);
     Real for_one = most_lost > 0 ? PRIV(max)(usual, least_lost / accuracy) : usual;
     Real for_all = PRIV(mpc_clip)(for_one, slack * for_one, most_lost / (slack * accuracy));
-    Real step = PRIV(min)(longest, PRIV(max)(usual, PRIV(min)(for_all, straight)));
-    step = PRIV(max)(step, slack * EPSILON * size);
-    step = PRIV(mpc_power_of_two_near)(step);
+    Real step = PRIV(max)(usual, PRIV(min)(for_all, known[FRITI_COORDINATE_STRAIGHT]));
+    step = PRIV(min)(step, known[FRITI_COORDINATE_LONGEST]);
+    return PRIV(max)(step, slack * EPSILON * known[FRITI_COORDINATE_SIZE]);
+}
+
+/* A Hessian that is differenced across a hinge is that of neither side, and a stiff wall holds its
+ * knots just past one. So its differences, which go `stride` steps and then one more, stop short of
+ * the hinge. A knot that is too near for that lies on the hinge, where there is no Hessian. */
+FRIT_FN Real PRIV(mpc_short_of_hinge)(Real step, Real kink, Real stride)
+{
+    const Scalar most_shortening = 256; /* which leaves a second difference about three digits */
+    Real clear = kink / (stride + 1);
+    while (step > clear && step <= most_shortening * clear)
+        step /= 2;
+    return step;
+}
+
+/* The step in one coordinate. It is a power of two, so that it stays the same while a plan
+ * converges. The option is the stride of a Hessian's differences, or 0 for a Jacobian's. */
+FRIT_FN int PRIV(mpc_choose_step)(frit_team t, const FN(item) * item)
+{
+    (void)t;
+    Real known[FRITI_COORDINATE_NUMBERS];
+    PRIV(read_column)(FN(input)(item, 3), 0, 0, FRITI_COORDINATE_NUMBERS, known);
+    PRIV(mpc_gather_evidence)(item, known);
+    FRITI_UNROLLED (i, 0, FRITI_COORDINATE_NUMBERS)
+        FRIT_AT(FN(output)(item, 2), i, 0) = known[i];
+
+    Real step = PRIV(mpc_power_of_two_near)(PRIV(mpc_fitted_step)(known));
+    Real stride = FN(option_value)(item, 0);
+    if (stride > 0) step = PRIV(mpc_short_of_hinge)(step, known[FRITI_COORDINATE_KINK], stride);
     FRIT_AT(FN(output)(item, 0), 0, 0) = step;
-    FRIT_AT(FN(output)(item, 1), 0, 0) = PRIV(mpc_first_rung)(step, top);
+    FRIT_AT(FN(output)(item, 1), 0, 0) =
+        PRIV(mpc_first_rung)(step, known[FRITI_COORDINATE_TOP_RUNG]);
     return 0;
 }
