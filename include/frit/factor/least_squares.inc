@@ -163,6 +163,7 @@ FRIT_FN Int PRIV(gelsy_general)(frit_team t, const PRIV(gelsy_problem) * p, bool
     Mask balances = PRIV(integer)(0);
     if (m < n && !p->in_place && p->rcond == 0) balances = PRIV(has_uneven_rows)(t, p->A);
     Int found, info;
+    bool refines = false; /* the solution that is in p->X */
     FRITI_ROLLED
     for (;;) {
         if (!p->in_place) {
@@ -170,6 +171,7 @@ FRIT_FN Int PRIV(gelsy_general)(frit_team t, const PRIV(gelsy_problem) * p, bool
             PRIV(copy_rolled)(t, p->B, sides);
             frit_sync(t);
         }
+        if (refines) PRIV(write_residuals)(t, p->A, p->X, p->B, sides);
         if (PRIV(ever)(balances)) PRIV(balance_rows)(t, balances, p->F, sides);
 
         found = PRIV(pivoted_qr)(t, p->F, sides, tolerance, p->pivots, lengths, spare);
@@ -190,19 +192,23 @@ FRIT_FN Int PRIV(gelsy_general)(frit_team t, const PRIV(gelsy_problem) * p, bool
 #endif
         if (p->rank && frit_rank(t) == 0) *p->rank = found;
         FN(laswp_reverse)(frit_synced(t), X, p->pivots, 0, steps);
+        if (refines) PRIV(add_rolled)(t, p->X, X);
 
         bad = PRIV(any)(t, PRIV(sees_not_finite_rolled)(t, X));
         info = PRIV(first_failure)(info, bad, FRIT_NOT_FINITE);
         if (!PRIV(ever)(balances)) break;
 
-        Mask is_unsolved = PRIV(misses_equations)(t, p->A, X, p->B) | (info != 0) | (found < steps);
+        PRIV(fit) fit = PRIV(fit_of)(t, p->A, X, p->B);
+        Mask is_unsolved = fit.misses | (info != 0) | (found < steps);
 #ifdef FRITI_PACKED
-        info = PRIV(select_int)(balances & is_unsolved, PRIV(integer)(FRITI_HARD_CASE), info);
+        info = PRIV(select_int)(balances & (is_unsolved | fit.is_rough),
+                                PRIV(integer)(FRITI_HARD_CASE), info);
         break;
 #else
-        if (!is_unsolved) break;
+        if (!is_unsolved && (refines || !fit.is_rough)) break;
+        balances = refines = !is_unsolved;
+        if (refines) PRIV(copy_rolled)(t, X, p->X);
         frit_sync(t);
-        balances = false;
 #endif
     }
     if (!p->in_place) PRIV(copy_rolled)(t, X, p->X);
