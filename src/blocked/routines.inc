@@ -6,6 +6,7 @@ static void multiply_marked(worker w, Scalar alpha, View A, View B, Scalar beta,
     enum { DIRECTLY = 48 };
     if (A.rows <= DIRECTLY) {
         Real numbers[DIRECTLY * DIRECTLY]; /* on the stack, so no helper may see them */
+        numbers[0] = 0; /* or a build without inlining warns that the view reads them */
         View whole = FN(mat)(numbers, A.rows, A.cols);
         FN(copy)(frit_thread(), A, whole);
         multiply_alone(w, (product){.alpha = alpha, .A = whole, .B = B, .beta = beta, .C = C});
