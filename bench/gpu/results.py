@@ -62,8 +62,13 @@ def in_sweep(row: Row) -> bool:
 
 
 def sweep(rows: list[Row]) -> dict[Cell, Row]:
-    """The cells of the standard sweep that frit has a time for."""
-    return {cell_of(row): row for row in rows if in_sweep(row) and row["frit_us"]}
+    """The cells of the standard sweep that frit has a time for. Other suites time some of them
+    again, without the peers, so the first row of each counts."""
+    cells: dict[Cell, Row] = {}
+    for row in rows:
+        if in_sweep(row) and row["frit_us"]:
+            cells.setdefault(cell_of(row), row)
+    return cells
 
 
 def ratio(row: Row, column: str) -> float:
