@@ -17,8 +17,8 @@ os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 os.environ.setdefault("XLA_FLAGS", "--xla_gpu_autotune_level=0")  # which takes seconds a product
 
 
-def on_both_devices(*names, gpu=(pytest.mark.gpu,)):
-    marks = {"cpu": pytest.mark.full, "cuda": gpu}
+def on_both_devices(*names):
+    marks = {"cpu": pytest.mark.full, "cuda": pytest.mark.gpu}
     return [pytest.param(f"{name}-{to}", marks=marks[to]) for name in names for to in marks]
 
 
@@ -33,9 +33,8 @@ def framework(request) -> Framework:
     return open_framework(request.param)
 
 
-@pytest.fixture(params=on_both_devices("torch", "jax", gpu=(pytest.mark.gpu, pytest.mark.full)))
+@pytest.fixture(params=on_both_devices("torch", "jax"))
 def autodiff(request) -> Framework:
-    """The rules are the same on a GPU, where each test compiles many kernels."""
     return open_framework(request.param)
 
 
