@@ -192,6 +192,8 @@ const frit_operation friti_mpc_slopes = {
     .outputs = {{"in_x", "e,c-m"}, {"in_u", "e,m"}},
 };
 
+_Static_assert(FRITI_COORDINATE_NUMBERS == 9, "the shapes of `coordinates` and `coordinate`");
+
 const frit_operation friti_mpc_survey = {
     KERNEL(friti_mpc_survey),
     .flags = FRIT_OPERATION_ONE_THREAD,

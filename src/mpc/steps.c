@@ -152,7 +152,8 @@ friti_mpc_steps friti_mpc_add_steps(frit_mpc *mpc, friti_call_list *list)
     const frit_mpc_settings *settings = &mpc->settings;
     purpose p = {0};
     if (friti_mpc_lacks_jacobians(settings->dynamics)) p.counts.dynamics = mpc->states;
-    if (friti_mpc_lacks_jacobians(settings->residuals)) p.counts.residuals = settings->residual_size;
+    if (friti_mpc_lacks_jacobians(settings->residuals))
+        p.counts.residuals = settings->residual_size;
     if (p.counts.dynamics + p.counts.residuals == 0) return (friti_mpc_steps){0};
     survey s = add_survey(mpc, list, p);
     return add_climb(mpc, list, p, &s);

@@ -126,8 +126,8 @@ const frit_operation friti_operation_lqr_full = {
 /* The Riccati recursion on the matrices alone, for frit_batch_lqr_resolve. The inputs and rho are
  * as for frit_batch_lqr_full, but Q must have all K knots. gains is (K - 1, m, n), hessians (K, n,
  * n) holds the Hessian P of the cost to go at each knot, and cholesky (K - 1, m, m) the lower
- * factor of R + rho I + B'P B. The integer stiff (1, 1) is 1 if the cost to go cancelled, as it
- * does after a barrier's weight. Fails as frit_batch_lqr does. */
+ * factor of R + rho I + B'P B. The integer stiff (1, 1) is 1 if they needed the careful route, as
+ * they do after a barrier's weight. Fails as frit_batch_lqr does. */
 const frit_operation friti_operation_lqr_factor = {
     .size = sizeof(frit_operation),
     .name = "lqr_factor",

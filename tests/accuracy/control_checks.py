@@ -93,6 +93,13 @@ def crossed_problem(draw):
     return *inputs, draw.exact(S)
 
 
+def problem_with_costates(draw):
+    inputs = crossed_problem(draw)
+    widest = 1e10 if draw.dtype == np.float32 else 1e20  # the weights that costates can span
+    draw.may_break_down = draw.kind == "far" and abs(inputs[2][-1]).max() > widest
+    return inputs
+
+
 def with_factor(A, B, Q, R, q, r, d, S):
     *results, hessians, slopes, cost = high_precision.lqr_full(A, B, Q, R, q, r, d, S)
     return *results, hessians, slopes, cost, R + B.mT @ hessians[1:] @ B
@@ -105,7 +112,7 @@ def squared(judge):
 
 @check("lqr_full", options={"optional": True}, order=4)
 def lqr_full(draw):
-    inputs = crossed_problem(draw)
+    inputs = problem_with_costates(draw)
     return inputs, squared(agrees(draw, with_factor, inputs))
 
 
@@ -123,7 +130,7 @@ def lqr_factor(draw):
 @check("lqr_resolve", options={"optional": True}, order=4)
 def lqr_resolve(draw):
     """From exact factors, rounded. They count as stiff wherever lqr_factor might find them so."""
-    inputs = crossed_problem(draw)
+    inputs = problem_with_costates(draw)
     _, _, gains, _, _, _, hessians, _, _, H = with_factor(*inputs)
     stiff = np.int32(draw.kind in ("far", "ill", "growing"))
     cholesky = np.linalg.cholesky(np.where(stiff, np.eye(H.shape[-1]), H).astype(float))

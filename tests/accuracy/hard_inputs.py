@@ -34,6 +34,7 @@ class Draw:
         self.eps = float(np.finfo(dtype).eps)
         small = float(np.finfo(dtype).tiny) ** rng.uniform(0.45, 0.65)
         self.scale = {"tiny": small, "huge": 1 / small}.get(kind, 1.0)
+        self.may_break_down = False  # as an item past a limit that the manual states
 
     def exact(self, array):
         return np.asarray(array).astype(self.dtype).astype(Wide)

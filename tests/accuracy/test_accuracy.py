@@ -54,7 +54,8 @@ def test_every_operation_has_a_check(cpu):
 def find_faults(device, dtype, operation, check, n, length, count, alone=False):
     rng = np.random.default_rng(zlib.crc32(f"{operation} {n} {length}".encode()))
     kinds = KINDS * count
-    items, judges = zip(*(check.draw(Draw(rng, dtype, k, n, length)) for k in kinds), strict=True)
+    draws = [Draw(rng, dtype, kind, n, length) for kind in kinds]
+    items, judges = zip(*map(check.draw, draws), strict=True)
     inputs = [np.array(operand) for operand in zip(*items, strict=True)]
     inputs = [x.astype(np.int32 if x.dtype.kind == "i" else dtype) for x in inputs]
     if alone:
@@ -67,6 +68,8 @@ def find_faults(device, dtype, operation, check, n, length, count, alone=False):
 
     faults = []
     for i, (kind, judge, info) in enumerate(zip(kinds, judges, infos, strict=True)):
+        if draws[i].may_break_down and info == library.BREAKDOWN:
+            continue
         if kind in check.succeeds and info not in (0, check.warning):
             faults.append(f"item {i}, {kind}, has the info {info}")
         elif info <= 0:

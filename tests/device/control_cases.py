@@ -5,6 +5,8 @@ import numpy as np
 NOT_FINITE, BREAKDOWN, NOT_CONVERGED, OUT_OF_DOMAIN = range(1000000001, 1000000005)
 REGULARIZED, ITERATION_LIMIT = -1, -3
 
+HEAVY_WEIGHTS = [1, 1e2, 1e4, 1e6, 1e8, 1e12, 1e20]
+
 
 def blank(dtype, *shape):
     return np.full(shape, np.nan, dtype)
@@ -70,7 +72,7 @@ def lq_problem(rng, dtype, knots, n, m):
 
 def lqr_work(n, m):
     """FRIT_LQR_WORK, to the number, so that the sanitizers see any excess."""
-    plain = 4 * n * (n + m) + m * m + 6 * n + 2 * m + 1
+    plain = 4 * n * (n + m) + m * m + 6 * n + 3 * m + 1
     careful = 2 * (n + m) ** 2 + n * n + 17 * n + 10 * m + 2 + (0 if m else 2 * n)
     return max(plain, careful)
 
@@ -78,8 +80,29 @@ def lqr_work(n, m):
 def lqr_full_work(n, m):
     """The same for FRIT_LQR_FULL_WORK."""
     width = 4 * ((m + 3) // 4 + (n + 4) // 4)
-    tiles, ring = 3 * n + 2 * m + 2 * width + 9, 4 * (n + m + 2) + 2
-    return max(lqr_work(n, m), max(tiles, ring) * (width | 4) + 3)
+    rows = 3 * n + 2 * m + 2 * width + 9
+    return max(lqr_work(n, m), rows * (width | 4) + 3)
+
+
+def in_mixed_units(rng, count, knots, n, m):
+    """Every row and column of every matrix has a unit of its own, the same at each knot."""
+
+    def units(*shape, decades=3):
+        return 10 ** rng.uniform(-decades, decades, (count, 1, *shape))
+
+    def weights(order, length):
+        X = rng.normal(size=(count, 1, order, order + 2)) * units(order, 1, decades=1.5)
+        return np.repeat(X @ X.mT, length, axis=1)
+
+    def vectors(length, size):
+        shape = count, length, size
+        return rng.normal(size=shape) * 10 ** rng.uniform(-3, 3, shape)
+
+    A = np.eye(n) + 0.3 * rng.normal(size=(count, 1, n, n))
+    B = rng.normal(size=(count, 1, n, m)) * units(n, 1) * units(1, m)
+    A, B = (np.repeat(X, knots - 1, axis=1) for X in (A, B))
+    costs = weights(n, knots), weights(m, knots - 1), vectors(knots, n), vectors(knots - 1, m)
+    return [X.astype(np.float32) for X in (A, B, *costs, vectors(knots, n))]
 
 
 def cart_pole(last_weight, target=0, knots=200):

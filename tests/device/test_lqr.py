@@ -9,6 +9,7 @@ from control_cases import (
     assert_trustworthy,
     blank,
     cart_pole,
+    in_mixed_units,
     lower_only,
     lq_problem,
     lqr_full_work,
@@ -101,6 +102,34 @@ def test_a_cross_term_and_rho(team, route, dtype, rng, knots, n, m):
     assert (info, found["stiff"]) == (0, 0)
     problem[3] = problem[3] + np.eye(m) / 4
     assert_solves(found, problem, assert_near)
+
+
+@any_route
+@any_team
+def test_controls_in_mixed_units(team, route):
+    """With these seeds the pivots pass, but the plain gains or states are 2% to 20% off."""
+    for seed in 5523, 13096, 13452, 19932:
+        problem = [X[0] for X in in_mixed_units(np.random.default_rng(seed), 1, 3, 4, 6)]
+        problem.append(np.zeros((2, 6, 4), np.float32))
+        info, found = solve(team, route, problem)
+        expected = high_precision.lqr_full(*problem)
+        assert info == 0
+        for name, wanted in zip(("x", "u", "gains"), expected, strict=False):
+            np.testing.assert_allclose(found[name], wanted, atol=0.01 * abs(wanted).max())
+
+
+def test_the_cost_reads_the_half_that_a_view_marks(rng):
+    body = """
+    p.Q.first = frit_upper(frit_trans(Q.first));
+    p.R.first = frit_upper(frit_trans(R.first));
+    int info = frit_lqr_full(t, p, factors, solution, work);
+    frit_lqr_cost(t, p, solution, feedforward.data);
+    return info;
+    """
+    problem = crossed_problem(rng, np.float64, 3, 4, 6)
+    info, found = solve(TEAMS[0], Routine(PROBLEM + body, **OPERANDS), problem)
+    assert info == 0
+    assert_near(found["feedforward"][0, 0], high_precision.lqr_full(*problem)[-1])
 
 
 @any_route

@@ -47,8 +47,8 @@ FRIT_API frit_status frit_batch_lqr_full(
 /* The Riccati recursion on the matrices alone, for frit_batch_lqr_resolve. The inputs and rho are
  * as for frit_batch_lqr_full, but Q must have all K knots. gains is (K - 1, m, n), hessians (K, n,
  * n) holds the Hessian P of the cost to go at each knot, and cholesky (K - 1, m, m) the lower
- * factor of R + rho I + B'P B. The integer stiff (1, 1) is 1 if the cost to go cancelled, as it
- * does after a barrier's weight. Fails as frit_batch_lqr does. */
+ * factor of R + rho I + B'P B. The integer stiff (1, 1) is 1 if they needed the careful route, as
+ * they do after a barrier's weight. Fails as frit_batch_lqr does. */
 FRIT_API frit_status frit_batch_lqr_factor(frit_context *context, frit_stream stream,
                                            const frit_array *A, const frit_array *B,
                                            const frit_array *Q, const frit_array *R,

@@ -32,6 +32,7 @@
 #include "cyclic.inc"
 #include "preconditioner.inc"
 #include "pcg.inc"
+#include "lqr_errors.inc"
 #include "lqr_backward.inc"
 #include "lqr_lanes.inc"
 #if FRITI_TEAMS

@@ -25,7 +25,7 @@ typedef struct {
     Stack gains;    /* m x n, at K - 1 knots */
     Stack cholesky; /* m x m, at K - 1 knots: the lower factor of R + rho I + B'P B */
     Stack P;        /* n x n, at K knots: the Hessian of the cost to go */
-    Int *stiff;     /* one integer: whether the cost to go cancelled; may be NULL */
+    Int *stiff;     /* one integer: whether they needed the careful route; may be NULL */
 } FN(lqr_factors);
 
 /* The vectors of a solution, with a column for each knot. The optimal control is u_k = -gains_k x_k

@@ -10,14 +10,13 @@
 
 /* The workspaces of lqr_backward.inc and lqr_factored.inc. Where 2 m > n^2 the plain pass needs
  * 2 m - n^2 more than this says, which the careful one's size always covers. */
-#define FRITI_LQR_PLAIN_WORK(n, m) (4 * (n) * ((n) + (m)) + (m) * (m) + 6 * (n) + 2 * (m) + 1)
+#define FRITI_LQR_PLAIN_WORK(n, m) (4 * (n) * ((n) + (m)) + (m) * (m) + 6 * (n) + 3 * (m) + 1)
 #define FRITI_LQR_CAREFUL_WORK(n, m)                                                               \
     (2 * FRITI_SQUARES_WORK((n) + (m)) + FRITI_SQUARES_WORK(n) + 8 * (n) + 4 * (m) + 2 +           \
      ((m) < 1 ? 2 * (n) : 0))
 
 /* The fast bodies take up to 3 numbers to reach a multiple of 16 bytes. */
-#define FRITI_LQR_FAST_WORK(n, m)                                                                  \
-    (FRITI_GREATER(FRITI_LQR_TILES_WORK(n, m), FRITI_LQR_RING_WORK(n, m)) + 3)
+#define FRITI_LQR_FAST_WORK(n, m) (FRITI_LQR_TILES_WORK(n, m) + 3)
 
 FRIT_FN void PRIV(share_lqr)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f,
                              FN(lqr_solution) out)
@@ -39,22 +38,24 @@ FRIT_FN void PRIV(share_lqr)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors)
 
 /* ---- The passes, each by its fast body if that suits ---- */
 
-/* Returns whether the factors are in doubt, which means nothing unless `watches` is set.
- * `diagonals` is zeroed, or has a column for each knot, which is added to the diagonals of R and
- * then Q. Each knot is read before it is written, so P, the Cholesky factors and the gains may take
- * the places of Q, R and S, and the feedforward that of the diagonals. */
+/* Returns whether the factors are in doubt. That and the estimate mean nothing unless `watches` is
+ * set. `diagonals` is zeroed, or has a column for each knot, which is added to the diagonals of R
+ * and then Q. Each knot is read before it is written, so P, the Cholesky factors and the gains may
+ * take the places of Q, R and S, and the feedforward that of the diagonals. */
 FRIT_FN Mask PRIV(lqr_backward)(frit_team t, FN(lq_full_problem) p, View diagonals,
-                                FN(lqr_factors) f, FN(lqr_solution) out, bool watches, Real *work)
+                                FN(lqr_factors) f, FN(lqr_solution) out, bool watches,
+                                PRIV(lqr_estimate) * estimate, Real *work)
 {
     (void)watches;
 #if FRITI_TEAMS
     FRITI_TRAP_UNLESS(FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p));
     if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p)) {
         PRIV(lqr_lanes) lanes = PRIV(lqr_lanes_of)(t, p.B.first, work);
-        return PRIV(any_doubt)(t, PRIV(lqr_back_in_tiles)(lanes, p, diagonals, f, out, watches));
+        return PRIV(any_doubt)(
+            t, PRIV(lqr_back_in_tiles)(lanes, p, diagonals, f, out, watches, estimate));
     }
 #endif
-    return PRIV(lqr_back_plainly)(t, p, diagonals, f, out, work);
+    return PRIV(lqr_back_plainly)(t, p, diagonals, f, out, estimate, work);
 }
 
 /* The feedforward and the slopes, given the factors. Overwrites x. */
@@ -79,24 +80,29 @@ FRIT_FN void PRIV(lqr_backward_again)(frit_team t, FN(lq_full_problem) p, FN(lqr
     PRIV(solve_at_each_knot)(t, f.cholesky, out.feedforward);
 }
 
-/* The rollout and the costates. Fails with FRIT_NOT_FINITE or, if `watches` is set and the law
- * underflowed or the costates cancelled, with FRITI_HARD_CASE. */
-FRIT_FN Int PRIV(lqr_forward)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f,
-                              FN(lqr_solution) out, bool watches, Real *work)
+/* The rollout. Returns the sizes that this lane has seen. No barrier at the end. */
+FRIT_FN PRIV(trajectory_sizes)
+    PRIV(lqr_forward)(frit_team t, FN(lq_full_problem) p, Stack gains, FN(lqr_solution) out,
+                      PRIV(lqr_peaks) peaks, Real *work)
 {
-    PRIV(trajectory_sizes) own;
     (void)work;
 #if FRITI_TEAMS
-    if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p)) {
-        PRIV(lqr_lanes) lanes = PRIV(lqr_lanes_of)(t, p.B.first, work);
-        own = PRIV(roll_out_streamed)(lanes, p, f.gains, out);
-    } else
+    if (!FRITI_WITH_GENERAL_RICCATI || PRIV(suits_lqr_lanes)(t, p))
+        return PRIV(roll_out_streamed)(PRIV(lqr_lanes_of)(t, p.B.first, work), p, gains, out,
+                                       peaks);
 #endif
-        own = PRIV(lqr_roll_out)(t, p, f.gains, out);
+    return PRIV(lqr_roll_out)(t, p, gains, out, peaks);
+}
+
+/* What follows a rollout: its info, and the costates. Fails with FRIT_NOT_FINITE or, if `watches`
+ * is set and the law underflowed or the costates cancelled, with FRITI_HARD_CASE. */
+FRIT_FN Int PRIV(lqr_complete)(frit_team t, FN(lq_full_problem) p, Stack P, FN(lqr_solution) out,
+                               PRIV(trajectory_sizes) own, bool watches)
+{
     Int info = PRIV(judge_trajectory)(t, own, out.u, watches);
-    if (out.costates.cols) PRIV(multiply_at_each_knot)(t, f.P, out.x, true, out.costates);
+    if (out.costates.cols) PRIV(multiply_at_each_knot)(t, P, out.x, true, out.costates);
     if (!out.costates.cols || !watches) return info;
-    PRIV(costate_sizes) sizes = PRIV(size_costates)(t, p, f.P, out);
+    PRIV(costate_sizes) sizes = PRIV(size_costates)(t, p, P, out);
     return PRIV(first_failure)(info, PRIV(has_cancelled)(sizes.size, sizes.terms), FRITI_HARD_CASE);
 }
 
@@ -115,19 +121,41 @@ FRIT_FN Int PRIV(lqr_conclude)(frit_team t, const PRIV(lqr_task) * task, Mask is
     return info;
 }
 
-/* frit_lqr_full. */
-FRIT_FN Int PRIV(lqr_factor_and_solve)(frit_team t, const PRIV(lqr_task) * task)
+/* All that follows a backward pass, which has left an estimate and may have found the problem
+ * stiff. Only with `may_stream` does the workspace have room for a streamed rollout. */
+FRIT_FN Int PRIV(lqr_after_backward)(frit_team t, const PRIV(lqr_task) * task,
+                                     PRIV(lqr_estimate) estimate, Mask is_stiff, bool may_stream)
 {
     FN(lq_full_problem) p = task->problem;
     FN(lqr_factors) f = task->factors;
     FN(lqr_solution) out = task->out;
-    PRIV(share_lqr)(t, p, f, out);
-    View none = FN(mat)(NULL, 0, 0);
-    Mask is_stiff = PRIV(lqr_backward)(frit_synced(t), p, none, f, out, true, task->work);
+    frit_team all = frit_synced(t);
+    frit_team reducers = PRIV(with_work_to_reduce)(all, task->work, estimate.idle);
+    is_stiff |= PRIV(complete_estimate)(reducers, &estimate);
     if (f.stiff && frit_rank(t) == 0) *f.stiff = (is_stiff != 0) & 1;
+
     Int info = PRIV(integer)(0);
-    if (out.x.cols) info = PRIV(lqr_forward)(frit_synced(t), p, f, out, true, task->work);
+    if (out.x.cols) {
+        PRIV(trajectory_sizes)
+        own = may_stream ? PRIV(lqr_forward)(all, p, f.gains, out, estimate.peaks, task->work)
+                         : PRIV(lqr_roll_out)(all, p, f.gains, out, estimate.peaks);
+        info = PRIV(lqr_complete)(all, p, f.P, out, own, true);
+        Mask is_lost = PRIV(is_trajectory_lost)(reducers, estimate.sensitivity, own);
+        info = PRIV(first_failure)(info, is_lost, FRITI_HARD_CASE);
+    }
     return PRIV(lqr_conclude)(t, task, is_stiff, info);
+}
+
+/* frit_lqr_full. */
+FRIT_FN Int PRIV(lqr_factor_and_solve)(frit_team t, const PRIV(lqr_task) * task)
+{
+    FN(lq_full_problem) p = task->problem;
+    PRIV(share_lqr)(t, p, task->factors, task->out);
+    View none = FN(mat)(NULL, 0, 0);
+    PRIV(lqr_estimate) estimate;
+    Mask is_stiff = PRIV(lqr_backward)(frit_synced(t), p, none, task->factors, task->out, true,
+                                       &estimate, task->work);
+    return PRIV(lqr_after_backward)(t, task, estimate, is_stiff, true);
 }
 
 /* frit_lqr_resolve. */
@@ -141,7 +169,16 @@ FRIT_FN Int PRIV(lqr_solve_by_factors)(frit_team t, const PRIV(lqr_task) * task)
     PRIV(share_lqr)(t, p, f, out);
     PRIV(lqr_backward_again)(frit_synced(t), p, f, out, task->work);
     bool watches = f.stiff != NULL;
-    Int info = PRIV(lqr_forward)(frit_synced(t), p, f, out, watches, task->work);
+    PRIV(lqr_peaks) none = {FN(mat)(NULL, 0, 0), FN(mat)(NULL, 0, 0)};
+    PRIV(trajectory_sizes)
+    own = PRIV(lqr_forward)(frit_synced(t), p, f.gains, out, none, task->work);
+    Int info = PRIV(lqr_complete)(frit_synced(t), p, f.P, out, own, watches);
+    if (watches) {
+        int idle = FRITI_LQR_PLAIN_WORK(out.x.rows, out.u.rows);
+        frit_team reducers = PRIV(with_work_to_reduce)(frit_synced(t), task->work, idle);
+        Mask is_lost = PRIV(is_resolved_trajectory_lost)(reducers, p, f, out, own);
+        info = PRIV(first_failure)(info, is_lost, FRITI_HARD_CASE);
+    }
     Mask is_stiff = watches ? *f.stiff != 0 : PRIV(integer)(0);
     return PRIV(lqr_conclude)(t, task, is_stiff, info);
 }
@@ -178,13 +215,11 @@ FRIT_FN Int FN(lqr)(frit_team t, FN(lq_problem) p, Real rho, Stack gains, View f
     FN(lqr_factors) factors = {gains, FN(stack_of)(none, 0, 0), FN(stack_of)(P, 1, 0), NULL};
     FN(lqr_solution) solution = {x, u, feedforward, none, none};
     PRIV(share_lqr)(t, full, factors, solution);
-    frit_team all = frit_synced(t);
-    Mask is_stiff = PRIV(lqr_back_plainly)(all, full, none, factors, solution, work);
-    Int info = PRIV(integer)(0);
-    if (x.cols)
-        info = PRIV(judge_trajectory)(all, PRIV(lqr_roll_out)(all, full, gains, solution), u, true);
+    PRIV(lqr_estimate) estimate;
+    Mask is_stiff =
+        PRIV(lqr_back_plainly)(frit_synced(t), full, none, factors, solution, &estimate, work);
     PRIV(lqr_task) task = {full, factors, solution, true, work, NULL};
-    return PRIV(lqr_conclude)(t, &task, is_stiff, info);
+    return PRIV(lqr_after_backward)(t, &task, estimate, is_stiff, false);
 }
 
 /* The Riccati recursion on the matrices alone: q, r and d are not read. Writes the factors, with
@@ -202,7 +237,8 @@ FRIT_FN Int FN(lqr_factor)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) f
  * may overlap q, r or d.
  *
  * Rounded factors cannot solve a stiff problem accurately, so that is solved anew by the careful
- * route. If factors.stiff is NULL it never is, which suits a caller that checks its own residuals.
+ * route. So is one whose own controls are too sensitive. If factors.stiff is NULL none is, which
+ * suits a caller that checks its own residuals.
  */
 FRIT_FN Int FN(lqr_resolve)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) factors,
                             FN(lqr_solution) solution, Real *work)
@@ -211,25 +247,40 @@ FRIT_FN Int FN(lqr_resolve)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) 
     return PRIV(lqr_solve_by_factors)(t, &task);
 }
 
-/* Writes each lane's own *cost, the optimal one, given a solution with its costates. By the
- * conditions of optimality it is the sum of (q'x + r'u + costate'd) / 2, so no matrix is read. */
+/* Element i of M z_k, for a symmetric M of which one triangle is read. */
+FRIT_FN Real PRIV(symmetric_row_times)(frit_team t, View M, int i, View z, int k)
+{
+    Real sum = PRIV(real)(0);
+    M = PRIV(as_lower)(M);
+    for (int j = 0; j < M.cols; j++)
+        sum = FN(fma)(t, FRIT_AT(M, friti_max(i, j), friti_min(i, j)), FRIT_AT(z, j, k), sum);
+    return sum;
+}
+
+/* Writes each lane's own *cost: that of the solution's x and u, with the term in rho. The cost is
+ * stationary at the optimum, so it hardly feels the errors of the controls. The solution must have
+ * its costates, for whose sake a stiff problem's x is refined. */
 FRIT_FN void FN(lqr_cost)(frit_team t, FN(lq_full_problem) p, FN(lqr_solution) solution, Real *cost)
 {
     View x = solution.x, u = solution.u;
     FRITI_ASSERT(friti_has_shape(solution.costates, x.rows, x.cols));
     frit_team reducers = PRIV(reducers)(t);
-    Real total = PRIV(real)(0);
-    FRIT_FOR (reducers, k, x.cols) {
-        Real sum = PRIV(real)(0);
-        for (int i = 0; i < x.rows; i++) {
-            Real d = PRIV(element_or_zero)(p.d, i, k), q = PRIV(element_or_zero)(p.q, i, k);
-            sum = FN(fma)(t, d, FRIT_AT(solution.costates, i, k), sum);
-            sum = FN(fma)(t, q, FRIT_AT(x, i, k), sum);
-        }
-        for (int j = 0; j < u.rows && k < p.r.cols; j++)
-            sum = FN(fma)(t, FRIT_AT(p.r, j, k), FRIT_AT(u, j, k), sum);
-        total += sum;
+    Real twice = PRIV(real)(0);
+    FRITI_ROLLED
+    FRIT_FOR_2D (reducers, i, k, x.rows, x.cols) {
+        Real pull = PRIV(symmetric_row_times)(t, FN(stack_at)(p.Q, k), i, x, k);
+        pull = FN(fma)(t, PRIV(real)(2), PRIV(element_or_zero)(p.q, i, k), pull);
+        twice = FN(fma)(t, pull, FRIT_AT(x, i, k), twice);
     }
-    *cost = FN(team_sum)(reducers, total) / 2;
+    FRITI_ROLLED
+    FRIT_FOR_2D (reducers, j, k, u.rows, u.cols) {
+        Real linear = PRIV(element_or_zero)(p.r, j, k);
+        for (int i = 0; i < x.rows && p.S.count; i++)
+            linear = FN(fma)(t, FRIT_AT(FN(stack_at)(p.S, k), j, i), FRIT_AT(x, i, k), linear);
+        Real pull = PRIV(symmetric_row_times)(t, FN(stack_at)(p.R, k), j, u, k);
+        pull = FN(fma)(t, p.rho, FRIT_AT(u, j, k), FN(fma)(t, PRIV(real)(2), linear, pull));
+        twice = FN(fma)(t, pull, FRIT_AT(u, j, k), twice);
+    }
+    *cost = FN(team_sum)(reducers, twice) / 2;
     frit_finish(t);
 }

@@ -11,6 +11,7 @@ typedef struct {
 
     /* The sizes of the terms that the rounding errors come from. */
     View peak;          /* the greatest that each diagonal element of Hxx has been */
+    View control_peak;  /* the greatest that the control_terms have been */
     View carried;       /* by each diagonal element of P */
     View control_terms; /* of each diagonal element of Huu */
 } PRIV(lqr_space);
@@ -24,7 +25,8 @@ FRIT_FN PRIV(lqr_space) PRIV(lqr_lay_out)(Real *work, int n, int m, View like)
     s.dynamics = FN(trans)(FN(mat_like)(s.value.data + n * (n + 1), width, n + 1, like));
     s.cost = FN(mat_like)(s.dynamics.data + (n + 1) * width, m + n, width, like);
     s.peak = FN(mat_like)(s.cost.data + (m + n) * width, n, 1, like);
-    s.product = FN(mat_like)(s.peak.data + n, n, width, like);
+    s.control_peak = FN(mat_like)(s.peak.data + n, m, 1, like);
+    s.product = FN(mat_like)(s.control_peak.data + m, n, width, like);
     s.law = FN(mat_like)(s.product.data, m, n + 1, like);
     s.carried = FN(mat_like)(s.law.data + m * (n + 1), n, 1, like);
     s.control_terms = FN(mat_like)(s.carried.data + n, m, 1, like);
@@ -94,16 +96,20 @@ FRIT_FN Real PRIV(lasting_value)(View value, View peak)
     return lasting;
 }
 
-/* Writes s.control_terms. */
-FRIT_FN void PRIV(size_controls)(frit_team t, View R, PRIV(lqr_space) s)
+/* Writes s.control_terms, and raises their peak. */
+FRIT_FN void PRIV(size_controls)(frit_team t, View R, Real rho, PRIV(lqr_space) s,
+                                 PRIV(lqr_extremes) * seen)
 {
     FRIT_FOR (t, j, s.law.rows) {
-        Real sum = PRIV(abs)(FRIT_AT(R, j, j));
+        Real sum = PRIV(abs)(FRIT_AT(R, j, j)) + PRIV(abs)(rho), greatest_b = PRIV(real)(0);
         for (int i = 0; i < s.value.rows; i++) {
             Real b = FRIT_AT(s.dynamics, i, j);
             sum = FN(fma)(t, b * FRIT_AT(s.carried, i, 0), b, sum);
+            greatest_b = PRIV(max)(greatest_b, PRIV(abs)(b));
         }
         FRIT_AT(s.control_terms, j, 0) = sum;
+        FRIT_AT(s.control_peak, j, 0) = PRIV(max)(FRIT_AT(s.control_peak, j, 0), sum);
+        PRIV(note_control)(t, sum, greatest_b, seen);
     }
 }
 
@@ -119,7 +125,7 @@ FRIT_FN Mask PRIV(has_pivot_cancelled)(Real pivot, Real terms, int m)
 /* Whether this lane sees a pivot of L, the factor of Huu, that has cancelled or is tiny. Pivot
  * j carries the errors of its own terms, and those of each earlier control by the square of the
  * multiplier that eliminated it. */
-FRIT_FN Mask PRIV(watch_pivots)(frit_team t, View L, View control_terms)
+FRIT_FN Mask PRIV(watch_pivots)(frit_team t, View L, View control_terms, PRIV(lqr_extremes) * seen)
 {
     Mask poor = PRIV(integer)(0);
     FRIT_FOR (t, j, L.rows) {
@@ -130,6 +136,7 @@ FRIT_FN Mask PRIV(watch_pivots)(frit_team t, View L, View control_terms)
             terms = FN(fma)(t, multiplier * FRIT_AT(control_terms, i, 0), multiplier, terms);
         }
         poor |= PRIV(has_pivot_cancelled)(pivot, terms, L.rows) | (pivot < PRIV(underflow_bound)());
+        PRIV(note_pivot)(t, terms, pivot, seen);
     }
     return poor;
 }
@@ -137,7 +144,8 @@ FRIT_FN Mask PRIV(watch_pivots)(frit_team t, View L, View control_terms)
 /* A diagonal element of P is the pivot that would come next, and so carries each control's errors
  * by the square of its gain. That is where the losses of one knot and the next multiply. Raises
  * this lane's *lost if it has cancelled. */
-FRIT_FN void PRIV(watch_states)(frit_team t, PRIV(lqr_space) s, Real *lost)
+FRIT_FN void PRIV(watch_states)(frit_team t, PRIV(lqr_space) s, Real *lost,
+                                PRIV(lqr_extremes) * seen)
 {
     int m = s.law.rows;
     FRIT_FOR (t, i, s.value.rows) {
@@ -145,6 +153,7 @@ FRIT_FN void PRIV(watch_states)(frit_team t, PRIV(lqr_space) s, Real *lost)
         for (int j = 0; j < m; j++) {
             Real gain = FRIT_AT(s.law, j, i);
             terms = FN(fma)(t, gain * FRIT_AT(s.control_terms, j, 0), gain, terms);
+            seen->gain = PRIV(max)(seen->gain, PRIV(abs)(gain));
         }
         Mask cancelled = PRIV(has_pivot_cancelled)(FRIT_AT(s.value, i, i), terms, m);
         *lost = PRIV(select)(cancelled, PRIV(max)(*lost, terms), *lost);
@@ -162,7 +171,7 @@ FRIT_FN frit_team PRIV(from_last_lane)(frit_team t)
 /* From the value at knot k + 1, leaves the law of knot k, and [Hxx hx] under that law.
  * Returns whether this lane sees a failure or cancellation. */
 FRIT_FN Mask PRIV(lqr_step_back)(frit_team t, FN(lq_full_problem) p, View diagonals, int k,
-                                 PRIV(lqr_space) s, Real *lost)
+                                 PRIV(lqr_space) s, Real *lost, PRIV(lqr_extremes) * seen)
 {
     int n = s.value.rows, m = s.law.rows;
     View Z = s.dynamics, H = s.cost, R = PRIV(as_lower)(FN(stack_at)(p.R, k));
@@ -191,9 +200,9 @@ FRIT_FN Mask PRIV(lqr_step_back)(frit_team t, FN(lq_full_problem) p, View diagon
     PRIV(watch_value)(watchers, s, lost);
     frit_sync(t);
     View Huu = PRIV(block)(H, 0, 0, m, m);
-    PRIV(size_controls)(watchers, R, s);
+    PRIV(size_controls)(watchers, R, p.rho, s, seen);
     Mask doubt = PRIV(posv_many)(t, Huu, PRIV(block)(H, 0, m, m, n + 1), Huu, s.law) != 0;
-    doubt |= PRIV(watch_pivots)(watchers, Huu, s.control_terms);
+    doubt |= PRIV(watch_pivots)(watchers, Huu, s.control_terms, seen);
     FN(gemm)(t, -1, PRIV(block)(H, m, 0, n, m), s.law, 1, PRIV(block)(H, m, m, n, n + 1));
     return doubt;
 }
@@ -219,17 +228,20 @@ FRIT_FN void PRIV(keep_knot_law)(frit_team t, PRIV(lqr_space) s, int k, FN(lqr_f
         FRIT_AT(FN(stack_at)(f.cholesky, k), i, j) = i >= j ? FRIT_AT(s.cost, i, j) : PRIV(real)(0);
 }
 
-/* Writes the factors, the feedforward and the slopes, which also go in the costates' place. f.P may
- * hold only the first knots. Returns whether all of that is in doubt. */
+/* Writes the factors, the estimate, the feedforward and the slopes, which also go in the costates'
+ * place. f.P may hold only the first knots. Returns whether all of that is in doubt. */
 FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, View diagonals,
-                                    FN(lqr_factors) f, FN(lqr_solution) out, Real *work)
+                                    FN(lqr_factors) f, FN(lqr_solution) out,
+                                    PRIV(lqr_estimate) * estimate, Real *work)
 {
     int n = p.B.first.rows, m = p.B.first.cols;
     PRIV(lqr_space) s = PRIV(lqr_lay_out)(work, n, m, p.B.first);
     FRIT_FOR (t, j, m + n + 1)
         FRIT_AT(s.dynamics, n, j) = PRIV(real)(j == m + n);
     FN(fill)(frit_nosync(t), PRIV(real)(0), s.peak);
+    FN(fill)(frit_nosync(t), PRIV(real)(0), s.control_peak);
     FN(fill)(t, PRIV(real)(0), s.cost);
+    *estimate = PRIV(new_lqr_estimate)(s.control_peak, s.peak, (int)(s.peak.data - work));
 
     Mask doubt = PRIV(integer)(0);
     Real lost = PRIV(real)(0);
@@ -238,9 +250,9 @@ FRIT_FN Mask PRIV(lqr_back_plainly)(frit_team t, FN(lq_full_problem) p, View dia
         PRIV(lqr_value)(t, p, diagonals, k, s);
         frit_sync(t);
         PRIV(keep_knot_value)(t, s.value, k, f.P, out);
-        if (k < p.R.count) PRIV(watch_states)(t, s, &lost);
+        if (k < p.R.count) PRIV(watch_states)(t, s, &lost, &estimate->own);
         if (k == 0) break;
-        doubt |= PRIV(lqr_step_back)(t, p, diagonals, k - 1, s, &lost);
+        doubt |= PRIV(lqr_step_back)(t, p, diagonals, k - 1, s, &lost, &estimate->own);
         PRIV(keep_knot_law)(t, s, k - 1, f, out.feedforward);
     }
     PRIV(watch_value)(t, s, &lost);

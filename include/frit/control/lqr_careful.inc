@@ -220,13 +220,15 @@ FRIT_FN bool PRIV(are_costates_sound)(frit_team t, PRIV(lqr_task) s, PRIV(rollou
  * large that their products with a rounded state can ruin the controls and the costates. So can
  * gains that underflow. Then a second round solves for the deviations from the first's trajectory,
  * which are small, and a third puts back the feedforward and the slopes. Where B magnifies the
- * rounding of the laws, the second round is repeated until the trajectory settles. Fails with
- * FRIT_BREAKDOWN if it does not, or if what has underflowed is beyond any round. */
+ * rounding of the laws, or the gains are those of the plain formulas, the second round is repeated
+ * until the trajectory settles. Fails with FRIT_BREAKDOWN if it does not, or if what has
+ * underflowed is beyond any round. */
 FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(lqr_task) s)
 {
     enum { first, relative, restoring };
     enum { MOST_REPEATS = 4 }; /* a trajectory that needs more gains under a digit in each */
     const bool has_wider_sums = FRITI_BITS == 32;
+    const bool has_plain_gains = !s.writes_factors && s.factors.stiff && !*s.factors.stiff;
     int repeats = 0;
     bool is_magnified = false;
     Real control_noise = 0;
@@ -244,7 +246,7 @@ FRIT_FN int PRIV(lqr_carefully)(frit_team t, PRIV(lqr_task) s)
         if (losses.controls_underflowed) return FRIT_BREAKDOWN;
         if (losses.gains_underflowed && !has_wider_sums) return FRIT_BREAKDOWN;
         if (round == first) {
-            is_magnified = has_wider_sums && losses.is_magnified;
+            is_magnified = has_plain_gains || (has_wider_sums && losses.is_magnified);
             control_noise = EPSILON * losses.control_terms;
             if (costates || is_magnified || losses.gains_underflowed) continue;
             if (has_wider_sums && losses.controls_cancelled) continue;

@@ -17,9 +17,10 @@ typedef struct {
     int multipliers;
 
     /* One row each. */
-    int added;         /* to the diagonal of the cost */
-    int own;           /* the diagonal of the cost, while the next is on its way */
-    int peak, carried; /* as in lqr_space */
+    int added; /* to the diagonal of the cost */
+    int own;   /* the diagonal of the cost, while the next is on its way */
+    int peak,
+        carried; /* as in lqr_space; the first has the controls' too, and outlasts a rollout */
 } PRIV(tile_space);
 
 FRIT_FN PRIV(tile_space) PRIV(lay_out_tiles)(PRIV(lqr_lanes) s)
@@ -32,7 +33,7 @@ FRIT_FN PRIV(tile_space) PRIV(lay_out_tiles)(PRIV(lqr_lanes) s)
     at.multipliers = at.hessian + width;
     at.added = at.multipliers + 2 * (s.m + 1);
     at.own = at.added + 1;
-    at.peak = at.own + 1;
+    at.peak = friti_max(at.own + 1, FRITI_LQR_RING_ROWS(s.n, s.m));
     at.carried = at.peak + 1;
     return at;
 }
@@ -107,9 +108,9 @@ FRIT_FN void PRIV(eliminate_in_columns)(PRIV(lqr_lanes) s, Real rho, int first, 
 
 /* ---- Results ---- */
 
-/* Stores the law of knot k, by back substitution. */
+/* Stores the law of knot k, by back substitution, and notes its gains. */
 FRIT_FN void PRIV(store_own_law)(PRIV(lqr_lanes) s, const Real *multipliers, int k, Stack gains,
-                                 View feedforward)
+                                 View feedforward, PRIV(lqr_extremes) * seen)
 {
     FRITI_FOR_ROLE (s.writers, c, s.n + (feedforward.cols > 0)) {
         Real law[FRITI_LQR_MOST_ORDER], row[FRITI_LQR_MOST_ORDER];
@@ -126,6 +127,10 @@ FRIT_FN void PRIV(store_own_law)(PRIV(lqr_lanes) s, const Real *multipliers, int
             if (c < s.n) FRIT_AT(FN(stack_at)(gains, k), j, c) = law[j];
         FRITI_UNROLLED (j, 0, s.m)
             if (c == s.n) FRIT_AT(feedforward, j, k) = law[j];
+        Real greatest = seen->gain;
+        FRITI_UNROLLED (j, 0, s.m)
+            greatest = MATH(fmax)(greatest, PRIV(abs)(law[j]));
+        if (c < s.n) seen->gain = greatest;
     }
 }
 
@@ -180,19 +185,28 @@ FRIT_FN void PRIV(watch_own_value)(PRIV(lqr_lanes) s, int k, bool is_last, Real 
     }
 }
 
-/* Writes the diagonal of the cost and the controls' terms. */
-FRIT_FN void PRIV(size_own_controls)(PRIV(lqr_lanes) s, const Real *Z, Real *multipliers)
+/* Writes the diagonal of the cost and the controls' terms, and raises their peak. */
+FRIT_FN void PRIV(size_own_controls)(PRIV(lqr_lanes) s, const Real *Z, Real rho, Real *multipliers,
+                                     PRIV(lqr_extremes) * seen)
 {
     PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
     const Real *carried = PRIV(work_row)(s, at.carried);
     FRITI_FOR_ROLE (s.columns, c, s.affine) {
         Real own = PRIV(work_row)(s, at.cost + c)[c], sum = PRIV(abs)(own), run[4];
+        Real greatest_b = 0;
         FRITI_UNROLLED (i, 0, s.n) {
             Real b = (Z + c)[i * s.pitch];
             if (i % 4 == 0) PRIV(load_adjacent)(carried + i, 4, run);
             sum = FN(fma)(s.team, b * run[i % 4], b, sum);
+            greatest_b = MATH(fmax)(greatest_b, PRIV(abs)(b));
         }
         PRIV(work_row)(s, at.own)[c] = own;
+        if (c < s.m) {
+            Real *peak = PRIV(work_row)(s, at.peak) + c;
+            sum += PRIV(abs)(rho);
+            *peak = MATH(fmax)(*peak, sum);
+            PRIV(note_control)(s.team, sum, greatest_b, seen);
+        }
         multipliers[s.m * s.pitch + c] = sum;
     }
 }
@@ -210,7 +224,8 @@ FRIT_FN void PRIV(raise_own_peak)(PRIV(lqr_lanes) s)
 
 /* After it, whether this lane sees a pivot that is bad or has cancelled. The states take their turn
  * as in watch_states, and raise *lost. */
-FRIT_FN bool PRIV(watch_own_pivots)(PRIV(lqr_lanes) s, const Real *multipliers, Real *lost)
+FRIT_FN bool PRIV(watch_own_pivots)(PRIV(lqr_lanes) s, const Real *multipliers, Real *lost,
+                                    PRIV(lqr_extremes) * seen)
 {
     bool is_good = true;
     PRIV(lqr_role) role = s.affine <= s.watchers.lanes ? s.watchers : s.others;
@@ -228,6 +243,7 @@ FRIT_FN bool PRIV(watch_own_pivots)(PRIV(lqr_lanes) s, const Real *multipliers, 
         bool is_in_range = (pivot >= PRIV(underflow_bound)()) & (pivot < VAST * EPSILON);
         is_good &= (c >= s.m) | (is_in_range & !has_cancelled);
         *lost = MATH(fmax)(*lost, has_cancelled ? carried : 0);
+        if (c < s.m) PRIV(note_pivot)(s.team, carried, pivot, seen);
     }
     return !is_good;
 }

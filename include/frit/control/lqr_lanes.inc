@@ -14,10 +14,12 @@
 #define FRITI_LQR_WIDTH(n, m) (((m) + 3) / 4 * 4 + ((n) + 4) / 4 * 4)
 #define FRITI_LQR_PITCH(n, m) (FRITI_LQR_WIDTH(n, m) / 8 * 8 + 4)
 
-/* The workspaces of lqr_tiles.inc and lqr_streamed.inc, once aligned. */
+/* The workspaces of lqr_tiles.inc and lqr_streamed.inc, once aligned. The first is two rows
+ * longer at least, so that its peaks outlast a rollout. */
 #define FRITI_LQR_TILES_WORK(n, m)                                                                 \
     ((3 * (n) + 2 * (m) + 2 * FRITI_LQR_WIDTH(n, m) + 9) * FRITI_LQR_PITCH(n, m))
-#define FRITI_LQR_RING_WORK(n, m) ((4 * ((n) + (m) + 2) + 2) * FRITI_LQR_PITCH(n, m))
+#define FRITI_LQR_RING_ROWS(n, m) (4 * ((n) + (m) + 2) + 2)
+#define FRITI_LQR_RING_WORK(n, m) (FRITI_LQR_RING_ROWS(n, m) * FRITI_LQR_PITCH(n, m))
 
 enum { FRITI_LQR_NO_RANK = 1 << 16 };
 #endif

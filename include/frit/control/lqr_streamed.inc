@@ -78,9 +78,28 @@ FRIT_FN Real PRIV(dot_with_row)(frit_team t, const Real *a, const Real *b, int f
     return chains == 2 ? sums[0] + sums[1] : (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
+/* The sizes of a trajectory, given the greatest magnitude of each of this lane's rows. */
+FRIT_FN PRIV(trajectory_sizes)
+    PRIV(own_sizes)(PRIV(lqr_lanes) s, const Real *greatest, int slots, PRIV(lqr_peaks) peaks)
+{
+    PRIV(trajectory_sizes) sizes = {0, 0, 0};
+    FRITI_UNROLLED (slot, 0, slots) {
+        if (!PRIV(owns_index)(s, slot, 0, s.n + s.m)) continue;
+        int i = PRIV(own_index)(s, slot, s.n + s.m);
+        bool is_state = i < s.n;
+        sizes.state = MATH(fmax)(sizes.state, is_state ? greatest[slot] : 0);
+        sizes.control = MATH(fmax)(sizes.control, is_state ? 0 : greatest[slot]);
+        if (peaks.states.cols == 0) continue;
+        Real peak = is_state ? FRIT_AT(peaks.states, i, 0) : FRIT_AT(peaks.controls, i - s.n, 0);
+        sizes.scaled = MATH(fmax)(sizes.scaled, PRIV(sqrt)(peak) * greatest[slot]);
+    }
+    return sizes;
+}
+
 /* lqr_roll_out, with a lane to each row of the dynamics and of the law. */
-FRIT_FN PRIV(trajectory_sizes) PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p,
-                                                       Stack gains, FN(lqr_solution) out)
+FRIT_FN PRIV(trajectory_sizes)
+    PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, Stack gains,
+                            FN(lqr_solution) out, PRIV(lqr_peaks) peaks)
 {
     int n = s.n, m = s.m, slots = friti_ceil_div(n + m, s.columns.lanes);
     Real *state = PRIV(row_after_ring)(s, 0), *control = PRIV(row_after_ring)(s, 1);
@@ -89,12 +108,16 @@ FRIT_FN PRIV(trajectory_sizes) PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_
     gain = PRIV(feed_of_stack)(s, gains, 0, 1, PRIV(work_block)(s, n, s.state, m, n));
     PRIV(knot_feed) feedforward = PRIV(feed_of_affine)(s, out.feedforward, 0, 1, n, m);
     Real zero = 0; /* or NaN, once it has been multiplied by what is not finite */
-    PRIV(trajectory_sizes) sizes = {0, 0};
+    Real greatest[FRITI_LQR_MOST_SLOTS];
     PRIV(clear_lqr_work)(s, FRITI_LQR_RING_WORK(n, m));
-    FRIT_FOR (s.team, i, n) {
-        FRIT_AT(out.x, i, 0) = state[s.state + i] = PRIV(element_or_zero)(p.d, i, 0);
-        zero *= state[s.state + i];
-        sizes.state = MATH(fmax)(sizes.state, PRIV(abs)(state[s.state + i]));
+    FRITI_UNROLLED (slot, 0, slots) {
+        greatest[slot] = 0;
+        if (!PRIV(owns_index)(s, slot, 0, n)) continue;
+        int i = PRIV(own_index)(s, slot, n + m);
+        Real start = PRIV(element_or_zero)(p.d, i, 0);
+        FRIT_AT(out.x, i, 0) = state[s.state + i] = start;
+        zero *= start;
+        greatest[slot] = PRIV(abs)(start);
     }
     FRITI_ROLLED
     for (int k = -FRITI_LQR_AHEAD; k < gains.count; k++) {
@@ -123,7 +146,7 @@ FRIT_FN PRIV(trajectory_sizes) PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_
             zero *= sums[slot];
             if (!PRIV(owns_index)(s, slot, n, n + m)) continue;
             FRIT_AT(out.u, i - n, k) = control[i - n] = -sums[slot];
-            sizes.control = MATH(fmax)(sizes.control, PRIV(abs)(sums[slot]));
+            greatest[slot] = MATH(fmax)(greatest[slot], PRIV(abs)(sums[slot]));
         }
         PRIV(sync_columns)(s);
         FRITI_UNROLLED (slot, 0, slots) {
@@ -133,9 +156,10 @@ FRIT_FN PRIV(trajectory_sizes) PRIV(roll_out_streamed)(PRIV(lqr_lanes) s, FN(lq_
             zero *= next;
             if (!PRIV(owns_index)(s, slot, 0, n)) continue;
             FRIT_AT(out.x, i, k + 1) = state[s.state + i] = next;
-            sizes.state = MATH(fmax)(sizes.state, PRIV(abs)(next));
+            greatest[slot] = MATH(fmax)(greatest[slot], PRIV(abs)(next));
         }
     }
+    PRIV(trajectory_sizes) sizes = PRIV(own_sizes)(s, greatest, slots, peaks);
     sizes.state += zero;
     return sizes;
 }

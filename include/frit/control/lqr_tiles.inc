@@ -241,17 +241,18 @@ FRIT_FN void PRIV(take_last_value)(PRIV(lqr_lanes) s)
 /* Stores the law and the factor of knot k. Returns whether this lane doubts a pivot, and raises its
  * *lost. */
 FRIT_FN bool PRIV(finish_knot)(PRIV(lqr_lanes) s, int k, FN(lqr_factors) f, View feedforward,
-                               bool watches, Real *lost)
+                               bool watches, Real *lost, PRIV(lqr_extremes) * seen)
 {
     const Real *multipliers = PRIV(multipliers_of)(s, k);
-    PRIV(store_own_law)(s, multipliers, k, f.gains, feedforward);
+    PRIV(store_own_law)(s, multipliers, k, f.gains, feedforward, seen);
     if (f.cholesky.count) PRIV(store_own_factor)(s, multipliers, FN(stack_at)(f.cholesky, k));
-    return watches && PRIV(watch_own_pivots)(s, multipliers, lost);
+    return watches && PRIV(watch_own_pivots)(s, multipliers, lost, seen);
 }
 
 /* lqr_back_plainly, but it returns only whether this lane has a doubt. */
 FRIT_FN bool PRIV(lqr_back_in_tiles)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, View diagonals,
-                                     FN(lqr_factors) f, FN(lqr_solution) out, bool watches)
+                                     FN(lqr_factors) f, FN(lqr_solution) out, bool watches,
+                                     PRIV(lqr_estimate) * estimate)
 {
     PRIV(tile_space) at = PRIV(lay_out_tiles)(s);
     int steps = p.B.count;
@@ -261,6 +262,9 @@ FRIT_FN bool PRIV(lqr_back_in_tiles)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, V
     first_tile.top = friti_hide(first_tile.top), first_tile.left = friti_hide(first_tile.left);
     bool doubt = false;
     Real lost = 0;
+    View control_peak = FN(trans)(PRIV(work_block)(s, at.peak, 0, 1, s.m));
+    View state_peak = FN(trans)(PRIV(work_block)(s, at.peak, s.state, 1, s.n));
+    *estimate = PRIV(new_lqr_estimate)(control_peak, state_peak, at.peak * s.pitch);
     PRIV(clear_lqr_work)(s, (at.carried + 1) * s.pitch);
     PRIV(request_earlier)(s, &cost, &ahead, steps, true);
     friti_await_moves();
@@ -282,13 +286,14 @@ FRIT_FN bool PRIV(lqr_back_in_tiles)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, V
         frit_sync(s.team);
 
         if (k >= 0) PRIV(multiply_dynamics)(s, Z, diagonals.cols > 0, first_tile);
-        if (k >= 0 && watches) PRIV(size_own_controls)(s, Z, multipliers);
+        if (k >= 0 && watches) PRIV(size_own_controls)(s, Z, p.rho, multipliers, &estimate->own);
         frit_sync(s.team);
 
         if (PRIV(has_role)(s.others)) {
             PRIV(request_earlier)(s, &cost, &ahead, k - 1, false);
             if (k + 1 < steps)
-                doubt |= PRIV(finish_knot)(s, k + 1, f, out.feedforward, watches, &lost);
+                doubt |=
+                    PRIV(finish_knot)(s, k + 1, f, out.feedforward, watches, &lost, &estimate->own);
             if (k >= 0 && watches) PRIV(raise_own_peak)(s);
         }
         if (k < 0) break;
@@ -305,6 +310,6 @@ FRIT_FN bool PRIV(lqr_back_in_tiles)(PRIV(lqr_lanes) s, FN(lq_full_problem) p, V
     }
     if (!watches) return false;
     View value = PRIV(value_in_tiles)(s);
-    Real lasting = PRIV(lasting_value)(value, FN(vec)(PRIV(work_row)(s, at.peak) + s.state, s.n));
+    Real lasting = PRIV(lasting_value)(value, state_peak);
     return doubt | PRIV(is_felt)(lost, lasting) | PRIV(sees_not_finite)(s.team, value);
 }

@@ -86,7 +86,27 @@ FRIT_FN void PRIV(lqr_sweep_back)(frit_team t, FN(lq_full_problem) p, Stack gain
  * share is not. */
 typedef struct {
     Real state, control;
+    Real scaled; /* of either, times the root of its peak; 0 without peaks */
 } PRIV(trajectory_sizes);
+
+/* The greatest that each variable's diagonal element of H has been, in the size of its terms
+ * (lqr_errors.inc). They may be zeroed. */
+typedef struct {
+    View controls, states;
+} PRIV(lqr_peaks);
+
+/* The greatest variable in this lane's share of the states or the controls z, times the root of its
+ * peak. `peaks` has a column for each knot, one for all, or none. */
+FRIT_FN Real PRIV(greatest_scaled)(frit_team t, View peaks, View z)
+{
+    if (peaks.cols == 1) peaks.cols = z.cols, peaks.col_stride = 0;
+    Real greatest = PRIV(real)(0);
+    FRIT_FOR_2D (t, i, k, peaks.rows, peaks.cols) {
+        Real root = PRIV(sqrt)(PRIV(abs)(FRIT_AT(peaks, i, k)));
+        greatest = PRIV(max)(greatest, root * PRIV(abs)(FRIT_AT(z, i, k)));
+    }
+    return greatest;
+}
 
 /* The least pivot, and the least ratio of the controls to the states, for the plain formulas. Each
  * magnifies what underflow takes from the gains, so this is the root of TINY / tolerable_loss. */
@@ -117,8 +137,8 @@ FRIT_FN Int PRIV(judge_trajectory)(frit_team t, PRIV(trajectory_sizes) own, View
 }
 
 /* Writes x and u. */
-FRIT_FN PRIV(trajectory_sizes)
-    PRIV(lqr_roll_out)(frit_team t, FN(lq_full_problem) p, Stack gains, FN(lqr_solution) out)
+FRIT_FN PRIV(trajectory_sizes) PRIV(lqr_roll_out)(frit_team t, FN(lq_full_problem) p, Stack gains,
+                                                  FN(lqr_solution) out, PRIV(lqr_peaks) peaks)
 {
     View like = p.B.first, x = out.x, u = out.u;
     frit_team unsynced = frit_nosync(t);
@@ -132,7 +152,11 @@ FRIT_FN PRIV(trajectory_sizes)
         PRIV(knot_gemv)(t, 1, FN(stack_at)(p.A, k), here, 1, next);
         PRIV(knot_gemv)(t, 1, FN(stack_at)(p.B, k), PRIV(knot)(u, k, like), 1, next);
     }
-    PRIV(trajectory_sizes) sizes = {PRIV(greatest_in_share)(t, x), PRIV(greatest_in_share)(t, u)};
+    PRIV(trajectory_sizes) sizes;
+    sizes.state = PRIV(greatest_in_share)(t, x);
+    sizes.control = PRIV(greatest_in_share)(t, u);
+    sizes.scaled = PRIV(max)(PRIV(greatest_scaled)(t, peaks.states, x),
+                             PRIV(greatest_scaled)(t, peaks.controls, u));
     return sizes;
 }
 
@@ -161,8 +185,8 @@ FRIT_FN PRIV(costate_sizes)
 {
     Real heaviest = PRIV(real)(0), lightest = PRIV(real)(VAST), greatest = PRIV(real)(0);
     FRIT_FOR_2D (t, i, k, out.x.rows, out.x.cols) {
-        Real weight = PRIV(abs)(FRIT_AT(FN(stack_at)(P, k), i, i));
-        Real terms = weight * PRIV(state_terms)(t, p, out, i, k);
+        Real peak = PRIV(abs)(FRIT_AT(FN(stack_at)(P, k), i, i));
+        Real terms = peak * PRIV(state_terms)(t, p, out, i, k);
         heaviest = PRIV(max)(heaviest, terms);
         lightest = PRIV(select)(terms > 0, PRIV(min)(lightest, terms), lightest);
         greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(out.costates, i, k)));

@@ -71,16 +71,6 @@ FRIT_FN Int FN(kkt_schur)(frit_team t, FN(lq_problem) p, Stack D, Stack C, View 
     return PRIV(team_info)(t, info);
 }
 
-/* The team, with idle workspace for scratch if it would otherwise reduce slowly. Reductions need
- * no more alignment than a Real's. */
-FRIT_FN frit_team PRIV(with_work_to_reduce)(frit_team t, Real *work, int numbers)
-{
-    if (!friti_spans_warps(t) || PRIV(reduces_quickly)(t)) return t;
-    t.scratch = work;
-    t.scratch_bytes = numbers * (int)sizeof(Real);
-    return t;
-}
-
 #define FRIT_KKT_RECOVER_WORK(knots, n, m) FRIT_KKT_SCHUR_WORK(knots, n, m)
 
 /* The states and controls, given the multipliers: x_k = -Q^-1 (q + lambda_k - A'lambda_k+1) and

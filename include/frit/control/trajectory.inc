@@ -90,3 +90,13 @@ FRIT_FN Int PRIV(check_finite)(frit_team t, Int info, View X)
 {
     return PRIV(first_failure)(info, PRIV(sees_not_finite)(t, X), FRIT_NOT_FINITE);
 }
+
+/* The team, with idle workspace for scratch if it would otherwise reduce slowly. Reductions need
+ * no more alignment than a Real's. */
+FRIT_FN frit_team PRIV(with_work_to_reduce)(frit_team t, Real *work, int numbers)
+{
+    if (!friti_spans_warps(t) || PRIV(reduces_quickly)(t)) return t;
+    t.scratch = work;
+    t.scratch_bytes = numbers * (int)sizeof(Real);
+    return t;
+}

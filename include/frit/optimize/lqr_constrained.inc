@@ -59,7 +59,7 @@ FRIT_FN int PRIV(lq_make_usable)(frit_team t, const PRIV(lq_space) * s, void *st
         }
         frit_sync(t);
     }
-    PRIV(lq_point) point = PRIV(lq_measure)(t, s, true);
+    PRIV(lq_point) point = PRIV(lq_measure)(t, s, true, false);
     bool is_usable = true;
     FRITI_ROLLED
     FRIT_FOR_2D (t, i, k, s->rows, s->knots) {
@@ -162,10 +162,10 @@ FRIT_FN int PRIV(lq_solve)(frit_team t, const PRIV(lq_space) * s, FN(lq_constrai
  * the solution's own.
  *
  * Success means that each condition of optimality holds to rtol times the size of its terms, and
- * that no control passes a hard bound at all. If any bound acts, a last refinement has also moved
- * no control by more than sqrt(rtol) times its size. An iteration is one factorisation by the
- * Riccati recursion. An rtol of 0 is 1e-5 in f32 and 1e-10 in f64, and a max_iterations of 0 is
- * 100.
+ * that no control passes a hard bound at all. If any bound acts, or the problem is stiff, a last
+ * refinement has also moved no control by more than sqrt(rtol) times its size. An iteration is one
+ * factorisation by the Riccati recursion. An rtol of 0 is 1e-5 in f32 and 1e-10 in f64, and a
+ * max_iterations of 0 is 100.
  *
  * Writes the solution, and each lane's own *iterations. work holds FRIT_LQR_CONSTRAINED_WORK(K, n,
  * m, c) numbers. At a limit that the caller has set, warns with FRIT_ITERATION_LIMIT if the last

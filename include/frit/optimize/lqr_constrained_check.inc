@@ -24,10 +24,14 @@ typedef struct {
     PRIV(sized) u, x, costates, z;
 } PRIV(lq_point);
 
-/* Writes the sizes, and the magnitudes in the places of the steps and the gradient. */
-FRIT_FN PRIV(lq_point) PRIV(lq_measure)(frit_team t, const PRIV(lq_space) * s, bool is_new_set)
+/* Writes the sizes, and the magnitudes in the places of the steps and the gradient. Doubtful
+ * factors are blind in some direction of the controls, in which a large costate at another knot
+ * would excuse any error. So with those a costate's share is no more than rounding. */
+FRIT_FN PRIV(lq_point)
+    PRIV(lq_measure)(frit_team t, const PRIV(lq_space) * s, bool is_new_set, bool is_doubtful)
 {
     const Scalar least_share = (Scalar)1 / 128;
+    Real costates_share = is_doubtful ? EPSILON : least_share;
     FRITI_ROLLED
     FRIT_FOR (t, i, s->m + 2 * s->n) {
         bool is_costate = i >= s->m + s->n;
@@ -50,7 +54,7 @@ FRIT_FN PRIV(lq_point) PRIV(lq_measure)(frit_team t, const PRIV(lq_space) * s, b
     FRITI_ROLLED
     FRIT_FOR_2D (t, i, k, s->n, s->knots)
         FRIT_AT(s->costate_step, i, k) =
-            FN(fma)(t, least_share, FRIT_AT(s->size, s->m + s->n + i, 0),
+            FN(fma)(t, costates_share, FRIT_AT(s->size, s->m + s->n + i, 0),
                     PRIV(abs)(FRIT_AT(s->costates, i, k)));
     frit_sync(t);
     PRIV(lq_point)
@@ -214,9 +218,10 @@ FRIT_FN Real PRIV(lq_gap)(const PRIV(lq_space) * s, int e)
 
 /* Computes the residuals, the defects, the general rows and the tolerances afresh. Leaves the
  * magnitudes in the gradient's place. */
-FRIT_FN PRIV(lq_errors) PRIV(lq_evaluate)(frit_team t, const PRIV(lq_space) * s, bool is_new_set)
+FRIT_FN PRIV(lq_errors)
+    PRIV(lq_evaluate)(frit_team t, const PRIV(lq_space) * s, bool is_new_set, bool is_doubtful)
 {
-    PRIV(lq_point) point = PRIV(lq_measure)(t, s, is_new_set);
+    PRIV(lq_point) point = PRIV(lq_measure)(t, s, is_new_set, is_doubtful);
     Real dynamics = 0, equations = 0, bounds = 0, half_rtol = s->rtol / 2;
     Real cost = PRIV(lq_evaluate_gradients)(t, s, &point, &equations);
     FRITI_ROLLED

@@ -44,7 +44,7 @@ typedef struct {
     int iterations, ridges;
     bool is_warm, has_moved, has_stiffness;
     bool has_factors; /* for the weights that are stored */
-    bool is_doubtful; /* the factors without weights have failed or cancelled */
+    bool is_doubtful; /* the factors without weights have failed, or lost too many digits */
     PRIV(lq_attempt) attempt;
     PRIV(lq_interior) interior;
 } PRIV(lq_progress);
@@ -160,7 +160,7 @@ FRIT_FN int PRIV(lq_check)(frit_team t, const PRIV(lq_space) * s, void *state)
     bool is_refined = !is_interior && at->attempt.refinements > 0;
     friti_ray ray = FRITI_NO_RAY;
     if (is_refined && at->ridges) ray = PRIV(lq_follow_step)(t, s, at->attempt.is_on_dynamics);
-    PRIV(lq_errors) errors = PRIV(lq_evaluate)(t, s, !is_refined);
+    PRIV(lq_errors) errors = PRIV(lq_evaluate)(t, s, !is_refined, at->is_doubtful);
     if (!PRIV(is_finite)(errors.equations) || !PRIV(is_finite)(errors.bounds))
         return at->interior.steps ? FRIT_NOT_CONVERGED : FRIT_NOT_FINITE;
 
@@ -172,8 +172,8 @@ FRIT_FN int PRIV(lq_check)(frit_team t, const PRIV(lq_space) * s, void *state)
         at->attempt.is_on_dynamics = errors.dynamics <= 1;
         if (errors.bounds <= 1 && ray == FRITI_ENDLESS_RAY) return FRIT_UNBOUNDED;
         Real margin = at->attempt.refinements <= FRITI_LQ_EAGER_REFINEMENTS ? PRIV(lq_margin)() : 1;
-        Real error = errors.equations; /* which is enough for a problem whose bounds never act */
-        if (at->has_stiffness) error = PRIV(max)(error, errors.step);
+        Real error = errors.equations; /* which is enough for sound factors, if no bound acts */
+        if (at->has_stiffness || at->is_doubtful) error = PRIV(max)(error, errors.step);
         if (margin * PRIV(max)(errors.bounds, error) <= 1) return PRIV(lq_conclude)(t, s, at, ray);
         proofs = PRIV(lq_adapt_weights)(t, s, at, error);
     }
@@ -206,7 +206,7 @@ FRIT_FN Real PRIV(lq_move_on_from_active)(frit_team t, const PRIV(lq_space) * s,
 {
     bool goes_on = PRIV(lq_is_promising)(s, at);
     at->phase = goes_on ? FRITI_LQ_ACTIVE : FRITI_LQ_PREDICT;
-    if (!at->has_stiffness && (at->is_warm || at->attempt.changes || !goes_on)) {
+    if (!at->has_stiffness && (at->is_warm || at->is_doubtful || at->attempt.changes || !goes_on)) {
         FRITI_CALL_SUBROUTINE(PRIV(lq_find_stiffness), t, s, NULL);
         at->has_stiffness = true;
         at->has_factors = false;
@@ -280,12 +280,15 @@ FRIT_FN int PRIV(lq_iterate)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_prog
         if (!at->has_factors && at->iterations == most) return FRIT_ITERATION_LIMIT;
         at->iterations += !at->has_factors;
         bool is_free = at->phase == FRITI_LQ_FREE, has_cancelled = false;
+        bool watches = is_free && !at->has_factors;
+        View none = FN(mat)(NULL, 0, 0);
+        PRIV(lqr_estimate) estimate = PRIV(new_lqr_estimate)(none, none, 0);
         int pivot = 0;
         PRIV(lq_pose_step)(t, s, !at->has_factors);
         if (at->has_factors)
             PRIV(lq_resolve_step)(t, s, at->phase != FRITI_LQ_CORRECT);
         else
-            pivot = PRIV(lq_factor_step)(t, s, is_free, &has_cancelled);
+            pivot = PRIV(lq_factor_step)(t, s, watches, &estimate, &has_cancelled);
         if (is_free) at->is_doubtful |= has_cancelled || pivot;
         at->has_factors = pivot == 0;
         if (pivot) {
@@ -294,7 +297,7 @@ FRIT_FN int PRIV(lq_iterate)(frit_team t, const PRIV(lq_space) * s, PRIV(lq_prog
         }
         /* A warm start takes only the scales from the free problem, if it has a step to spare. */
         if (!is_free || !at->is_warm || at->iterations == most) {
-            if (!PRIV(lq_step_forward)(t, s))
+            if (!PRIV(lq_step_forward)(t, s, watches, estimate, &at->is_doubtful))
                 return at->has_moved ? FRIT_NOT_CONVERGED : FRIT_NOT_FINITE;
             if (PRIV(lq_after_step)(t, s, at)) {
                 PRIV(lq_progress) checked = *at; /* a copy, so that *at stays in registers */

@@ -113,14 +113,15 @@ FRIT_FN void PRIV(lq_pose_step)(frit_team t, const PRIV(lq_space) * s, bool refa
     frit_sync(t);
 }
 
-/* The backward pass with new factors. Returns their failure. If `watches` is set, tells whether
- * they have cancelled. */
+/* The backward pass with new factors. Returns their failure. If `watches` is set, writes the
+ * estimate, and tells whether they have cancelled. */
 FRIT_FN int PRIV(lq_factor_step)(frit_team t, const PRIV(lq_space) * s, bool watches,
-                                 bool *has_cancelled)
+                                 PRIV(lqr_estimate) * estimate, bool *has_cancelled)
 {
     View diagonals = PRIV(lq_part)(s->step, 0, s->m + s->n, s->knots);
     *has_cancelled = PRIV(lqr_backward)(t, PRIV(lq_step_problem)(s), diagonals, s->factors,
-                                        PRIV(lq_step_solution)(s), watches, s->lqr_work);
+                                        PRIV(lq_step_solution)(s), watches, estimate, s->lqr_work);
+    if (watches) *has_cancelled |= PRIV(complete_estimate)(t, estimate) != 0;
     return PRIV(lq_check_factors)(t, s);
 }
 
@@ -133,11 +134,17 @@ FRIT_FN void PRIV(lq_resolve_step)(frit_team t, const PRIV(lq_space) * s, bool h
 }
 
 /* The forward pass, and the move of the iterate. Leaves the change of each multiplier in its
- * force's place. Returns whether the iterate is still finite. */
-FRIT_FN bool PRIV(lq_step_forward)(frit_team t, const PRIV(lq_space) * s)
+ * force's place. If `watches` is set, sets *is_doubtful where the estimate finds the step lost.
+ * Returns whether the iterate is still finite. */
+FRIT_FN bool PRIV(lq_step_forward)(frit_team t, const PRIV(lq_space) * s, bool watches,
+                                   PRIV(lqr_estimate) estimate, bool *is_doubtful)
 {
-    PRIV(lqr_forward)
-    (t, PRIV(lq_step_problem)(s), s->factors, PRIV(lq_step_solution)(s), false, s->lqr_work);
+    FN(lq_full_problem) p = PRIV(lq_step_problem)(s);
+    FN(lqr_solution) step = PRIV(lq_step_solution)(s);
+    PRIV(trajectory_sizes)
+    own = PRIV(lqr_forward)(t, p, s->factors.gains, step, estimate.peaks, s->lqr_work);
+    PRIV(lqr_complete)(t, p, s->factors.P, step, own, false);
+    if (watches) *is_doubtful |= PRIV(is_trajectory_lost)(t, estimate.sensitivity, own) != 0;
     if (s->c > 0) {
         FRITI_ROLLED
         FRIT_FOR_2D (t, i, k, s->c, s->knots - 1)

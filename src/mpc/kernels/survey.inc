@@ -102,8 +102,8 @@ FRIT_FN void PRIV(mpc_enter_coordinates)(const FN(item) * item, Real greatest_va
     }
 }
 
-/* Writes the indices of two knots for the ladder, the sizes of the values, and what is known of each
- * coordinate. The option is the column of the values at which the last function's begin. */
+/* Writes the indices of two knots for the ladder, the sizes of the values, and what is known of
+ * each coordinate. The option is the column of the values at which the last function's begin. */
 FRIT_FN int PRIV(mpc_survey)(frit_team t, const FN(item) * item)
 {
     (void)t;
