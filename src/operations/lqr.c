@@ -168,7 +168,8 @@ static void sample_factors(const frit_item_shape *shapes, double *const *inputs)
 /* What frit_batch_lqr_full gives, for other q, r and d, by products with vectors only. gains,
  * hessians, cholesky and stiff are what frit_batch_lqr_factor made of the same A, B, Q, R, S,
  * regularization and rho. Rounded factors cannot solve a stiff item accurately, so that is solved
- * anew. feedforward, costates, slopes and cost may be NULL. */
+ * anew, as is one whose own controls are too sensitive. feedforward, costates, slopes and cost may
+ * be NULL. */
 const frit_operation friti_operation_lqr_resolve = {
     .size = sizeof(frit_operation),
     .name = "lqr_resolve",

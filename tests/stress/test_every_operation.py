@@ -2,6 +2,7 @@
 
 import ctypes as c
 import itertools
+import re
 import zlib
 
 import library
@@ -365,6 +366,8 @@ def test_a_scale_fails_or_does_no_harm(cpu, operation, rng):
     row = cpu.row(operation)
     batch = batch_for(row, rng, np.float32, (4, 3, 2))
     scaled = np.char.find(batch.faults, "*=") >= 0
+    if operation == "lqr_resolve":  # whose factors must be those of its matrices
+        scaled &= [re.fullmatch(r"([qrd] \*= \S+ )+", fault) is not None for fault in batch.faults]
     inputs = [x[scaled & holds(np.isfinite, batch.inputs)] for x in batch.inputs]
     moved = [
         x * (1 + rng.uniform(-1e-7, 1e-7, x.shape)) if x.dtype.kind == "f" else x for x in inputs

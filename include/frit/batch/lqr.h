@@ -60,7 +60,8 @@ FRIT_API frit_status frit_batch_lqr_factor(frit_context *context, frit_stream st
 /* What frit_batch_lqr_full gives, for other q, r and d, by products with vectors only. gains,
  * hessians, cholesky and stiff are what frit_batch_lqr_factor made of the same A, B, Q, R, S,
  * regularization and rho. Rounded factors cannot solve a stiff item accurately, so that is solved
- * anew. feedforward, costates, slopes and cost may be NULL. */
+ * anew, as is one whose own controls are too sensitive. feedforward, costates, slopes and cost may
+ * be NULL. */
 FRIT_API frit_status frit_batch_lqr_resolve(
     frit_context *context, frit_stream stream, const frit_array *A, const frit_array *B,
     const frit_array *Q, const frit_array *R, const frit_array *q, const frit_array *r,

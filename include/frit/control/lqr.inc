@@ -247,13 +247,13 @@ FRIT_FN Int FN(lqr_resolve)(frit_team t, FN(lq_full_problem) p, FN(lqr_factors) 
     return PRIV(lqr_solve_by_factors)(t, &task);
 }
 
-/* Element i of M z_k, for a symmetric M of which one triangle is read. */
-FRIT_FN Real PRIV(symmetric_row_times)(frit_team t, View M, int i, View z, int k)
+/* Element i of W z_k, for a symmetric W of which one triangle is read. */
+FRIT_FN Real PRIV(symmetric_row_times)(frit_team t, View W, int i, View z, int k)
 {
     Real sum = PRIV(real)(0);
-    M = PRIV(as_lower)(M);
-    for (int j = 0; j < M.cols; j++)
-        sum = FN(fma)(t, FRIT_AT(M, friti_max(i, j), friti_min(i, j)), FRIT_AT(z, j, k), sum);
+    W = PRIV(as_lower)(W);
+    for (int j = 0; j < W.cols; j++)
+        sum = FN(fma)(t, FRIT_AT(W, friti_max(i, j), friti_min(i, j)), FRIT_AT(z, j, k), sum);
     return sum;
 }
 

@@ -107,7 +107,12 @@ FRIT_FN Mask PRIV(is_resolved_trajectory_lost)(frit_team t, FN(lq_full_problem) 
     const Scalar inherited = 2; /* a pivot's terms over its own T, after a control much like it */
     View P = f.P.first;
     View diagonals = FN(strided)(P.data, P.rows, f.P.count, P.row_stride + P.col_stride, f.P.step);
-    own.scaled = PRIV(greatest_scaled)(t, diagonals, out.x);
+    own.scaled = PRIV(real)(0);
+    FRIT_FOR_2D (t, i, k, P.rows, out.u.cols) {
+        Real before = PRIV(abs)(FRIT_AT(out.x, i, k)), after = PRIV(abs)(FRIT_AT(out.x, i, k + 1));
+        Real root = PRIV(sqrt)(PRIV(abs)(FRIT_AT(diagonals, i, k + 1)));
+        own.scaled = PRIV(max)(own.scaled, root * PRIV(max)(before, after));
+    }
     PRIV(lqr_extremes) seen = PRIV(no_extremes)();
     FRITI_ROLLED
     FRIT_FOR_2D (t, j, k, out.u.rows, out.u.cols) {

@@ -96,14 +96,13 @@ typedef struct {
 } PRIV(lqr_peaks);
 
 /* The greatest variable in this lane's share of the states or the controls z, times the root of its
- * peak. `peaks` has a column for each knot, one for all, or none. */
+ * peak. */
 FRIT_FN Real PRIV(greatest_scaled)(frit_team t, View peaks, View z)
 {
-    if (peaks.cols == 1) peaks.cols = z.cols, peaks.col_stride = 0;
     Real greatest = PRIV(real)(0);
-    FRIT_FOR_2D (t, i, k, peaks.rows, peaks.cols) {
-        Real root = PRIV(sqrt)(PRIV(abs)(FRIT_AT(peaks, i, k)));
-        greatest = PRIV(max)(greatest, root * PRIV(abs)(FRIT_AT(z, i, k)));
+    FRIT_FOR (t, i, peaks.rows) {
+        Real size = PRIV(greatest_in_row)(z, i);
+        greatest = PRIV(max)(greatest, PRIV(sqrt)(FRIT_AT(peaks, i, 0)) * size);
     }
     return greatest;
 }
