@@ -47,6 +47,7 @@ test-full: packages
 # The CPU's tests, cross-compiled for aarch64 and run under qemu.
 test-arm:
 	tools/packages.sh gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	tools/arm_expat.sh $(BUILD)/aarch64/expat
 	$(MAKE) all
 	cmake -S . -B $(BUILD)/aarch64 --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF $(CMAKE_FLAGS) \
 	    -DCMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/aarch64-linux-gnu.cmake

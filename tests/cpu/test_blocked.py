@@ -264,7 +264,9 @@ def test_graded_rows_keep_their_small_singular_values(cpu, dtype, rng, shape, gr
         expected = np.array(
             mpmath.svd_r(mpmath.matrix(A.tolist()), compute_uv=False).tolist(), float
         )
-    assert_allclose(s, expected[:, 0], rtol=300 * np.finfo(dtype).eps)
+    ungraded = A / rows[:, None] / columns ** (0.5 * (graded == "both"))
+    loss = max(300, np.linalg.cond(ungraded))  # which is Demmel and Veselic's bound
+    assert_allclose(s, expected[:, 0], rtol=loss * np.finfo(dtype).eps)
     assert_small((U.astype(float) * s @ Vh - A) / rows[:, None], norm(A / rows[:, None]), dtype)
     assert_orthonormal(U)
     assert_orthonormal(Vh.T)

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from pages import ROOT, snippets
@@ -18,7 +19,10 @@ def run(tmp_path):
     if (ROOT / EDITS[0].file).exists():
         pytest.skip("this tree has the operation already")
     tree = tmp_path / "frit"
-    shutil.copytree(ROOT, tree, ignore=shutil.ignore_patterns(".*", "build*", "shared"))
+    at_the_root = shutil.ignore_patterns(".*", "build*", "shared")
+    shutil.copytree(
+        ROOT, tree, ignore=lambda at, names: at_the_root(at, names) if Path(at) == ROOT else []
+    )
     for edit in EDITS:
         path = tree / edit.file
         old = path.read_text() if path.exists() else ""

@@ -18,6 +18,7 @@ from harness import cpu
 BUILD = Path(os.environ["FRIT_BUILD_DIR"])
 NATIVE = library.load(BUILD.parent / "libfrit.so")
 QEMU = ["qemu-aarch64", "-cpu", "cortex-a72", "-L", "/usr/aarch64-linux-gnu"]  # plain Armv8.0
+QEMU += ["-E", f"LD_LIBRARY_PATH={BUILD / 'expat'}"]
 
 # Modules and tests of native tools, of memory, or of the library inside Python's own process.
 NATIVE_ONLY = {
@@ -28,6 +29,7 @@ NATIVE_ONLY = {
     "test_a_fault_is_reported[heap-buffer-overflow]",
     "test_a_million_calls_leak_nothing",
     "test_callers_compete_for_the_threads",
+    "test_the_pool_is_not_pinned_with_its_first_caller",
     "test_threads_start_when_needed_and_again_after_a_fork",
 }
 
@@ -51,11 +53,11 @@ class Popen(subprocess.Popen):
 class Request(c.Structure):
     _fields_ = (
         ("operation", c.c_char * 64),
-        ("array", library.Array * 20),
+        ("array", library.Array * (2 * library.MAX_OPERANDS)),
         ("info", c.c_void_p),
         ("options", c.c_uint64 * 128),
         ("blocks", c.c_size_t),
-        ("block", c.c_size_t * 2 * 21),
+        ("block", c.c_size_t * 2 * (2 * library.MAX_OPERANDS + 1)),
     )
 
 
@@ -74,6 +76,8 @@ class Remote(library.Device):
     @property
     def library(self):
         pytest.skip("calls more of the library than frit_run")
+
+    context = library
 
     def close(self):
         self.server.communicate()

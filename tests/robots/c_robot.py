@@ -122,7 +122,8 @@ class CRobot:
         self.limits = np.c_[self.lower, self.upper]
 
     def __del__(self):
-        self.device.library.frit_robot_destroy(self.handle)
+        if self.handle:
+            self.device.library.frit_robot_destroy(self.handle)
 
     def row_inputs(self, name, frames=(), **arrays):
         """The inputs of the row for a computation: these arrays, and the robot's tables."""
