@@ -54,8 +54,8 @@ def test_every_operation_has_a_check(cpu):
 def find_faults(device, dtype, operation, check, n, length, count, alone=False):
     rng = np.random.default_rng(zlib.crc32(f"{operation} {n} {length}".encode()))
     kinds = KINDS * count
-    draws = [Draw(rng, dtype, kind, n, length) for kind in kinds]
-    items, judges = zip(*map(check.draw, draws), strict=True)
+    fresh = (Draw(rng, dtype, kind, n, length) for kind in kinds)
+    draws, items, judges = zip(*((draw, *check.draw(draw)) for draw in fresh), strict=True)
     inputs = [np.array(operand) for operand in zip(*items, strict=True)]
     inputs = [x.astype(np.int32 if x.dtype.kind == "i" else dtype) for x in inputs]
     if alone:

@@ -208,10 +208,11 @@ FRIT_FN PRIV(rollout_losses)
     return losses;
 }
 
-/* Whether the costates have the three digits in f32, or nine in f64, that the rest have. */
+/* Whether the costates have the three digits in f32, or nine in f64, that the rest have. The
+ * estimate is of one term of a sum, so it must meet half of that. */
 FRIT_FN bool PRIV(are_costates_sound)(frit_team t, PRIV(lqr_task) s, PRIV(rollout_losses) losses)
 {
-    const Real tolerance = (Real)(FRITI_BITS == 32 ? 1e-3 : 1e-9);
+    const Real tolerance = (Real)(FRITI_BITS == 32 ? 5e-4 : 5e-10);
     PRIV(costate_sizes) sizes = PRIV(size_costates)(t, s.problem, s.factors.P, s.out);
     return !(EPSILON * losses.costate_terms > tolerance * sizes.size);
 }
