@@ -35,12 +35,10 @@ static bool measure_columns(worker w, least_squares *p, View A, View B)
     return true;
 }
 
-/* Whether no errors of the tolerance times each column's length could make A lose rank. That is so
- * if they are below the least singular value, which the Frobenius norm of R^-1 bounds. */
-static bool is_clearly_full(worker w, const least_squares *p, View R, Real *work)
+/* The Frobenius norm of R^-1, where the length of each column of A is its unit. A wide A has the
+ * longest for the unit of all. */
+static double inverse_norm(worker w, const least_squares *p, View R, Real *work)
 {
-    /* The blocked products may themselves be off by this much (core/sum.inc), and then a margin. */
-    Scalar errors = 2 * PRIV(max)(p->tolerance, FRITI_SUM_BLOCK / 2 * EPSILON);
     View inverse = take(&work, R.rows, R.rows);
     set_identity(inverse);
     invert_lower(w, FN(trans)(R), inverse);
@@ -49,7 +47,25 @@ static bool is_clearly_full(worker w, const least_squares *p, View R, Real *work
         double size = (double)column_length(w, inverse, j) * (p->wide ? p->longest : p->lengths[j]);
         squares += size * size;
     }
-    return errors * sqrt(squares) < 1;
+    return sqrt(squares);
+}
+
+/* Whether no errors of the tolerance times each column's length could make A lose rank. That is so
+ * if they are below the least singular value, which that norm bounds. */
+static bool is_clearly_full(const least_squares *p, double norm)
+{
+    /* The blocked products may themselves be off by this much (core/sum.inc), and then a margin. */
+    Scalar errors = 2 * PRIV(max)(p->tolerance, FRITI_SUM_BLOCK / 2 * EPSILON);
+    return errors * norm < 1;
+}
+
+/* For a wide A the errors here go by the longest column, and the careful route's by each column's
+ * own length. That loses the lesser of the lengths' spread and the condition. */
+static bool loses_short_columns(const least_squares *p, double norm)
+{
+    const Real tolerable_loss = 16;
+    bool is_uneven = p->wide && p->longest > tolerable_loss * p->shortest;
+    return is_uneven && norm > tolerable_loss * sqrt(p->A.rows);
 }
 
 static size_t by_qr_work(int m, int n, int sides)
@@ -76,7 +92,9 @@ static int solve_by_qr(worker w, least_squares *p, Real *work)
     ormqr(w, QR, tau, !p->wide, sides, work);
     if (!p->wide) solve_triangle(w, R, top);
     copy(w, p->wide ? sides : top, p->X);
-    return is_clearly_full(w, p, R, work) ? 0 : FRIT_RANK_DEFICIENT;
+    double norm = inverse_norm(w, p, R, work);
+    if (loses_short_columns(p, norm)) return FRITI_HARD_CASE;
+    return is_clearly_full(p, norm) ? 0 : FRIT_RANK_DEFICIENT;
 }
 
 static size_t by_svd_work(int m, int n, int sides)

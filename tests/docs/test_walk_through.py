@@ -56,7 +56,8 @@ def test_it_compiles(run):
 
 @pytest.mark.full
 def test_it_works(run):
-    run("cmake", "-B", "build", "-DCMAKE_BUILD_TYPE=Debug", "-DFRIT_WERROR=ON")
+    settings = "CMAKE_BUILD_TYPE=Debug", "FRIT_WERROR=ON", f"Python_EXECUTABLE={sys.executable}"
+    run("cmake", "-B", "build", *(f"-D{setting}" for setting in settings))
     emulated = ["emulated_driver", "emulated_nvrtc", "emulated_frit"]
     run("cmake", "--build", "build", "-t", "frit_shared", "frit_cli", "frit_python", *emulated)
     tests = ["tests/batch", "tests/gpu", "tests/stress", "-k", "mahalanobis"]
