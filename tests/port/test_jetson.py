@@ -114,6 +114,6 @@ def test_the_operators_kernels(compile_source, jetson, source_dir, tmp_path):
     sources = list(tmp_path.glob("frit-program-*/kernel.c"))
     assert len(sources) > 10
     for source in sources:
-        assert b"friti_kernel" in compile_source(
+        assert b"frit_kernel" in compile_source(
             source.read_text(), "-default-device", f"-I{source.parent}"
         )
