@@ -17,7 +17,7 @@ def advise(run):
 def write(tables):
     def save(text):
         tables.mkdir(parents=True, exist_ok=True)
-        (tables / "sm-87.txt").write_text(text)
+        (tables / "sm-87.txt").write_text(text, encoding="utf-8")
 
     return save
 
