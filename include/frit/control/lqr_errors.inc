@@ -57,7 +57,7 @@ FRIT_FN PRIV(lqr_sensitivity) PRIV(sensitivity_of)(frit_team t, PRIV(lqr_extreme
 
 /* Whether an error of so many epsilons is too great for a result, given the greatest magnitude in
  * this lane's share of it. The estimate lies far above the usual error. The limit leaves at worst
- * about 0.3% in f32 and 1e-9 in f64, and an arm of seven joints stays a few times under it. */
+ * about 1% in f32 and 1e-8 in f64, and an arm of seven joints stays a few times under it. */
 FRIT_FN Mask PRIV(swamps)(frit_team t, Real error, Real own_size)
 {
     const Scalar overstatement = 64;

@@ -184,8 +184,8 @@ FRIT_FN PRIV(costate_sizes)
 {
     Real heaviest = PRIV(real)(0), lightest = PRIV(real)(VAST), greatest = PRIV(real)(0);
     FRIT_FOR_2D (t, i, k, out.x.rows, out.x.cols) {
-        Real peak = PRIV(abs)(FRIT_AT(FN(stack_at)(P, k), i, i));
-        Real terms = peak * PRIV(state_terms)(t, p, out, i, k);
+        Real weight = PRIV(abs)(FRIT_AT(FN(stack_at)(P, k), i, i));
+        Real terms = weight * PRIV(state_terms)(t, p, out, i, k);
         heaviest = PRIV(max)(heaviest, terms);
         lightest = PRIV(select)(terms > 0, PRIV(min)(lightest, terms), lightest);
         greatest = PRIV(max)(greatest, PRIV(abs)(FRIT_AT(out.costates, i, k)));
